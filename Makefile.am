@@ -1,0 +1,37 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/librsb-gpu $(CORE_CFLAGS)
+AM_CFLAGS = -std=c11 -ffp-contract=fast -fvisibility=hidden $(OPENMP_CFLAGS) $(WARNING_CFLAGS)
+
+include_HEADERS = include/rsb-gpu.h
+bin_PROGRAMS =
+check_PROGRAMS =
+TESTS =
+EXTRA_DIST = COPYING.LESSER
+CLEANFILES =
+
+# Everything is in libcore.la, which the unit tests link; the shared library exports its api/.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_LIBADD = $(CORE_LIBS) -lm
+
+lib_LTLIBRARIES = librsb-gpu.la
+librsb_gpu_la_SOURCES =
+librsb_gpu_la_LIBADD = libcore.la
+librsb_gpu_la_LDFLAGS = -version-info 0:0:0
+
+include librsb-gpu/base/files.am
+include librsb-gpu/machine/files.am
+include librsb-gpu/matrix/files.am
+include librsb-gpu/io/files.am
+include librsb-gpu/kernels/files.am
+include librsb-gpu/rsb/files.am
+include librsb-gpu/backend/files.am
+include librsb-gpu/model/files.am
+include librsb-gpu/measure/files.am
+include librsb-gpu/store/files.am
+include librsb-gpu/plan/files.am
+include librsb-gpu/api/files.am
+include librsb-gpu/cli/files.am
+include testsuite/files.am
+include bench/files.am

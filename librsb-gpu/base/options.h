@@ -1,0 +1,60 @@
+/* The settings of a call. Their keys, values and meanings are the table in api/options.c. */
+#ifndef RSBG_BASE_OPTIONS_H
+#define RSBG_BASE_OPTIONS_H
+
+#include <rsb-gpu.h>
+
+#include <limits.h>
+#include <stdbool.h>
+
+enum { NAME_SIZE = 48, MAX_BLOCK = 8, MAX_WIDTHS = 16, MAX_THREADS = 1024 };
+
+enum isa { ISA_AUTO, ISA_PORTABLE, ISA_AVX2, ISA_AVX512 };
+
+enum effort { EFFORT_PREDICT, EFFORT_MEASURE, EFFORT_SEARCH, EFFORT_EXHAUSTIVE };
+
+/* Zero, or an empty text, leaves the choice to the library. */
+struct rsbg_options {
+    char device[NAME_SIZE];
+    int threads;
+    enum isa isa;
+    unsigned types;    /* a bit for each rsbg_type; a matrix takes one, training several */
+    rsbg_transpose op; /* the operation to be fastest */
+    int vectors;       /* vectors per product, to be fastest and to have workspace for */
+    double calls;      /* products expected */
+    bool updates;      /* new values will come: be ready for the first of them */
+    bool host_vectors; /* a GPU's times include the transfers of x and y */
+    bool time_upload, time_download; /* or only one of them */
+
+    enum effort effort;
+    double time_limit; /* in seconds, for tuning or training */
+    char cache[PATH_MAX];
+
+    /* Pins, which rule variants out */
+    char variant[NAME_SIZE];
+    char family[NAME_SIZE];
+    int r, c;
+    bool no_padding;
+    bool repeatable;
+
+    /* Training */
+    bool quick;
+    int width_count;
+    int widths[MAX_WIDTHS];
+
+    rsbg_progress_function *progress;
+    void *progress_context;
+};
+
+/* `options` itself, or the defaults for NULL. Below api/, options are never NULL. */
+const rsbg_options *options_or_defaults(const rsbg_options *options);
+
+/* Reports that `fraction` of the work begun at clock time `start` is done.
+ * Fails with RSBG_ERROR_CANCELLED if the caller has had enough. */
+rsbg_status progress_report(const rsbg_options *options, const char *stage, double fraction,
+                            double start, rsbg_error *error);
+
+__attribute__((format(printf, 2, 3))) void progress_warn(const rsbg_options *options,
+                                                         const char *format, ...);
+
+#endif

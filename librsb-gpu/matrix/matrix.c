@@ -1,0 +1,101 @@
+#include "matrix/matrix.h"
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/scalar.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+int32_t pattern_row_of(const struct pattern *pattern, int64_t entry)
+{
+    int32_t low = 0, high = pattern->rows;
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+        if (pattern->row_start[middle + 1] <= entry)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+rsbg_status pattern_create(struct pattern *pattern, int32_t rows, int32_t cols, int64_t entries,
+                           rsbg_error *error)
+{
+    *pattern = (struct pattern){rows, cols, allocate((int64_t)rows + 1, sizeof(int64_t)),
+                                allocate(entries, sizeof(int32_t))};
+    if (!pattern->row_start || !pattern->columns) {
+        pattern_destroy(pattern);
+        return OUT_OF_MEMORY(error, "a matrix's indices");
+    }
+    pattern->row_start[0] = 0;
+    pattern->row_start[rows] = entries;
+    return RSBG_OK;
+}
+
+void pattern_destroy(struct pattern *pattern)
+{
+    free(pattern->row_start);
+    free(pattern->columns);
+    *pattern = (struct pattern){0};
+}
+
+rsbg_status matrix_create(rsbg_matrix **out, rsbg_type type, int32_t rows, int32_t cols,
+                          int64_t entries, int threads, rsbg_error *error)
+{
+    *out = NULL;
+    struct pattern pattern;
+    TRY(pattern_create(&pattern, rows, cols, entries, error));
+    rsbg_matrix *matrix = allocate(1, sizeof *matrix);
+    void *values = allocate(entries, type_size(type));
+    if (!matrix || !values) {
+        pattern_destroy(&pattern);
+        free(matrix);
+        free(values);
+        return OUT_OF_MEMORY(error, "a matrix's values");
+    }
+    *matrix = (rsbg_matrix){.pattern = pattern, .type = type, .values = values, .threads = threads};
+    *out = matrix;
+    return RSBG_OK;
+}
+
+/* The sum of the hashes of fixed chunks, each seeded by its place: threads do not change it. */
+static uint64_t hash_array(const void *array, int64_t bytes, uint64_t seed, int threads)
+{
+    const int64_t chunk = 1 << 20;
+    uint64_t hash = seed;
+#pragma omp parallel for num_threads(threads) reduction(+ : hash) if (bytes > chunk)
+    for (int64_t at = 0; at < bytes; at += chunk)
+        hash += XXH3_64bits_withSeed((const char *)array + at, (size_t)min64(chunk, bytes - at),
+                                     seed + (uint64_t)at);
+    return hash;
+}
+
+void matrix_seal(rsbg_matrix *matrix)
+{
+    const struct pattern *pattern = &matrix->pattern;
+    uint64_t hash = (uint64_t)pattern->rows << 32 | (uint64_t)pattern->cols;
+    hash = hash_array(pattern->row_start, (int64_t)sizeof(int64_t) * pattern->rows, hash,
+                      matrix->threads);
+    matrix->pattern_hash =
+        hash_array(pattern->columns, (int64_t)sizeof(int32_t) * pattern_entries(pattern), hash,
+                   matrix->threads);
+}
+
+void matrix_destroy(rsbg_matrix *matrix)
+{
+    if (!matrix)
+        return;
+    pattern_destroy(&matrix->pattern);
+    free(matrix->values);
+    free(matrix);
+}
+
+int64_t matrix_csr_bytes(const rsbg_matrix *matrix)
+{
+    int64_t index = sizeof(int32_t), value = (int64_t)type_size(matrix->type);
+    return (index + value) * pattern_entries(&matrix->pattern) +
+           index * ((int64_t)matrix->pattern.rows + 1);
+}

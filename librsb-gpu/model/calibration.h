@@ -1,0 +1,53 @@
+/* All that training has learnt about one device. A profile is a list of these. */
+#ifndef RSBG_MODEL_CALIBRATION_H
+#define RSBG_MODEL_CALIBRATION_H
+
+#include "backend/device.h"
+#include "model/curve.h"
+
+/* Read bandwidth over a working set. */
+struct bandwidth {
+    double bytes;
+    double one_thread, all_threads; /* bytes per second; the same on a GPU */
+};
+
+/* A measured number that is no curve, such as "fork_seconds" or "launch_seconds". */
+struct constant {
+    char name[NAME_SIZE];
+    double value;
+    int64_t measured_at; /* Unix time */
+};
+
+struct calibration {
+    struct identity identity;
+    int64_t measured_at;
+    struct curve *curves;
+    int64_t curve_count, curve_capacity;
+    struct constant *constants;
+    int64_t constant_count, constant_capacity;
+    struct bandwidth *bandwidths; /* by rising working set */
+    int64_t bandwidth_count, bandwidth_capacity;
+};
+
+/* These two accept NULL, the built-in model, which has no curves and no constants. */
+const struct curve *calibration_curve(const struct calibration *calibration,
+                                      const struct curve_key *key); /* fitted, or NULL */
+double calibration_constant(const struct calibration *calibration, const char *name,
+                            double otherwise);
+
+/* Interpolated in the logarithm of the working set; there must be a point. */
+struct bandwidth calibration_bandwidth(const struct calibration *calibration, double bytes);
+
+rsbg_status calibration_add_sample(struct calibration *calibration, const struct curve_key *key,
+                                   struct sample sample, rsbg_error *error);
+rsbg_status calibration_set_constant(struct calibration *calibration, const char *name,
+                                     double value, rsbg_error *error);
+rsbg_status calibration_add_bandwidth(struct calibration *calibration, struct bandwidth point,
+                                      rsbg_error *error);
+
+/* Fits every curve to its samples. */
+rsbg_status calibration_fit(struct calibration *calibration, rsbg_error *error);
+
+void calibration_destroy(struct calibration *calibration);
+
+#endif
