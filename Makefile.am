@@ -1,13 +1,16 @@
 ACLOCAL_AMFLAGS = -I m4
+AM_MAKEFLAGS = --no-print-directory
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/librsb-gpu $(CORE_CFLAGS)
 AM_CFLAGS = -std=c11 -ffp-contract=fast -fvisibility=hidden $(OPENMP_CFLAGS) $(WARNING_CFLAGS)
+# The C++ shim around fast_float needs nothing from libstdc++, so the library links as C.
+AM_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti -fvisibility=hidden $(WARNING_CXXFLAGS)
 
 include_HEADERS = include/rsb-gpu.h
 bin_PROGRAMS =
 check_PROGRAMS =
 TESTS =
-EXTRA_DIST = COPYING.LESSER
+EXTRA_DIST = COPYING.LESSER librsb-gpu/exports.map
 CLEANFILES =
 
 # Everything is in libcore.la, which the unit tests link; the shared library exports its api/.
@@ -18,7 +21,9 @@ libcore_la_LIBADD = $(CORE_LIBS) -lm
 lib_LTLIBRARIES = librsb-gpu.la
 librsb_gpu_la_SOURCES =
 librsb_gpu_la_LIBADD = libcore.la
-librsb_gpu_la_LDFLAGS = -version-info 0:0:0
+librsb_gpu_la_LDFLAGS = -version-info 0:0:0 $(EXPORT_RSBG_ONLY)
+EXTRA_librsb_gpu_la_DEPENDENCIES = librsb-gpu/exports.map
+EXPORT_RSBG_ONLY = -Wl,--version-script=$(srcdir)/librsb-gpu/exports.map
 
 include librsb-gpu/base/files.am
 include librsb-gpu/machine/files.am
@@ -33,5 +38,6 @@ include librsb-gpu/store/files.am
 include librsb-gpu/plan/files.am
 include librsb-gpu/api/files.am
 include librsb-gpu/cli/files.am
+include testsuite/driver.am
 include testsuite/files.am
 include bench/files.am

@@ -1,10 +1,18 @@
+AC_PREREQ([2.69])
 AC_INIT([librsb-gpu], [1.0.0])
+AC_CONFIG_SRCDIR([include/rsb-gpu.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
+AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 
+# ---- Compilers ----
+
+# No -g by default: debug information for thousands of kernels is slow to write and large.
 : "${CFLAGS=-O2}" "${CXXFLAGS=-O2}"
 AC_PROG_CC
 AC_PROG_CXX
@@ -12,13 +20,66 @@ AM_PROG_AR
 LT_INIT([disable-static dlopen])
 
 AC_OPENMP
-PKG_CHECK_MODULES([CORE], [hwloc gsl zlib msgpack libxxhash sqlite3])
-PKG_CHECK_MODULES([JANSSON], [jansson])
-PKG_CHECK_MODULES([CMOCKA], [cmocka])
+AS_IF([test "$ac_cv_prog_c_openmp" = unsupported],
+      [RSBG_MISSING([OpenMP], [gcc or, for Clang, libomp-dev])])
 
-AC_SUBST([WARNING_CFLAGS], ["-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes \
--Wmissing-prototypes -Wformat=2 -Wvla -Wundef -Werror"])
-AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AC_ARG_ENABLE([werror],
+  [AS_HELP_STRING([--enable-werror], [stop at a warning (default: in a git checkout)])],
+  [], [AS_IF([test -e "$srcdir/.git"], [enable_werror=yes])])
+WARNING_CXXFLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef"
+AS_IF([test "$enable_werror" = yes], [WARNING_CXXFLAGS="$WARNING_CXXFLAGS -Werror"])
+AC_SUBST([WARNING_CXXFLAGS])
+AC_SUBST([WARNING_CFLAGS], ["$WARNING_CXXFLAGS -Wstrict-prototypes -Wmissing-prototypes"])
+
+# ---- What the library and the tool need ----
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing (Debian's package is pkgconf)])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [RSBG_MISSING([pkg-config], [pkgconf])])
+
+RSBG_REQUIRE([HWLOC], [hwloc >= 2], [libhwloc-dev])
+RSBG_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
+RSBG_REQUIRE([XXHASH], [libxxhash], [libxxhash-dev])
+RSBG_REQUIRE([SQLITE], [sqlite3], [libsqlite3-dev])
+RSBG_REQUIRE([JANSSON], [jansson], [libjansson-dev])
+PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack]) dnl renamed in version 6
+PKG_CHECK_MODULES([MSGPACK], [$msgpack], [], [RSBG_MISSING([msgpack-c], [libmsgpack-dev])])
+AC_SEARCH_LIBS([dlopen], [dl])
+
+AC_LANG_PUSH([C++])
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [], [RSBG_MISSING([a C++ compiler], [g++])])
+AC_CHECK_HEADER([fast_float/fast_float.h], [], [RSBG_MISSING([fast_float], [libfast-float-dev])])
+AC_LANG_POP([C++])
+
+AC_ARG_WITH([gsl],
+  [AS_HELP_STRING([--without-gsl], [build a library that uses profiles but cannot train them])],
+  [], [with_gsl=yes])
+AS_IF([test "$with_gsl" != no],
+      [RSBG_REQUIRE([GSL], [gsl], [libgsl-dev], [pass --without-gsl])
+       AC_DEFINE([HAVE_GSL], [1], [Define if GSL is there to fit models.])])
+AM_CONDITIONAL([HAVE_GSL], [test "$with_gsl" != no])
+RSBG_SUMMARY([Training (GSL)], [$with_gsl])
+
+AC_SUBST([CORE_CFLAGS],
+  ["$HWLOC_CFLAGS $ZLIB_CFLAGS $XXHASH_CFLAGS $SQLITE_CFLAGS $MSGPACK_CFLAGS $GSL_CFLAGS"])
+AC_SUBST([CORE_LIBS], ["$HWLOC_LIBS $ZLIB_LIBS $XXHASH_LIBS $SQLITE_LIBS $MSGPACK_LIBS $GSL_LIBS"])
+
+# ---- GPUs ----
+
+# ---- Bindings ----
+
+RSBG_OPTIONAL([petsc], [build the PETSc wrapper], [libpetsc-real-dev],
+  [PKG_CHECK_MODULES([PETSC], [PETSc >= 3.18 mpi], [have_petsc=yes], [:])])
+RSBG_SUMMARY([PETSc wrapper], [$have_petsc])
+
+# ---- Tests and benchmarks ----
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [tests=yes], [tests="no: install libcmocka-dev"])
+RSBG_SUMMARY([make check], [$tests])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+
+AC_MSG_NOTICE([$PACKAGE_STRING will be installed under $prefix
+$rsbg_summary
+])

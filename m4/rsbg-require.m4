@@ -1,0 +1,23 @@
+# RSBG_MISSING(WHAT, DEBIAN-PACKAGE, [WAY-OUT])
+# Stops configure, naming the package to install.
+AC_DEFUN([RSBG_MISSING],
+  [AC_MSG_ERROR([$1 is missing: install it (Debian's package is $2)m4_ifval([$3], [, or $3])])])
+
+# RSBG_REQUIRE(PREFIX, PKG-CONFIG-NAME, DEBIAN-PACKAGE, [WAY-OUT])
+# Sets PREFIX_CFLAGS and PREFIX_LIBS.
+AC_DEFUN([RSBG_REQUIRE],
+  [PKG_CHECK_MODULES([$1], [$2], [], [RSBG_MISSING([$2], [$3], [$4])])])
+
+# RSBG_OPTIONAL(NAME, WHAT-IT-IS-FOR, DEBIAN-PACKAGE, SEARCH)
+# Declares --with-NAME and the conditional HAVE_NAME. SEARCH sets have_NAME to yes if it succeeds.
+AC_DEFUN([RSBG_OPTIONAL],
+  [AC_ARG_WITH([$1], [AS_HELP_STRING([--with-$1], [$2 (default: if found)])])
+   have_$1=no
+   AS_IF([test "$with_$1" != no], [$4])
+   AS_IF([test "$with_$1/$have_$1" = yes/no], [RSBG_MISSING([$1], [$3], [pass --without-$1])])
+   AM_CONDITIONAL([HAVE_]m4_toupper([$1]), [test "$have_$1" = yes])])
+
+# RSBG_SUMMARY(LABEL, TEXT)
+# Adds a line to what configure prints last.
+AC_DEFUN([RSBG_SUMMARY], [rsbg_summary="$rsbg_summary
+$(printf '  %-20s %s' "$1" "$2")"])
