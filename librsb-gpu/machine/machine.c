@@ -1,0 +1,95 @@
+#include "machine/machine.h"
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "machine/quota.h"
+
+#include <hwloc.h>
+#include <omp.h>
+#include <stdio.h>
+#include <string.h>
+#include <xxhash.h>
+
+const char *const isa_names[ISA_AVX512 + 1] = {"auto", "portable", "avx2", "avx512"};
+
+static enum isa widest_isa(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
+        return ISA_AVX512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return ISA_AVX2;
+#endif
+    return ISA_PORTABLE;
+}
+
+/* Of all caches of one level together; 0 if the machine reports none. */
+static int64_t cache_bytes(hwloc_topology_t topology, hwloc_obj_type_t level)
+{
+    int64_t bytes = 0;
+    for (hwloc_obj_t cache = NULL; (cache = hwloc_get_next_obj_by_type(topology, level, cache));)
+        bytes += (int64_t)cache->attr->cache.size;
+    return bytes;
+}
+
+static void read_topology(struct machine *machine, hwloc_topology_t topology)
+{
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology, HWLOC_OBJ_PACKAGE, 0);
+    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+    snprintf(machine->model, sizeof machine->model, "%s", model ? model : "unnamed processor");
+    int cores = (int)max64(1, hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE));
+    int64_t l1 = cache_bytes(topology, HWLOC_OBJ_L1CACHE);
+    int64_t l2 = cache_bytes(topology, HWLOC_OBJ_L2CACHE);
+    machine->cores = cores;
+    machine->l1 = l1 ? l1 / cores : 32 << 10;
+    machine->l2 = l2 ? l2 / cores : 512 << 10;
+    machine->llc = max64(cache_bytes(topology, HWLOC_OBJ_L3CACHE), machine->l2 * cores);
+    machine->memory = (int64_t)hwloc_get_root_obj(topology)->total_memory;
+    machine->isa = widest_isa();
+}
+
+rsbg_status machine_detect(struct machine *machine, rsbg_error *error)
+{
+    hwloc_topology_t topology;
+    if (hwloc_topology_init(&topology) != 0)
+        return OUT_OF_MEMORY(error, "the machine's topology");
+    /* The whole machine, so that its identity does not depend on who asks; and without hwloc's
+     * own use of CPUID, for which it would move this thread from core to core. */
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
+                                           HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+    *machine = (struct machine){0};
+    bool loaded = hwloc_topology_load(topology) == 0;
+    if (loaded)
+        read_topology(machine, topology);
+    hwloc_topology_destroy(topology);
+    return loaded ? RSBG_OK
+                  : FAIL(error, RSBG_ERROR_UNAVAILABLE, "hwloc cannot read the machine's topology");
+}
+
+uint64_t machine_fingerprint(const struct machine *machine)
+{
+    const int64_t sizes[] = {machine->cores, machine->l1, machine->l2, machine->llc};
+    return XXH3_64bits_withSeed(machine->model, strlen(machine->model),
+                                XXH3_64bits(sizes, sizeof sizes));
+}
+
+int machine_threads(const rsbg_options *options)
+{
+    if (options->threads)
+        return options->threads;
+    /* Unlike this thread's own mask, omp_get_num_procs stays whole when OpenMP binds threads. */
+    int64_t threads = min64(omp_get_max_threads(), omp_get_num_procs());
+    threads = min64(threads, quota_cpus("/proc/self/cgroup", "/sys/fs/cgroup"));
+    return (int)clamp64(threads, 1, min64(omp_get_thread_limit(), MAX_THREADS));
+}
+
+rsbg_status machine_isa(enum isa *isa, const rsbg_options *options, rsbg_error *error)
+{
+    enum isa widest = widest_isa();
+    *isa = options->isa == ISA_AUTO ? widest : options->isa;
+    if (*isa > widest)
+        return FAIL(error, RSBG_ERROR_UNAVAILABLE, "this processor has no %s; its widest is %s",
+                    isa_names[*isa], isa_names[widest]);
+    return RSBG_OK;
+}

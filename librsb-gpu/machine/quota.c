@@ -1,0 +1,66 @@
+#include "machine/quota.h"
+
+#include "base/arithmetic.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The first two numbers in a file; 0 for any that is missing, or is the word "max". */
+static void read_numbers(int64_t numbers[2], const char *folder, const char *name)
+{
+    char path[2 * PATH_MAX], line[64] = "", *rest;
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "re");
+    if (file) {
+        if (!fgets(line, sizeof line, file))
+            line[0] = '\0';
+        fclose(file);
+    }
+    numbers[0] = strtoll(line, &rest, 10);
+    numbers[1] = strtoll(rest, NULL, 10);
+}
+
+/* Version 2 keeps "quota period" in one file, version 1 in two. */
+static int64_t cpus_of_group(const char *folder)
+{
+    int64_t quota[2], period[2];
+    read_numbers(quota, folder, "cpu.max");
+    if (quota[1] <= 0) {
+        read_numbers(quota, folder, "cpu.cfs_quota_us");
+        read_numbers(period, folder, "cpu.cfs_period_us");
+        quota[1] = period[0];
+    }
+    return quota[0] > 0 && quota[1] > 0 ? max64(1, quota[0] / quota[1]) : INT32_MAX;
+}
+
+/* A line reads "id:controllers:/path"; version 2 names no controllers. */
+static int64_t cpus_of_line(char *line, const char *root)
+{
+    strsep(&line, ":");
+    const char *controllers = strsep(&line, ":"), *group = strsep(&line, "\n");
+    if (!group || (controllers[0] && !strstr(controllers, "cpu")))
+        return INT32_MAX;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/%s%s", root, controllers, group);
+    int64_t cpus = INT32_MAX;
+    for (char *end = strchr(folder, '\0'); end && end > folder + strlen(root);
+         end = strrchr(folder, '/')) {
+        *end = '\0';
+        cpus = min64(cpus, cpus_of_group(folder));
+    }
+    return cpus;
+}
+
+int64_t quota_cpus(const char *membership, const char *root)
+{
+    int64_t cpus = INT32_MAX;
+    FILE *file = fopen(membership, "re");
+    if (!file)
+        return cpus;
+    for (char line[PATH_MAX / 2]; fgets(line, sizeof line, file);)
+        cpus = min64(cpus, cpus_of_line(line, root));
+    fclose(file);
+    return cpus;
+}
