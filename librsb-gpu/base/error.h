@@ -12,6 +12,11 @@ __attribute__((format(printf, 3, 4))) void error_set(rsbg_error *error, rsbg_sta
 
 #define OUT_OF_MEMORY(error, what) FAIL(error, RSBG_ERROR_MEMORY, "out of memory for %s", what)
 
+/* For api/, where a pointer comes from the user. */
+#define REQUIRE(pointer, error)                                                                    \
+    TRY((pointer) ? RSBG_OK                                                                        \
+                  : FAIL(error, RSBG_ERROR_ARGUMENT, "%s: %s is NULL", __func__, #pointer))
+
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         rsbg_status status_of_call = (call);                                                       \

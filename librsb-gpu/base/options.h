@@ -25,15 +25,20 @@ struct rsbg_options {
     bool updates;      /* new values will come: be ready for the first of them */
     bool host_vectors; /* a GPU's times include the transfers of x and y */
     bool time_upload, time_download; /* or only one of them */
+    bool device_vectors;             /* x and y live on a GPU, so device=auto must choose one */
 
     enum effort effort;
+    int keep;          /* variants that race each other */
+    double cutoff;     /* time nothing that is predicted this many times slower than the best */
     double time_limit; /* in seconds, for tuning or training */
     char cache[PATH_MAX];
+    bool fresh; /* take from the cache only what an unfinished run left */
 
     /* Pins, which rule variants out */
     char variant[NAME_SIZE];
     char family[NAME_SIZE];
     int r, c;
+    bool only_triangle, no_triangle;
     bool no_padding;
     bool repeatable;
 

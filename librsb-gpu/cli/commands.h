@@ -1,0 +1,2 @@
+/* The commands, in the order of the help. COMMAND(x) stands for x_command, in x.c. */
+COMMAND(options)

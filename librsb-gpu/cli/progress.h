@@ -1,0 +1,14 @@
+/* Progress and warnings on standard error, and Ctrl-C. */
+#ifndef RSBG_CLI_PROGRESS_H
+#define RSBG_CLI_PROGRESS_H
+
+#include <rsb-gpu.h>
+
+/* From its first call until progress_finish, Ctrl-C cancels the work, which can then keep what it
+ * has; at other times, or pressed twice, it ends the program. */
+rsbg_progress_function progress_show;
+
+/* Clears the line; call it before printing results. */
+void progress_finish(void);
+
+#endif
