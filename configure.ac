@@ -77,6 +77,11 @@ RSBG_SUMMARY([PETSc wrapper], [$have_petsc])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [tests=yes], [tests="no: install libcmocka-dev"])
 RSBG_SUMMARY([make check], [$tests])
 
+RSBG_OPTIONAL([librsb], [time librsb in make bench], [librsb-dev],
+  [PKG_CHECK_MODULES([LIBRSB], [librsb], [have_librsb=yes], [:])])
+RSBG_MKL
+RSBG_SUMMARY([make bench], [beside MKL: $have_mkl; beside librsb: $have_librsb])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

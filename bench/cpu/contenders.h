@@ -1,0 +1,22 @@
+/* Each of these builds its contenders from the race's CSR arrays, and enters them. */
+#ifndef BENCH_CONTENDERS_H
+#define BENCH_CONTENDERS_H
+
+#include "race.h"
+
+/* Library options come as words KEY=VALUE with spaces between. */
+struct planning {
+    const rsbg_profile *profile;
+    const char *options;
+};
+
+void enter_plan(struct race *race, const struct planning *planning);
+void enter_other_plan(struct race *race, const struct planning *planning, const char *options);
+void enter_update(struct race *race, const struct planning *planning);
+
+void enter_csr_loop(struct race *race);
+void enter_mkl(struct race *race);
+void enter_librsb(struct race *race);
+void enter_stream(struct race *race, double bytes);
+
+#endif

@@ -1,0 +1,155 @@
+/* Intel MKL's inspector and executor: as CSR, as one triangle, and as BSR. */
+#include "contenders.h"
+#include "support.h"
+
+#include <err.h>
+#include <mkl_service.h>
+#include <mkl_spblas.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { MANY_CALLS = 1000000, MAX_BLOCK = 8, SAMPLED_BLOCK_ROWS = 4096 };
+
+struct handle {
+    sparse_matrix_t matrix;
+    struct matrix_descr kind;
+};
+
+static sparse_operation_t operation(const struct task *task)
+{
+    static const sparse_operation_t operations[] = {SPARSE_OPERATION_NON_TRANSPOSE,
+                                                    SPARSE_OPERATION_TRANSPOSE,
+                                                    SPARSE_OPERATION_CONJUGATE_TRANSPOSE};
+    return operations[task->op];
+}
+
+static sparse_layout_t layout(const struct task *task)
+{
+    return task->order == RSBG_ROW_MAJOR ? SPARSE_LAYOUT_ROW_MAJOR : SPARSE_LAYOUT_COLUMN_MAJOR;
+}
+
+/* MKL has a function for each type, and takes alpha and beta by value. */
+#define PRODUCT(letter, one, zero)                                                                 \
+    (task->vectors == 1                                                                            \
+         ? mkl_sparse_##letter##_mv(op, one, a->matrix, a->kind, task->x, zero, task->y)           \
+         : mkl_sparse_##letter##_mm(op, one, a->matrix, a->kind, layout(task), task->x,            \
+                                    task->vectors, (MKL_INT)task->ldx, zero, task->y,              \
+                                    (MKL_INT)task->ldy))
+
+static bool multiply(void *state, const struct task *task)
+{
+    const struct handle *a = state;
+    const sparse_operation_t op = operation(task);
+    const MKL_Complex8 c[] = {{0, 0}, {1, 0}};
+    const MKL_Complex16 z[] = {{0, 0}, {1, 0}};
+    sparse_status_t status = task->type == RSBG_FLOAT           ? PRODUCT(s, 1, 0)
+                             : task->type == RSBG_DOUBLE        ? PRODUCT(d, 1, 0)
+                             : task->type == RSBG_FLOAT_COMPLEX ? PRODUCT(c, c[1], c[0])
+                                                                : PRODUCT(z, z[1], z[0]);
+    return status == SPARSE_STATUS_SUCCESS;
+}
+
+static void destroy(void *state)
+{
+    mkl_sparse_destroy(((struct handle *)state)->matrix);
+    free(state);
+}
+
+#define CREATE(letter)                                                                             \
+    mkl_sparse_##letter##_create_csr(&matrix, SPARSE_INDEX_BASE_ZERO, rows, cols, a->start,        \
+                                     a->start + 1, a->columns, a->values)
+
+/* The matrix is padded to whole blocks. */
+static sparse_matrix_t create(const struct csr *a, int block)
+{
+    MKL_INT rows = (a->rows + block - 1) / block * block,
+            cols = (a->cols + block - 1) / block * block;
+    sparse_matrix_t matrix = NULL, blocked = NULL;
+    sparse_status_t status = a->type == RSBG_FLOAT           ? CREATE(s)
+                             : a->type == RSBG_DOUBLE        ? CREATE(d)
+                             : a->type == RSBG_FLOAT_COMPLEX ? CREATE(c)
+                                                             : CREATE(z);
+    if (status == SPARSE_STATUS_SUCCESS && block > 1) {
+        status = mkl_sparse_convert_bsr(matrix, block, SPARSE_LAYOUT_ROW_MAJOR,
+                                        SPARSE_OPERATION_NON_TRANSPOSE, &blocked);
+        mkl_sparse_destroy(matrix);
+        matrix = blocked;
+    }
+    if (status != SPARSE_STATUS_SUCCESS)
+        errx(EXIT_FAILURE, "MKL refuses the matrix with status %d", status);
+    return matrix;
+}
+
+/* MKL declines to optimize some forms, and multiplies with them all the same. */
+static void optimize(const struct handle *a, const struct task *task)
+{
+    if (task->vectors == 1)
+        mkl_sparse_set_mv_hint(a->matrix, operation(task), a->kind, MANY_CALLS);
+    else
+        mkl_sparse_set_mm_hint(a->matrix, operation(task), a->kind, layout(task), task->vectors,
+                               MANY_CALLS);
+    mkl_sparse_set_memory_hint(a->matrix, SPARSE_MEMORY_AGGRESSIVE);
+    mkl_sparse_optimize(a->matrix);
+}
+
+static void enter(struct race *race, const char *form, sparse_matrix_type_t type, int block)
+{
+    const struct task *task = race->task;
+    struct handle *a = new_array(1, sizeof *a);
+    struct contender contender = {
+        .role = ROLE_MKL, .state = a, .run = multiply, .destroy = destroy};
+    snprintf(contender.name, sizeof contender.name, "MKL %s", form);
+    double start = omp_get_wtime();
+    a->kind = (struct matrix_descr){type, SPARSE_FILL_MODE_LOWER, SPARSE_DIAG_NON_UNIT};
+    a->matrix = create(type == SPARSE_MATRIX_TYPE_GENERAL ? &task->whole : &task->stored, block);
+    optimize(a, task);
+    contender.setup_seconds = omp_get_wtime() - start;
+    race_enter(race, &contender);
+}
+
+/* The bytes for each entry in BSR, from evenly spaced block rows. */
+static double blocked_bytes(const struct csr *a, int block)
+{
+    int32_t *last_seen = new_array(a->cols / block + 1, sizeof *last_seen);
+    int64_t step = (int64_t)block * (1 + a->rows / block / SAMPLED_BLOCK_ROWS);
+    double blocks = 0, entries = 0;
+    for (int64_t row = 0; row < a->rows; row += step)
+        for (int32_t k = a->start[row]; k < a->start[row + block]; k++, entries++) {
+            blocks += last_seen[a->columns[k] / block] != row + 1;
+            last_seen[a->columns[k] / block] = (int32_t)row + 1;
+        }
+    free(last_seen);
+    return blocks / entries * ((double)scalar_size(a->type) * block * block + sizeof(MKL_INT));
+}
+
+/* The block size that takes fewest bytes, or 1 if every one takes twice as many as CSR. */
+static int natural_block(const struct csr *a)
+{
+    int best = 1;
+    double least = 2 * blocked_bytes(a, 1);
+    for (int block = 2; block <= MAX_BLOCK; block++) {
+        double bytes = blocked_bytes(a, block);
+        if (bytes < least) {
+            least = bytes;
+            best = block;
+        }
+    }
+    return best;
+}
+
+void enter_mkl(struct race *race)
+{
+    mkl_set_num_threads(omp_get_max_threads());
+    enter(race, "CSR", SPARSE_MATRIX_TYPE_GENERAL, 1);
+    if (race->task->symmetry == RSBG_SYMMETRIC)
+        enter(race, "symmetric", SPARSE_MATRIX_TYPE_SYMMETRIC, 1);
+    if (race->task->symmetry == RSBG_HERMITIAN)
+        enter(race, "Hermitian", SPARSE_MATRIX_TYPE_HERMITIAN, 1);
+    int block = natural_block(&race->task->whole);
+    if (block > 1) {
+        char form[16];
+        snprintf(form, sizeof form, "BSR %d", block);
+        enter(race, form, SPARSE_MATRIX_TYPE_GENERAL, block);
+    }
+}

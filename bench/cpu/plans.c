@@ -1,0 +1,146 @@
+/* Our own contenders. */
+#include "contenders.h"
+#include "support.h"
+
+#include <err.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct planned {
+    rsbg_matrix *matrix; /* kept only for updates */
+    rsbg_plan *plan;
+};
+
+static void set_options(rsbg_options *options, const char *words)
+{
+    char *copy = new_array((int64_t)strlen(words) + 1, 1), *rest = copy;
+    memcpy(copy, words, strlen(words) + 1);
+    for (char *value; (value = strtok_r(rest, " ", &rest));) {
+        const char *key = strsep(&value, "=");
+        rsbg_error error;
+        require(rsbg_options_set(options, key, value ? value : "", &error), &error);
+    }
+    free(copy);
+}
+
+static rsbg_options *options_for(const struct task *task, const char *common, const char *own)
+{
+    static const char *const op_names[] = {"plain", "transposed", "conjugate"};
+    char from_task[NAME_SIZE];
+    snprintf(from_task, sizeof from_task, "op=%s vectors=%d", op_names[task->op], task->vectors);
+    rsbg_options *options;
+    rsbg_error error;
+    require(rsbg_options_create(&options, &error), &error);
+    set_options(options, from_task);
+    set_options(options, common);
+    set_options(options, own);
+    return options;
+}
+
+static bool multiply(void *state, const struct task *task)
+{
+    rsbg_plan *plan = ((struct planned *)state)->plan;
+    rsbg_error error;
+    require(task->vectors == 1
+                ? rsbg_spmv(plan, task->op, &task->one, task->x, &task->zero, task->y, &error)
+                : rsbg_spmm(plan, task->op, task->order, task->vectors, &task->one, task->x,
+                            task->ldx, &task->zero, task->y, task->ldy, &error),
+            &error);
+    return true;
+}
+
+static bool update(void *state, const struct task *task)
+{
+    struct planned *planned = state;
+    rsbg_error error;
+    require(rsbg_matrix_set_values(planned->matrix, task->stored.values, &error), &error);
+    require(rsbg_plan_update(planned->plan, planned->matrix, &error), &error);
+    return true;
+}
+
+static void destroy(void *state)
+{
+    struct planned *planned = state;
+    rsbg_matrix_free(planned->matrix);
+    rsbg_plan_free(planned->plan);
+    free(planned);
+}
+
+static void describe(struct contender *contender, const rsbg_plan *plan)
+{
+    rsbg_record *record;
+    rsbg_error error;
+    require(rsbg_plan_describe(&record, plan, &error), &error);
+    snprintf(contender->variant, sizeof contender->variant, "%s", rsbg_record_text(record, "name"));
+    contender->threads = (int)rsbg_record_number(record, "threads");
+    contender->bytes = rsbg_record_number(record, "bytes");
+    contender->predicted_seconds = rsbg_record_number(record, "seconds");
+    rsbg_record_free(record);
+}
+
+static rsbg_status build(struct contender *contender, const struct task *task, const void *values,
+                         const rsbg_profile *profile, const rsbg_options *options,
+                         rsbg_error *error)
+{
+    struct planned *planned = contender->state;
+    const struct csr *a = &task->stored;
+    double held = memory_mark(), start = omp_get_wtime();
+    require(rsbg_matrix_from_arrays(&planned->matrix, RSBG_CSR, a->type, a->rows, a->cols,
+                                    csr_entries(a), a->start, a->columns, values, task->symmetry,
+                                    options, error),
+            error);
+    rsbg_status status = rsbg_plan_create(&planned->plan, planned->matrix, profile, options, error);
+    contender->setup_seconds = omp_get_wtime() - start;
+    contender->peak_bytes = memory_peak() - held;
+    if (contender->role != ROLE_UPDATE) {
+        rsbg_matrix_free(planned->matrix);
+        planned->matrix = NULL;
+    }
+    return status;
+}
+
+static void enter(struct race *race, struct contender *contender, const struct planning *planning,
+                  const char *own_options, const void *values)
+{
+    rsbg_options *options = options_for(race->task, planning->options, own_options);
+    struct planned *planned = new_array(1, sizeof *planned);
+    contender->state = planned;
+    contender->destroy = destroy;
+    rsbg_error error;
+    if (build(contender, race->task, values, planning->profile, options, &error) == RSBG_OK) {
+        describe(contender, planned->plan);
+        race_enter(race, contender);
+    } else {
+        warnx("%s: %s", contender->name, error.message);
+        destroy(planned);
+    }
+    rsbg_options_free(options);
+}
+
+void enter_plan(struct race *race, const struct planning *planning)
+{
+    struct contender contender = {.name = "plan", .role = ROLE_PLAN, .run = multiply};
+    enter(race, &contender, planning, "", race->task->stored.values);
+}
+
+void enter_other_plan(struct race *race, const struct planning *planning, const char *options)
+{
+    struct contender contender = {.role = ROLE_OTHER, .run = multiply};
+    snprintf(contender.name, sizeof contender.name, "%s", options);
+    enter(race, &contender, planning, options, race->task->stored.values);
+}
+
+/* It is planned with other values, so that only an update that works passes the check. */
+void enter_update(struct race *race, const struct planning *planning)
+{
+    const struct csr *a = &race->task->stored;
+    void *negated = new_array(csr_entries(a), scalar_size(a->type));
+    for (int32_t k = 0; k < csr_entries(a); k++)
+        scalar_set(a->type, negated, k, -scalar_get(a->type, a->values, k));
+    struct contender contender = {
+        .name = "update", .role = ROLE_UPDATE, .run = update, .answer = multiply};
+    enter(race, &contender, planning, "updates=yes", negated);
+    free(negated);
+}

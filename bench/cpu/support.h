@@ -1,0 +1,20 @@
+/* A benchmark has nothing to save, so where something fails it says why and exits. */
+#ifndef BENCH_SUPPORT_H
+#define BENCH_SUPPORT_H
+
+#include <rsb-gpu.h>
+
+#include <stddef.h>
+
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+void require(rsbg_status status, const rsbg_error *error);
+
+/* Zeroed, and aligned to a cache line. On huge pages if large, so that peers have them too. */
+void *new_array(int64_t count, size_t size);
+
+/* Starts a measurement of the most memory held at once, and returns what is held now. */
+double memory_mark(void);
+double memory_peak(void);
+
+#endif
