@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+const char *const symmetry_names[SYMMETRY_SKEW + 1] = {"general", "symmetric", "hermitian",
+                                                       "skew-symmetric"};
+
 int32_t pattern_row_of(const struct pattern *pattern, int64_t entry)
 {
     int32_t low = 0, high = pattern->rows;
@@ -48,8 +51,15 @@ rsbg_status matrix_create(rsbg_matrix **out, rsbg_type type, int32_t rows, int32
     *out = NULL;
     struct pattern pattern;
     TRY(pattern_create(&pattern, rows, cols, entries, error));
+    return matrix_around(out, pattern, type, threads, error);
+}
+
+rsbg_status matrix_around(rsbg_matrix **out, struct pattern pattern, rsbg_type type, int threads,
+                          rsbg_error *error)
+{
+    *out = NULL;
     rsbg_matrix *matrix = allocate(1, sizeof *matrix);
-    void *values = allocate(entries, type_size(type));
+    void *values = allocate(pattern_entries(&pattern), type_size(type));
     if (!matrix || !values) {
         pattern_destroy(&pattern);
         free(matrix);
@@ -82,6 +92,15 @@ void matrix_seal(rsbg_matrix *matrix)
     matrix->pattern_hash =
         hash_array(pattern->columns, (int64_t)sizeof(int32_t) * pattern_entries(pattern), hash,
                    matrix->threads);
+    matrix->declared = matrix->symmetry;
+}
+
+void assembly_destroy(struct assembly *assembly)
+{
+    free(assembly->twin.array);
+    free(assembly->first.array);
+    free(assembly->source.array);
+    *assembly = (struct assembly){0};
 }
 
 void matrix_destroy(rsbg_matrix *matrix)
@@ -89,6 +108,7 @@ void matrix_destroy(rsbg_matrix *matrix)
     if (!matrix)
         return;
     pattern_destroy(&matrix->pattern);
+    assembly_destroy(&matrix->assembly);
     free(matrix->values);
     free(matrix);
 }

@@ -3,11 +3,19 @@
 #ifndef RSBG_MATRIX_MATRIX_H
 #define RSBG_MATRIX_MATRIX_H
 
-#include <rsb-gpu.h>
-
-#include <stdbool.h>
+#include "base/scalar.h"
+#include "matrix/indices.h"
 
 enum symmetry { SYMMETRY_GENERAL, SYMMETRY_SYMMETRIC, SYMMETRY_HERMITIAN, SYMMETRY_SKEW };
+
+/* As Matrix Market spells them; indexed by enum symmetry. */
+extern const char *const symmetry_names[SYMMETRY_SKEW + 1];
+
+/* A real Hermitian matrix is known as symmetric. */
+static inline enum symmetry symmetry_for_type(enum symmetry symmetry, rsbg_type type)
+{
+    return symmetry == SYMMETRY_HERMITIAN && !type_is_complex(type) ? SYMMETRY_SYMMETRIC : symmetry;
+}
 
 struct pattern {
     int32_t rows, cols;
@@ -15,14 +23,24 @@ struct pattern {
     int32_t *columns;
 };
 
+/* How the entries come from the values that the caller gave. Entry k is the given entry t =
+ * twin[k], or the mirror image of ~t; that is the sum of values[source[q]] for q from first[t] up
+ * to first[t + 1]. For sorted, distinct entries of both triangles, all three are the identity. */
+struct assembly {
+    struct indices twin, first, source;
+    bool one_triangle; /* was given, so that only the diagonal can break the symmetry */
+};
+
 struct rsbg_matrix {
     struct pattern pattern;
     rsbg_type type;
     enum symmetry symmetry;
     void *values;
-    uint64_t pattern_hash; /* of the sizes and both arrays; set by matrix_seal */
-    int threads;           /* for work on the matrix itself */
-    int64_t duplicates;    /* input entries that were added to an earlier one */
+    uint64_t pattern_hash;  /* of the sizes and both arrays; set by matrix_seal */
+    int threads;            /* for work on the matrix itself */
+    int64_t duplicates;     /* input entries that were added to an earlier one */
+    enum symmetry declared; /* `symmetry` is this whenever the values bear it out */
+    struct assembly assembly;
 };
 
 static inline int64_t pattern_entries(const struct pattern *pattern)
@@ -64,8 +82,14 @@ rsbg_status pattern_transpose(struct pattern *out, int64_t **origin, const struc
 /* A general matrix with room for its entries, for the caller to fill and then seal. */
 rsbg_status matrix_create(rsbg_matrix **out, rsbg_type type, int32_t rows, int32_t cols,
                           int64_t entries, int threads, rsbg_error *error);
+/* The same around a finished pattern, which it takes over even if it fails. */
+rsbg_status matrix_around(rsbg_matrix **out, struct pattern pattern, rsbg_type type, int threads,
+                          rsbg_error *error);
 void matrix_seal(rsbg_matrix *matrix);
 void matrix_destroy(rsbg_matrix *matrix);
+
+/* Frees the maps, which leaves the identity. */
+void assembly_destroy(struct assembly *assembly);
 
 /* With 32-bit columns and row starts, as solvers keep it: the unit of memory. */
 int64_t matrix_csr_bytes(const rsbg_matrix *matrix);

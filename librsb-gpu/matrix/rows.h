@@ -1,0 +1,78 @@
+/* Building patterns in parallel. Between these steps, rows may be unsorted and repeat columns. */
+#ifndef RSBG_MATRIX_ROWS_H
+#define RSBG_MATRIX_ROWS_H
+
+#include "base/arithmetic.h"
+#include "matrix/matrix.h"
+
+/* The threads that so many entries are worth. */
+static inline int team_for(int threads, int64_t entries)
+{
+    return (int)clamp64(entries >> 15, 1, threads);
+}
+
+/* Rows [begin, end). */
+struct row_range {
+    int32_t begin, end;
+};
+
+/* Share number `part` of the rows, balanced by entries. */
+struct row_range pattern_share(const struct pattern *pattern, int part, int parts);
+
+/* Puts a row's columns from position `at` on, and returns the position after them. It is called
+ * twice for each row: the first time `columns` is NULL, and it only counts. */
+typedef int64_t row_writer(const void *context, int32_t row, int32_t *columns, int64_t at);
+
+static inline int64_t put_column(int32_t *columns, int64_t at, int64_t column)
+{
+    if (columns)
+        columns[at] = (int32_t)column;
+    return at + 1;
+}
+
+rsbg_status pattern_from_rows(struct pattern *out, int32_t rows, int32_t cols, row_writer *write,
+                              const void *context, int threads, rsbg_error *error);
+
+/* Entries in any order. Their columns are listed, or else they are the rows of `transposed`. */
+struct coordinates {
+    int32_t rows, cols;
+    int64_t count;
+    const int32_t *row_of, *column_of;
+    const struct pattern *transposed;
+};
+
+/* In each function below, the last array of positions may be NULL. Otherwise it is the caller's to
+ * free, after a failure too. */
+
+/* A stable sort by row: entry k of `out` is number origin[k] of `entries`. */
+rsbg_status pattern_from_coordinates(struct pattern *out, struct indices *origin,
+                                     const struct coordinates *entries, int threads,
+                                     rsbg_error *error);
+
+/* pattern_transpose, with positions no wider than they need be. */
+rsbg_status pattern_transpose_indexed(struct pattern *out, struct indices *origin,
+                                      const struct pattern *pattern, int threads,
+                                      rsbg_error *error);
+
+/* Sorts each row by column, and `source` along with it; equal columns by rising source. */
+rsbg_status pattern_sort_rows(struct pattern *pattern, struct indices *source, int threads,
+                              rsbg_error *error);
+
+/* Leaves one entry of each run of equal columns: the new entry k stands for the old ones from
+ * first[k] up to first[k + 1]. Where there are no duplicates, `first` stays the identity. */
+rsbg_status pattern_merge_duplicates(struct pattern *pattern, struct indices *first, int threads,
+                                     rsbg_error *error);
+
+/* Adds the mirror image of each entry that has none. The new entry k is the old entry twin[k] or,
+ * if that is negative, the image of the old entry ~twin[k]. */
+rsbg_status pattern_mirror(struct pattern *pattern, struct indices *twin, int threads,
+                           rsbg_error *error);
+
+/* Destroys `pattern`, and gives it what `replacement` holds. */
+static inline void pattern_replace(struct pattern *pattern, struct pattern replacement)
+{
+    pattern_destroy(pattern);
+    *pattern = replacement;
+}
+
+#endif
