@@ -2,13 +2,13 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "machine/quota.h"
 
 #include <hwloc.h>
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
-#include <xxhash.h>
 
 const char *const isa_names[ISA_AVX512 + 1] = {"auto", "portable", "avx2", "avx512"};
 
@@ -70,8 +70,7 @@ rsbg_status machine_detect(struct machine *machine, rsbg_error *error)
 uint64_t machine_fingerprint(const struct machine *machine)
 {
     const int64_t sizes[] = {machine->cores, machine->l1, machine->l2, machine->llc};
-    return XXH3_64bits_withSeed(machine->model, strlen(machine->model),
-                                XXH3_64bits(sizes, sizeof sizes));
+    return hash_bytes(machine->model, strlen(machine->model), hash_bytes(sizes, sizeof sizes, 0));
 }
 
 int machine_threads(const rsbg_options *options)

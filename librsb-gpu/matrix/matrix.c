@@ -2,11 +2,11 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 
 #include <stdlib.h>
-#include <xxhash.h>
 
 const char *const symmetry_names[SYMMETRY_SKEW + 1] = {"general", "symmetric", "hermitian",
                                                        "skew-symmetric"};
@@ -78,8 +78,8 @@ static uint64_t hash_array(const void *array, int64_t bytes, uint64_t seed, int 
     uint64_t hash = seed;
 #pragma omp parallel for num_threads(threads) reduction(+ : hash) if (bytes > chunk)
     for (int64_t at = 0; at < bytes; at += chunk)
-        hash += XXH3_64bits_withSeed((const char *)array + at, (size_t)min64(chunk, bytes - at),
-                                     seed + (uint64_t)at);
+        hash += hash_bytes((const char *)array + at, (size_t)min64(chunk, bytes - at),
+                           seed + (uint64_t)at);
     return hash;
 }
 

@@ -21,12 +21,13 @@ struct constant {
 struct calibration {
     struct identity identity;
     int64_t measured_at;
-    struct curve *curves;
+    struct curve *curves; /* in the order of curve_key_compare */
     int64_t curve_count, curve_capacity;
     struct constant *constants;
     int64_t constant_count, constant_capacity;
     struct bandwidth *bandwidths; /* by rising working set */
     int64_t bandwidth_count, bandwidth_capacity;
+    int64_t bandwidths_measured_at;
 };
 
 /* These two accept NULL, the built-in model, which has no curves and no constants. */
@@ -38,12 +39,23 @@ double calibration_constant(const struct calibration *calibration, const char *n
 /* Interpolated in the logarithm of the working set; there must be a point. */
 struct bandwidth calibration_bandwidth(const struct calibration *calibration, double bytes);
 
+/* These three note the time. They leave out what cannot have been measured: a number that is not
+ * finite, a width or a rate that is not positive. */
 rsbg_status calibration_add_sample(struct calibration *calibration, const struct curve_key *key,
                                    struct sample sample, rsbg_error *error);
 rsbg_status calibration_set_constant(struct calibration *calibration, const char *name,
                                      double value, rsbg_error *error);
 rsbg_status calibration_add_bandwidth(struct calibration *calibration, struct bandwidth point,
                                       rsbg_error *error);
+
+/* Copies in all of `other` but its identity, except where the same thing was measured later. */
+rsbg_status calibration_merge(struct calibration *calibration, const struct calibration *other,
+                              rsbg_error *error);
+/* The same for one curve, and for one constant. */
+rsbg_status calibration_merge_curve(struct calibration *calibration, const struct curve *curve,
+                                    rsbg_error *error);
+rsbg_status calibration_merge_constant(struct calibration *calibration,
+                                       const struct constant *constant, rsbg_error *error);
 
 /* Fits every curve to its samples. */
 rsbg_status calibration_fit(struct calibration *calibration, rsbg_error *error);

@@ -21,7 +21,7 @@ enum regime { REGIME_CACHE, REGIME_MEMORY, REGIME_COUNT };
 enum fit {
     FIT_NONE,     /* samples only */
     FIT_FULL,     /* all three parameters */
-    FIT_LINEAR,   /* time = a rows + b entries, in place of a degenerate full fit */
+    FIT_LINEAR,   /* time = a rows + b entries, if the samples bear out no full fit */
     FIT_CONSTANT, /* the mean rate, in place of both */
     FIT_COUNT
 };
@@ -57,6 +57,18 @@ struct curve {
 
 /* Positive and finite for every width > 0. Below the narrowest sample, time per row stays. */
 double curve_mflops(const struct curve *curve, double width);
+
+/* By type, operation, regime, kernel and shape, as strcmp does. */
+int curve_key_compare(const struct curve_key *a, const struct curve_key *b);
+
+/* Whether its numbers could have been measured. */
+bool sample_is_sound(struct sample sample);
+
+/* Whether the parameters keep the promise of curve_mflops. */
+bool curve_is_sound(const struct curve *curve);
+
+/* Fails with RSBG_ERROR_UNAVAILABLE in a build without GSL, as the two below then do. */
+rsbg_status fit_check_available(rsbg_error *error);
 
 /* Sets parameters, residual and kind of fit from the samples, of which there must be one. */
 rsbg_status curve_fit(struct curve *curve, rsbg_error *error);

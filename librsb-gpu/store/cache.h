@@ -58,8 +58,8 @@ void cache_close(struct cache *cache);
 
 /* A hit counts as a use. What a process began, and died without storing, is CACHE_CRASHED all
  * through the next run that asks. A kill looks like a crash, so it is then tried again; each
- * further death makes it sit out four times as many runs. What a live process is measuring, and
- * only that, is a plain miss. */
+ * further death makes it sit out four times as many runs. What a live process is measuring is a
+ * plain miss. */
 enum cache_answer cache_look_up(struct cache *cache, const struct cache_key *key,
                                 struct measurement *measurement);
 
@@ -67,9 +67,13 @@ enum cache_answer cache_look_up(struct cache *cache, const struct cache_key *key
  * cache_begin, cache_store or cache_close, so a run that gives up need not withdraw it. */
 void cache_begin(struct cache *cache, const struct cache_key *key);
 
-/* Replaces any earlier measurement. */
+/* Replaces any earlier measurement. Unless it is wrong, `seconds` must be positive. */
 void cache_store(struct cache *cache, const struct cache_key *key,
                  const struct measurement *measurement);
+
+/* Says that this run has done all it was asked to. With the option `fresh`, only what unfinished
+ * runs have left is a hit: interrupted work resumes, and finished work is done again. */
+void cache_finish(struct cache *cache);
 
 /* After a complete training, so that the next one measures afresh. `types` has a bit for each
  * rsbg_type. */

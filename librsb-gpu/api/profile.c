@@ -1,0 +1,104 @@
+#include "store/profile.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/record.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *nonempty_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && value[0] ? value : NULL;
+}
+
+/* Named after the hardware, since the nodes of a cluster share a home. Empty if there is no home.
+ */
+static rsbg_status default_path(char path[PATH_MAX], rsbg_error *error)
+{
+    const char *chosen = nonempty_variable("RSBG_PROFILE");
+    const char *cache = nonempty_variable("XDG_CACHE_HOME"), *home = nonempty_variable("HOME");
+    int length = snprintf(path, PATH_MAX, "%s", chosen ? chosen : "");
+    if (!chosen && (cache || home)) {
+        struct machine machine;
+        TRY(machine_detect(&machine, error));
+        length =
+            snprintf(path, PATH_MAX, "%s%s/rsb-gpu/%016" PRIx64 ".profile", cache ? cache : home,
+                     cache ? "" : "/.cache", machine_fingerprint(&machine));
+    }
+    if (length >= PATH_MAX)
+        return FAIL(error, RSBG_ERROR_LIMIT, "the path of the default profile is too long");
+    return RSBG_OK;
+}
+
+rsbg_status rsbg_profile_create(rsbg_profile **out, rsbg_error *error)
+{
+    REQUIRE(out, error);
+    *out = profile_create();
+    return *out ? RSBG_OK : OUT_OF_MEMORY(error, "a profile");
+}
+
+rsbg_status rsbg_profile_load(rsbg_profile **out, const char *path, rsbg_error *error)
+{
+    REQUIRE(out, error);
+    if (path)
+        return profile_load(out, path, error);
+    char found[PATH_MAX];
+    *out = NULL;
+    TRY(default_path(found, error));
+    if (access(found, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+        return rsbg_profile_create(out, error);
+    return profile_load(out, found, error);
+}
+
+rsbg_status rsbg_profile_save(rsbg_profile *profile, const char *path, rsbg_error *error)
+{
+    REQUIRE(profile, error);
+    if (path && !path[0])
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "the profile's path is empty");
+    if (path)
+        return profile_save(profile, path, error);
+    char found[PATH_MAX];
+    TRY(default_path(found, error));
+    if (!found[0])
+        return FAIL(error, RSBG_ERROR_IO,
+                    "there is no default profile: set RSBG_PROFILE, XDG_CACHE_HOME or HOME");
+    TRY(file_create_folders(found, error));
+    return profile_save(profile, found, error);
+}
+
+rsbg_status rsbg_profile_refit(rsbg_profile *profile, rsbg_error *error)
+{
+    REQUIRE(profile, error);
+    TRY(fit_check_available(error));
+    for (int64_t i = 0; i < profile->count; i++)
+        TRY(calibration_fit(&profile->calibrations[i], error));
+    return RSBG_OK;
+}
+
+rsbg_status rsbg_profile_merge(rsbg_profile *profile, const rsbg_profile *other, rsbg_error *error)
+{
+    REQUIRE(profile, error);
+    return other ? profile_merge(profile, other, error) : RSBG_OK;
+}
+
+rsbg_status rsbg_profile_describe(rsbg_record **out, const rsbg_profile *profile, rsbg_error *error)
+{
+    static const rsbg_profile built_in = {.format_version = PROFILE_FORMAT_VERSION};
+    REQUIRE(out, error);
+    *out = NULL;
+    struct device cpu;
+    TRY(device_open_cpu(&cpu, options_or_defaults(NULL), error));
+    rsbg_record *root = record_create();
+    profile_describe(root, profile ? profile : &built_in, &cpu.identity);
+    return record_finish(out, root, error);
+}
+
+void rsbg_profile_free(rsbg_profile *profile)
+{
+    profile_destroy(profile);
+}
