@@ -6,8 +6,10 @@
 #include "backend/engine.h"
 #include "base/options.h"
 
+enum { MAX_TRIALS = 64 };
+
 struct protocol {
-    int trials;
+    int trials;          
     double batch_seconds; /* the least that one trial lasts */
 };
 
@@ -23,16 +25,51 @@ typedef rsbg_status timed_work(void *context, int64_t calls, double *seconds, rs
 rsbg_status measure_work(struct timing *timing, timed_work *work, void *context,
                          struct protocol protocol, rsbg_error *error);
 
+/* The same a trial at a time, so that contenders can take turns. Set the first three. */
+struct stopwatch {
+    timed_work *work;
+    void *context;
+    double batch_seconds;
+    int64_t calls; /* in a batch; 0 before the warm-up */
+    int trials;
+    double seconds[MAX_TRIALS]; /* of one call, rising */
+};
+
+/* Past MAX_TRIALS this does nothing. */
+rsbg_status stopwatch_trial(struct stopwatch *stopwatch, rsbg_error *error);
+/* Brings back into the caches what other work has pushed out since the last trial. */
+rsbg_status stopwatch_rewarm(struct stopwatch *stopwatch, rsbg_error *error);
+/* After at least one trial. */
+struct timing stopwatch_read(const struct stopwatch *stopwatch);
+
 /* Vectors for a matrix, and the product that they must give. */
 struct workload;
 
-/* For the options `op` and `vectors` (row-major), and the transfers that they count in. */
+/* For the options `op` and `vectors` (row-major), and the transfers that they count in. The matrix
+ * must outlive it. */
 rsbg_status workload_create(struct workload **out, const rsbg_matrix *matrix,
                             const rsbg_options *options, rsbg_error *error);
 void workload_destroy(struct workload *workload);
 
-/* Fails with RSBG_ERROR_NUMERIC if the engine's result is wrong. */
+/* An engine with its workload: the context of time_products. */
+struct rig {
+    struct engine *engine;
+    struct workload *workload;
+};
+
+timed_work time_products;
+
+/* Multiplies once, and fails with RSBG_ERROR_NUMERIC if the result is wrong. */
+rsbg_status rig_check(const struct rig *rig, rsbg_error *error);
+
+/* The check, and then the timing. */
 rsbg_status measure_product(struct timing *timing, struct engine *engine, struct workload *workload,
                             struct protocol protocol, rsbg_error *error);
+/* The timing of engine->update with the workload's matrix, and then the check. */
+rsbg_status measure_update(struct timing *timing, struct engine *engine, struct workload *workload,
+                           struct protocol protocol, rsbg_error *error);
+
+/* The share of their time that `threads` busy threads are kept waiting for a core, just now. */
+double measure_contention(int threads);
 
 #endif
