@@ -205,7 +205,8 @@ typedef enum { RSBG_COL_MAJOR = 0, RSBG_ROW_MAJOR = 1 } rsbg_order;
 RSBG_API rsbg_status rsbg_plan_create(rsbg_plan **out, const rsbg_matrix *matrix,
                                       const rsbg_profile *profile, const rsbg_options *options,
                                       rsbg_error *error);
-/* Takes the values of a matrix with the planned pattern, type and symmetry. */
+/* Takes the values of a matrix with the planned pattern and type. If they have lost the planned
+ * symmetry, the plan is rebuilt once without it. */
 RSBG_API rsbg_status rsbg_plan_update(rsbg_plan *plan, const rsbg_matrix *matrix,
                                       rsbg_error *error);
 RSBG_API rsbg_status rsbg_plan_describe(rsbg_record **out, const rsbg_plan *plan,

@@ -8,6 +8,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+const char *const transpose_names[] = {"plain", "transposed", "conjugate-transposed"};
+
 const rsbg_options *options_or_defaults(const rsbg_options *options)
 {
     static const rsbg_options defaults;

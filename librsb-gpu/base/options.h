@@ -51,6 +51,9 @@ struct rsbg_options {
     void *progress_context;
 };
 
+/* The values of the option `op`; indexed by rsbg_transpose. */
+extern const char *const transpose_names[RSBG_CONJ_TRANS + 1];
+
 /* `options` itself, or the defaults for NULL. Below api/, options are never NULL. */
 const rsbg_options *options_or_defaults(const rsbg_options *options);
 

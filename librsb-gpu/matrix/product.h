@@ -9,7 +9,8 @@ struct product {
     double _Complex alpha, beta;
     const void *x;
     void *y;
-    int64_t vectors; /* one vector is column-major, and its leading dimensions are not read */
+    int64_t
+        vectors; /* one column-major vector needs no leading dimensions; one row-major is strided */
     rsbg_order order;
     int64_t ldx, ldy;
     bool on_device; /* x and y are device pointers, and the work is queued on `stream` */

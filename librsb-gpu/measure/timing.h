@@ -9,7 +9,7 @@
 enum { MAX_TRIALS = 64 };
 
 struct protocol {
-    int trials;          
+    int trials;
     double batch_seconds; /* the least that one trial lasts */
 };
 

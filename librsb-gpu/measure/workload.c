@@ -48,7 +48,7 @@ static void draw_x(struct workload *workload)
     int64_t vectors = workload->product.vectors, length = workload->inputs;
 #pragma omp parallel for num_threads(workload->matrix->threads) if (length >= PARALLEL_FROM)
     for (int64_t i = 0; i < length; i++) {
-        double complex value = CMPLX(draw(1, i), type_is_complex(type) ? draw(2, i) : 0);
+        double complex value = complex_of(draw(1, i), type_is_complex(type) ? draw(2, i) : 0);
         for (int64_t v = 0; v < vectors; v++)
             scalar_set(type, workload->x, i * vectors + v, weight(v) * value);
     }
@@ -150,8 +150,8 @@ static bool is_right(const struct workload *workload, int64_t index, double root
     double magnitude = workload->magnitudes[index];
     if (!(magnitude < (single ? FLT_MAX : DBL_MAX) / 4))
         return true;
-    double tolerance = (16 + 2 * root_of_terms) *
-                       (single ? FLT_EPSILON * magnitude + FLT_MIN : DBL_EPSILON * magnitude + DBL_MIN);
+    double tolerance = (16 + 2 * root_of_terms) * (single ? FLT_EPSILON * magnitude + FLT_MIN
+                                                          : DBL_EPSILON * magnitude + DBL_MIN);
     double complex expected = scalar_get(type, workload->reference, index);
     for (int64_t v = 0, vectors = workload->product.vectors; v < vectors; v++) {
         double complex found = scalar_get(type, workload->y, index * vectors + v);

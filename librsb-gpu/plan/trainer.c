@@ -283,7 +283,10 @@ rsbg_status train_device(rsbg_profile *profile, const struct device *device,
 {
     TRY(fit_check_available(error));
     struct calibration calibration = {.identity = device->identity};
-    struct trainer trainer = {options, device, planner, &calibration,
+    struct trainer trainer = {options,
+                              device,
+                              planner,
+                              &calibration,
                               .types = options->types ? options->types : 1U << RSBG_DOUBLE,
                               .start = clock_seconds()};
     trainer.deadline = trainer.start + time_budget(options, trainer.types);

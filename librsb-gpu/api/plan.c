@@ -1,0 +1,85 @@
+#include "plan/plan.h"
+
+#include "base/error.h"
+#include "base/record.h"
+#include "plan/describe.h"
+
+rsbg_status rsbg_predict(rsbg_record **out, const rsbg_matrix *matrix, const rsbg_profile *profile,
+                         const rsbg_options *options, rsbg_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(matrix, error);
+    struct ranking ranking, rival;
+    rsbg_status status =
+        ranking_create(&ranking, &rival, matrix, profile, options_or_defaults(options),
+                       ON_THIS_MACHINE | IN_THE_PROFILE, error);
+    if (status == RSBG_OK) {
+        rsbg_record *root = record_create();
+        describe_prediction(root, &ranking, &rival);
+        status = record_finish(out, root, error);
+    }
+    ranking_destroy(&ranking);
+    ranking_destroy(&rival);
+    return status;
+}
+
+rsbg_status rsbg_measure(rsbg_record **out, const rsbg_matrix *matrix, const rsbg_profile *profile,
+                         const rsbg_options *options, rsbg_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(matrix, error);
+    struct ranking ranking;
+    struct contest contest = {0};
+    rsbg_status status = ranking_create(&ranking, NULL, matrix, profile,
+                                        options_or_defaults(options), ON_THIS_MACHINE, error);
+    if (status == RSBG_OK)
+        status = contest_run(&contest, &ranking, true, error);
+    if (status == RSBG_OK) {
+        rsbg_record *root = record_create();
+        describe_contest(root, &contest);
+        status = record_finish(out, root, error);
+    }
+    contest_destroy(&contest);
+    ranking_destroy(&ranking);
+    return status;
+}
+
+rsbg_status rsbg_plan_create(rsbg_plan **out, const rsbg_matrix *matrix,
+                             const rsbg_profile *profile, const rsbg_options *options,
+                             rsbg_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(matrix, error);
+    struct ranking ranking;
+    rsbg_status status = ranking_create(&ranking, NULL, matrix, profile,
+                                        options_or_defaults(options), ON_THIS_MACHINE, error);
+    if (status == RSBG_OK)
+        status = plan_create(out, &ranking, error);
+    ranking_destroy(&ranking);
+    return status;
+}
+
+rsbg_status rsbg_plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *error)
+{
+    REQUIRE(plan, error);
+    REQUIRE(matrix, error);
+    return plan_update(plan, matrix, error);
+}
+
+rsbg_status rsbg_plan_describe(rsbg_record **out, const rsbg_plan *plan, rsbg_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(plan, error);
+    rsbg_record *root = record_create();
+    plan_describe(root, plan);
+    return record_finish(out, root, error);
+}
+
+void rsbg_plan_free(rsbg_plan *plan)
+{
+    plan_destroy(plan);
+}

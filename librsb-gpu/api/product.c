@@ -1,0 +1,126 @@
+#include "plan/plan.h"
+
+#include "base/error.h"
+#include "base/scalar.h"
+
+/* The `length` by `vectors` array `name`, with its leading dimension. */
+static rsbg_status check_vectors(const char *name, const void *array, int64_t length,
+                                 int64_t leading, const struct product *product, size_t size,
+                                 rsbg_error *error)
+{
+    bool by_rows = product->order == RSBG_ROW_MAJOR;
+    int64_t least = by_rows ? product->vectors : length,
+            lines = by_rows ? length : product->vectors;
+    ptrdiff_t bytes;
+    if (leading < least)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "ld%s is %lld, and must be at least %lld, the %s",
+                    name, (long long)leading, (long long)least,
+                    by_rows ? "number of vectors" : "length of a vector");
+    if (__builtin_mul_overflow(leading, lines, &bytes) ||
+        __builtin_mul_overflow(bytes, size, &bytes))
+        return FAIL(error, RSBG_ERROR_LIMIT, "with ld%s = %lld, %s is larger than any memory", name,
+                    (long long)leading, name);
+    if (!array && length && product->vectors)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "%s is NULL", name);
+    return RSBG_OK;
+}
+
+static int64_t input_length(const rsbg_plan *plan, rsbg_transpose op)
+{
+    return op == RSBG_NO_TRANS ? plan->cols : plan->rows;
+}
+
+static int64_t output_length(const rsbg_plan *plan, rsbg_transpose op)
+{
+    return op == RSBG_NO_TRANS ? plan->rows : plan->cols;
+}
+
+static rsbg_status check_product(const rsbg_plan *plan, const struct product *product,
+                                 rsbg_error *error)
+{
+    if ((unsigned)product->op > RSBG_CONJ_TRANS)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "%d is not an rsbg_transpose", (int)product->op);
+    if ((unsigned)product->order > RSBG_ROW_MAJOR)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "%d is not an rsbg_order", (int)product->order);
+    if (product->vectors < 0)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "the number of vectors is negative");
+    if (product->on_device && !site_is_gpu(&plan->site))
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "the plan is for the CPU, which takes no device pointers; set the option "
+                    "device to gpu, or residence to device beside device=auto");
+    int64_t inputs = input_length(plan, product->op), outputs = output_length(plan, product->op);
+    size_t size = type_size(plan->type);
+    TRY(check_vectors("x", product->x, inputs, product->ldx, product, size, error));
+    TRY(check_vectors("y", product->y, outputs, product->ldy, product, size, error));
+    if (product->x == product->y && inputs && outputs && product->vectors)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "x and y are the same array");
+    return RSBG_OK;
+}
+
+static rsbg_status multiply(rsbg_plan *plan, struct product product, const void *alpha,
+                            const void *beta, rsbg_error *error)
+{
+    if (!alpha || !beta)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "%s is NULL", alpha ? "beta" : "alpha");
+    TRY(check_product(plan, &product, error));
+    if (!product.vectors || !output_length(plan, product.op))
+        return RSBG_OK;
+    if (product.vectors == 1 && product.ldx == 1 && product.ldy == 1)
+        product.order = RSBG_COL_MAJOR;
+    product.alpha = scalar_get(plan->type, alpha, 0);
+    product.beta = scalar_get(plan->type, beta, 0);
+    return plan->engine->methods->multiply(plan->engine, &product, error);
+}
+
+static struct product of_one(const rsbg_plan *plan, rsbg_transpose op, const void *x, void *y)
+{
+    struct product product = product_of(op, x, y);
+    product.ldx = input_length(plan, op);
+    product.ldy = output_length(plan, op);
+    return product;
+}
+
+static struct product of_many(rsbg_transpose op, rsbg_order order, int64_t vectors, const void *x,
+                              int64_t ldx, void *y, int64_t ldy)
+{
+    return (struct product){
+        .op = op, .x = x, .y = y, .vectors = vectors, .order = order, .ldx = ldx, .ldy = ldy};
+}
+
+static struct product queued(struct product product, void *stream)
+{
+    product.on_device = true;
+    product.stream = stream;
+    return product;
+}
+
+rsbg_status rsbg_spmv(rsbg_plan *plan, rsbg_transpose op, const void *alpha, const void *x,
+                      const void *beta, void *y, rsbg_error *error)
+{
+    REQUIRE(plan, error);
+    return multiply(plan, of_one(plan, op, x, y), alpha, beta, error);
+}
+
+rsbg_status rsbg_spmm(rsbg_plan *plan, rsbg_transpose op, rsbg_order order, int64_t vectors,
+                      const void *alpha, const void *x, int64_t ldx, const void *beta, void *y,
+                      int64_t ldy, rsbg_error *error)
+{
+    REQUIRE(plan, error);
+    return multiply(plan, of_many(op, order, vectors, x, ldx, y, ldy), alpha, beta, error);
+}
+
+rsbg_status rsbg_spmv_device(rsbg_plan *plan, rsbg_transpose op, const void *alpha, const void *x,
+                             const void *beta, void *y, void *stream, rsbg_error *error)
+{
+    REQUIRE(plan, error);
+    return multiply(plan, queued(of_one(plan, op, x, y), stream), alpha, beta, error);
+}
+
+rsbg_status rsbg_spmm_device(rsbg_plan *plan, rsbg_transpose op, rsbg_order order, int64_t vectors,
+                             const void *alpha, const void *x, int64_t ldx, const void *beta,
+                             void *y, int64_t ldy, void *stream, rsbg_error *error)
+{
+    REQUIRE(plan, error);
+    return multiply(plan, queued(of_many(op, order, vectors, x, ldx, y, ldy), stream), alpha, beta,
+                    error);
+}

@@ -1,0 +1,269 @@
+#include "plan/describe.h"
+
+#include "base/arithmetic.h"
+#include "base/clock.h"
+#include "base/record.h"
+#include "base/scalar.h"
+
+#include <math.h>
+
+static const char *const limit_names[LIMIT_COUNT] = {
+    [LIMIT_BANDWIDTH] = "bandwidth", [LIMIT_ARITHMETIC] = "arithmetic",
+    [LIMIT_GATHERS] = "gathers",     [LIMIT_SHORT_ROWS] = "short rows",
+    [LIMIT_IMBALANCE] = "imbalance", [LIMIT_LAUNCH] = "launch",
+    [LIMIT_TRANSFERS] = "transfers"};
+
+static const char *const standing_names[STANDING_COUNT] = {
+    [STANDING_WRONG] = "wrong",         [STANDING_CRASHED] = "crashed",
+    [STANDING_TOO_LARGE] = "too large", [STANDING_UNSUPPORTED] = "unsupported",
+    [STANDING_HOPELESS] = "cutoff",     [STANDING_LATE] = "time limit"};
+
+/* A gain smaller than this is no reason to convert. */
+static const double least_speedup = 1.02;
+
+static void describe_problem(rsbg_record *map, const struct ranking *ranking)
+{
+    const rsbg_options *options = &ranking->options;
+    const struct pattern *pattern = &ranking->matrix->pattern;
+    record_add_integer(map, "rows", pattern->rows);
+    record_add_integer(map, "cols", pattern->cols);
+    record_add_integer(map, "entries", pattern_entries(pattern));
+    record_add_text(map, "type", type_names[ranking->matrix->type]);
+    record_add_text(map, "op", transpose_names[options->op]);
+    record_add_integer(map, "vectors", max64(1, options->vectors));
+    if (options->calls > 0)
+        record_add_real(map, "calls", options->calls);
+    site_describe(&ranking->site, map);
+    if (site_is_gpu(&ranking->site)) {
+        record_add_boolean(map, "upload", options->host_vectors || options->time_upload);
+        record_add_boolean(map, "download", options->host_vectors || options->time_download);
+    } else {
+        record_add_integer(map, "threads", ranking->site.device.threads);
+    }
+    if (ranking->passed_over[0])
+        record_add_text(map, "gpu_passed_over", ranking->passed_over);
+}
+
+void describe_variant(rsbg_record *map, const struct candidate *candidate)
+{
+    record_add_text(map, "name", candidate->name);
+    record_add_text(map, "family", candidate->family);
+    record_add_integer(map, "r", candidate->r);
+    record_add_integer(map, "c", candidate->c);
+    record_add_integer(map, "threads", candidate->threads);
+    record_add_boolean(map, "triangle", candidate->triangle);
+    record_add_boolean(map, "padded", candidate->padded);
+    record_add_boolean(map, "repeatable", candidate->repeatable);
+    record_add_text(map, "limit", limit_names[candidate->limit]);
+}
+
+/* What reading alone reaches over a working set of this size; NaN if it was never measured. */
+static double peak_bandwidth(const struct site *site, double bytes)
+{
+    if (!site->calibration || !site->calibration->bandwidth_count)
+        return NAN;
+    return calibration_bandwidth(site->calibration, fmax(1, bytes)).all_threads;
+}
+
+/* The same keys for figures that are predicted and for figures that are measured. */
+static void describe_speed(rsbg_record *map, const struct ranking *ranking,
+                           const struct traffic *traffic, const struct measurement *figures,
+                           double csr_seconds)
+{
+    double mflops = 1e-6 * ranking_flops(ranking) / figures->seconds;
+    double bandwidth = traffic->expected / figures->seconds;
+    record_add_real(map, "seconds", figures->seconds);
+    record_add_real(map, "speedup", csr_seconds / figures->seconds);
+    record_add_real(map, "fill", figures->fill);
+    record_add_real(map, "mflops", mflops);
+    record_add_real(map, "raw_mflops", mflops * figures->fill);
+    record_add_real(map, "build_seconds", figures->build_seconds);
+    record_add_real(map, "bytes", round(figures->bytes));
+    record_add_real(map, "least_bytes", round(traffic->least));
+    record_add_real(map, "expected_bytes", round(traffic->expected));
+    record_add_real(map, "most_bytes", round(traffic->most));
+    record_add_real(map, "write_ratio", traffic->written / (traffic->expected - traffic->written));
+    record_add_real(map, "bandwidth", bandwidth);
+    record_add_real(map, "bandwidth_share",
+                    bandwidth / peak_bandwidth(&ranking->site, traffic->least));
+}
+
+/* ---- Predictions ---- */
+
+static void describe_candidate(rsbg_record *map, const struct ranking *ranking,
+                               const struct candidate *candidate, double csr_seconds)
+{
+    const struct measurement expected = {.seconds = candidate->seconds,
+                                         .fill = candidate->fill,
+                                         .bytes = candidate->bytes,
+                                         .build_seconds = candidate->build_seconds};
+    describe_variant(map, candidate);
+    describe_speed(map, ranking, &candidate->traffic, &expected, csr_seconds);
+    record_add_real(map, "seconds_low", candidate->low);
+    record_add_real(map, "seconds_high", candidate->high);
+    record_add_real(map, "dense_mflops", candidate->dense_mflops);
+}
+
+/* Against a CSR matrix that the user already has, and so need not build. */
+static void advise_conversion(rsbg_record *advice, const struct ranking *ranking,
+                              const struct candidate *baseline)
+{
+    const struct candidate *first = ranking->candidates.items, *fastest = first;
+    for (int64_t i = 0; first->baseline && i < ranking->allowed; i++)
+        if (first[i].seconds < fastest->seconds)
+            fastest = &first[i];
+    bool gains = baseline->seconds > least_speedup * fastest->seconds;
+    double break_even =
+        fmax(1, ceil(fastest->build_seconds / (baseline->seconds - fastest->seconds)));
+    double calls = ranking->options.calls;
+    record_add_real(advice, "speedup", baseline->seconds / first->seconds);
+    record_add_boolean(advice, "keep_csr",
+                       !gains || first->baseline || (calls > 0 && calls < break_even));
+    if (!gains)
+        return;
+    record_add_text(advice, "convert_to", fastest->name);
+    record_add_real(advice, "break_even_calls", break_even);
+}
+
+static void advise_block_size(rsbg_record *advice, const char *key, const struct ranking *ranking,
+                              bool square)
+{
+    const struct candidate *best = NULL;
+    for (int64_t i = 0; i < ranking->candidates.count; i++) {
+        const struct candidate *next = &ranking->candidates.items[i];
+        if (is_plain_blocks(next) && (!square || next->r == next->c) &&
+            (!best || next->seconds < best->seconds))
+            best = next;
+    }
+    if (!best)
+        return;
+    rsbg_record *map = record_add_map(advice, key);
+    record_add_integer(map, "r", best->r);
+    record_add_integer(map, "c", best->c);
+    record_add_real(map, "fill", best->fill);
+}
+
+static void advise_device(rsbg_record *devices, const struct ranking *ranking)
+{
+    if (!ranking->allowed)
+        return;
+    const struct candidate *first = ranking->candidates.items;
+    rsbg_record *map = record_add_map(devices, NULL);
+    record_add_text(map, "device", ranking->site.device.name);
+    record_add_text(map, "variant", first->name);
+    record_add_real(map, "seconds", first->seconds);
+    record_add_real(map, "build_seconds", first->build_seconds);
+    if (site_is_gpu(&ranking->site))
+        record_add_boolean(map, "host_vectors", ranking->options.host_vectors);
+}
+
+static void advise(rsbg_record *advice, const struct ranking *ranking, const struct ranking *rival)
+{
+    const struct candidate *first = ranking->candidates.items, *csr = ranking_baseline(ranking);
+    bool outdone = ranking_beats(rival, ranking);
+    record_add_text(advice, "variant", first->name);
+    record_add_text(advice, "limit", limit_names[first->limit]);
+    record_add_integer(advice, "threads", first->threads);
+    record_add_text(advice, "device", (outdone ? rival : ranking)->site.device.name);
+    if (csr)
+        advise_conversion(advice, ranking, csr);
+    advise_block_size(advice, "bsr", ranking, true);
+    advise_block_size(advice, "gebsr", ranking, false);
+    rsbg_record *devices = record_add_list(advice, "devices");
+    advise_device(devices, outdone ? rival : ranking);
+    advise_device(devices, outdone ? ranking : rival);
+}
+
+void describe_prediction(rsbg_record *map, const struct ranking *ranking,
+                         const struct ranking *rival)
+{
+    const struct candidate *csr = ranking_baseline(ranking);
+    double csr_seconds = csr ? csr->seconds : NAN;
+    describe_problem(map, ranking);
+    advise(record_add_map(map, "advice"), ranking, rival);
+    if (csr)
+        describe_candidate(record_add_map(map, "baseline"), ranking, csr, csr_seconds);
+    rsbg_record *list = record_add_list(map, "candidates");
+    for (int64_t i = 0; i < ranking->allowed; i++)
+        describe_candidate(record_add_map(list, NULL), ranking, &ranking->candidates.items[i],
+                           csr_seconds);
+}
+
+/* ---- Measurements ---- */
+
+static void describe_contender(rsbg_record *map, const struct contest *contest,
+                               const struct contender *contender, double csr_seconds)
+{
+    const struct candidate *candidate = &contender->candidate;
+    describe_variant(map, candidate);
+    describe_speed(map, contest->ranking, &candidate->traffic, &contender->measurement,
+                   csr_seconds);
+    record_add_real(map, "spread", contender->measurement.spread);
+    record_add_integer(map, "trials", contender->measurement.trials);
+    record_add_boolean(map, "cached", contender->cached);
+    record_add_boolean(map, "finalist", contender->finalist);
+    record_add_real(map, "predicted_fill", candidate->fill);
+    if (contender->rethreaded)
+        return;
+    record_add_integer(map, "predicted_rank", contender->rank + 1);
+    record_add_real(map, "predicted_seconds", candidate->seconds);
+    record_add_real(map, "predicted_low", candidate->low);
+    record_add_real(map, "predicted_high", candidate->high);
+}
+
+/* NULL unless it is a reference, and timed. */
+static const struct contender *timed_reference(const struct contest *contest,
+                                               const struct candidate *candidate)
+{
+    if (!candidate)
+        return NULL;
+    const struct contender *found =
+        &contest->contenders[candidate - contest->ranking->candidates.items];
+    return found->reference && found->standing == STANDING_TIMED ? found : NULL;
+}
+
+/* A name stands once, with its best number of threads. */
+static bool is_outdone(const struct contest *contest, int64_t place)
+{
+    for (int64_t better = 0; better < place; better++)
+        if (contest->order[better]->rank == contest->order[place]->rank)
+            return true;
+    return false;
+}
+
+static void describe_skipped(rsbg_record *list, const struct contest *contest)
+{
+    for (int64_t i = 0; i < contest->count; i++) {
+        const struct contender *contender = &contest->contenders[i];
+        if (!standing_names[contender->standing] || contender->rethreaded)
+            continue;
+        rsbg_record *map = record_add_map(list, NULL);
+        record_add_text(map, "name", contender->candidate.name);
+        record_add_text(map, "cause", standing_names[contender->standing]);
+        record_add_text(map, "reason", contender->reason);
+    }
+}
+
+void describe_contest(rsbg_record *map, const struct contest *contest)
+{
+    const struct ranking *ranking = contest->ranking;
+    const struct contender *csr = timed_reference(contest, ranking_baseline(ranking));
+    const struct contender *classic = timed_reference(contest, ranking_classic(ranking));
+    double csr_seconds = csr ? csr->measurement.seconds : NAN;
+    describe_problem(map, ranking);
+    record_add_text(map, "winner", contest->order[0]->candidate.name);
+    record_add_text(map, "predicted", ranking->candidates.items->name);
+    record_add_boolean(map, "cached", contest->screened == 0);
+    record_add_integer(map, "timed", contest->screened);
+    record_add_real(map, "elapsed_seconds", clock_seconds() - contest->start);
+    if (csr)
+        describe_contender(record_add_map(map, "baseline"), contest, csr, csr_seconds);
+    if (classic)
+        describe_contender(record_add_map(map, "classic"), contest, classic, csr_seconds);
+    rsbg_record *list = record_add_list(map, "candidates");
+    for (int64_t place = 0; place < contest->placed; place++)
+        if (!is_outdone(contest, place))
+            describe_contender(record_add_map(list, NULL), contest, contest->order[place],
+                               csr_seconds);
+    describe_skipped(record_add_list(map, "skipped"), contest);
+}

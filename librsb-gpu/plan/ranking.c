@@ -1,0 +1,204 @@
+#include "plan/ranking.h"
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "base/scalar.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool name_fits(const char *pin, const char *name)
+{
+    return !*pin || strcmp(pin, name) == 0;
+}
+
+static bool is_allowed(const struct candidate *candidate, const rsbg_options *pins)
+{
+    return name_fits(pins->variant, candidate->name) &&
+           name_fits(pins->family, candidate->family) && (!pins->r || pins->r == candidate->r) &&
+           (!pins->c || pins->c == candidate->c) &&
+           !(candidate->triangle ? pins->no_triangle : pins->only_triangle) &&
+           !(pins->no_padding && candidate->padded) && (!pins->repeatable || candidate->repeatable);
+}
+
+static double candidate_cost(const struct candidate *candidate, const rsbg_options *options)
+{
+    return cost_per_call(options, candidate->seconds, candidate->build_seconds);
+}
+
+static int compare_numbers(double a, double b)
+{
+    return (a > b) - (a < b);
+}
+
+static int compare_candidates(const void *left, const void *right, void *options)
+{
+    const struct candidate *a = left, *b = right;
+    int order = is_allowed(b, options) - is_allowed(a, options);
+    if (!order)
+        order = compare_numbers(candidate_cost(a, options), candidate_cost(b, options));
+    if (!order)
+        order = compare_numbers(a->build_seconds, b->build_seconds);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+static rsbg_status explain_empty(const struct ranking *ranking, rsbg_error *error)
+{
+    const rsbg_options *pins = &ranking->options;
+    const char *device = ranking->site.device.name;
+    bool variant = !pins->variant[0], family = !pins->family[0];
+    for (int64_t i = 0; i < ranking->candidates.count; i++) {
+        variant |= name_fits(pins->variant, ranking->candidates.items[i].name);
+        family |= name_fits(pins->family, ranking->candidates.items[i].family);
+    }
+    if (!variant || !family)
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "there is no %s '%s' for this matrix on %s; a prediction lists those there are",
+                    variant ? "family" : "variant", variant ? pins->family : pins->variant, device);
+    return FAIL(error, RSBG_ERROR_ARGUMENT,
+                "the options variant, family, r, c, triangle, padding and repeatable together rule "
+                "out every variant of this matrix on %s",
+                device);
+}
+
+static struct problem problem_of(const struct ranking *ranking)
+{
+    return (struct problem){ranking->matrix, &ranking->options, &ranking->site.device,
+                            ranking->site.calibration};
+}
+
+rsbg_status ranking_predict(struct ranking *ranking, rsbg_error *error)
+{
+    const struct problem problem = problem_of(ranking);
+    struct candidates *list = &ranking->candidates;
+    TRY(ranking->site.planner->predict(&problem, list, error));
+    if (list->count)
+        qsort_r(list->items, (size_t)list->count, sizeof *list->items, compare_candidates,
+                &ranking->options);
+    while (ranking->allowed < list->count &&
+           is_allowed(&list->items[ranking->allowed], &ranking->options))
+        ranking->allowed++;
+    return ranking->allowed ? RSBG_OK : explain_empty(ranking, error);
+}
+
+rsbg_status ranking_build(const struct ranking *ranking, const struct candidate *candidate,
+                          struct engine **out, rsbg_error *error)
+{
+    const struct problem problem = problem_of(ranking);
+    *out = NULL;
+    return ranking->site.planner->build(&problem, candidate, out, error);
+}
+
+double ranking_flops(const struct ranking *ranking)
+{
+    return (double)pattern_entries(&ranking->matrix->pattern) * type_flops(ranking->matrix->type) *
+           (double)max64(1, ranking->options.vectors);
+}
+
+bool ranking_beats(const struct ranking *a, const struct ranking *b)
+{
+    return a->allowed && (!b->allowed || candidate_cost(a->candidates.items, &a->options) <
+                                             candidate_cost(b->candidates.items, &b->options));
+}
+
+/* ---- Choosing the device ---- */
+
+/* Whoever has not asked for a GPU has vectors on the host, unless they say otherwise. */
+static rsbg_status rank_on(struct ranking *ranking, const char *device, unsigned lookup,
+                           const rsbg_profile *profile, rsbg_error *error)
+{
+    rsbg_options *options = &ranking->options;
+    bool asked_for = strcmp(device, options->device) == 0;
+    if (!names_cpu(device) && !asked_for && !options->device_vectors && !options->time_upload &&
+        !options->time_download)
+        options->host_vectors = true;
+    TRY(site_open(&ranking->site, device, lookup, profile, options, error));
+    return ranking_predict(ranking, error);
+}
+
+/* Fails only for want of memory; otherwise `cause` says why there are no candidates. */
+static rsbg_status try_ranking(struct ranking *ranking, const char *device, unsigned lookup,
+                               const rsbg_profile *profile, rsbg_error *cause, rsbg_error *error)
+{
+    if (rank_on(ranking, device, lookup, profile, cause) == RSBG_ERROR_MEMORY)
+        return FAIL(error, RSBG_ERROR_MEMORY, "%s", cause->message);
+    return RSBG_OK;
+}
+
+static rsbg_status rank_on_either(struct ranking *ranking, struct ranking *rival, unsigned lookup,
+                                  const rsbg_profile *profile, rsbg_error *error)
+{
+    rsbg_error on_cpu, on_gpu;
+    TRY(try_ranking(ranking, "cpu", lookup, profile, &on_cpu, error));
+    TRY(try_ranking(rival, "gpu", lookup, profile, &on_gpu, error));
+    if (!ranking->allowed && !rival->allowed)
+        return FAIL(error, on_cpu.status, "%s", on_cpu.message);
+    if (!rival->allowed)
+        snprintf(ranking->passed_over, sizeof ranking->passed_over, "%s", on_gpu.message);
+    if (ranking_beats(rival, ranking)) {
+        struct ranking loser = *ranking;
+        *ranking = *rival;
+        *rival = loser;
+    }
+    return RSBG_OK;
+}
+
+rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
+                           const rsbg_matrix *matrix, const rsbg_profile *profile,
+                           const rsbg_options *options, unsigned lookup, rsbg_error *error)
+{
+    struct ranking unwanted, *other = rival ? rival : &unwanted;
+    *ranking = *other = (struct ranking){.matrix = matrix, .options = *options};
+    bool automatic = strcmp(options->device, "auto") == 0;
+    if (automatic && !options->device_vectors) {
+        rsbg_status status = rank_on_either(ranking, other, lookup, profile, error);
+        if (!rival)
+            ranking_destroy(&unwanted);
+        return status;
+    }
+    /* Vectors on a GPU are out of the CPU's reach, which leaves "auto" no choice. */
+    TRY(rank_on(ranking, automatic ? "gpu" : options->device, lookup, profile, error));
+    if (!rival || automatic)
+        return RSBG_OK;
+    rsbg_error ignored;
+    const char *opposite = site_is_gpu(&ranking->site) ? "cpu" : "gpu";
+    return try_ranking(rival, opposite, IN_THE_PROFILE, profile, &ignored, error);
+}
+
+void ranking_destroy(struct ranking *ranking)
+{
+    site_close(&ranking->site);
+    free(ranking->candidates.items);
+    ranking->candidates = (struct candidates){0};
+    ranking->allowed = 0;
+}
+
+/* ---- Points of reference ---- */
+
+const struct candidate *ranking_baseline(const struct ranking *ranking)
+{
+    for (int64_t i = 0; i < ranking->candidates.count; i++)
+        if (ranking->candidates.items[i].baseline)
+            return &ranking->candidates.items[i];
+    return NULL;
+}
+
+bool is_plain_blocks(const struct candidate *candidate)
+{
+    return strcmp(candidate->family, "blocks") == 0 && !candidate->triangle;
+}
+
+const struct candidate *ranking_classic(const struct ranking *ranking)
+{
+    const struct candidate *best = NULL;
+    double best_rate = 0;
+    for (int64_t i = 0; i < ranking->candidates.count; i++) {
+        const struct candidate *candidate = &ranking->candidates.items[i];
+        if (is_plain_blocks(candidate) && candidate->dense_mflops / candidate->fill > best_rate) {
+            best = candidate;
+            best_rate = candidate->dense_mflops / candidate->fill;
+        }
+    }
+    return best;
+}

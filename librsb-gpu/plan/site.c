@@ -1,0 +1,85 @@
+#include "plan/site.h"
+
+#include "base/error.h"
+#include "base/record.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool names_cpu(const char *device)
+{
+    return !*device || strcmp(device, "cpu") == 0;
+}
+
+static const struct calibration *find_gpu(const rsbg_profile *profile, const char *name)
+{
+    struct identity any = {0};
+    char mismatch[2 * DESCRIPTION_SIZE];
+    memcpy(any.kind, name, strcspn(name, ":"));
+    return profile_find(profile, &any, mismatch);
+}
+
+/* The host's part of the device is this machine's. */
+static rsbg_status imagine_gpu(struct site *site, const char *name, const struct identity *identity,
+                               const rsbg_options *options, rsbg_error *error)
+{
+    struct device *device = &site->device;
+    TRY(device_open_cpu(device, options, error));
+    const char *number = strchr(name, ':');
+    snprintf(device->name, NAME_SIZE, "%.16s%.16s", identity->kind, number ? number : ":0");
+    device->identity = *identity;
+    device->memory = 0;
+    site->hypothetical = true;
+    return RSBG_OK;
+}
+
+static rsbg_status open_gpu(struct site *site, const char *name, unsigned lookup,
+                            const rsbg_profile *profile, const rsbg_options *options,
+                            rsbg_error *error)
+{
+    rsbg_error cause = {RSBG_ERROR_UNAVAILABLE, "the profile knows no GPU"};
+    if (lookup & ON_THIS_MACHINE &&
+        device_open_gpu(&site->device, name, options, &cause) == RSBG_OK)
+        return RSBG_OK;
+    const struct calibration *known = lookup & IN_THE_PROFILE ? find_gpu(profile, name) : NULL;
+    if (!known || cause.status == RSBG_ERROR_MEMORY)
+        return FAIL(error, cause.status, "%s", cause.message);
+    return imagine_gpu(site, name, &known->identity, options, error);
+}
+
+rsbg_status site_open(struct site *site, const char *name, unsigned lookup,
+                      const rsbg_profile *profile, const rsbg_options *options, rsbg_error *error)
+{
+    bool cpu = names_cpu(name);
+    *site = (struct site){.planner = cpu ? &cpu_planner : &gpu_planner,
+                          .profile_path = profile ? profile->path : NULL};
+    TRY(cpu ? device_open_cpu(&site->device, options, error)
+            : open_gpu(site, name, lookup, profile, options, error));
+    site->calibration = profile_find(profile, &site->device.identity, site->mismatch);
+    return RSBG_OK;
+}
+
+void site_close(struct site *site)
+{
+    if (site->device.gpu)
+        device_close(&site->device);
+    site->device.gpu = NULL;
+}
+
+void site_describe(const struct site *site, rsbg_record *map)
+{
+    const struct identity *identity = &site->device.identity;
+    record_add_text(map, "device", site->device.name);
+    record_add_text(map, "device_model", identity->model);
+    record_add_text(map, "software", identity->software);
+    record_add_boolean(map, "hypothetical", site->hypothetical);
+
+    rsbg_record *model = record_add_map(map, "model");
+    record_add_text(model, "source", site->calibration ? "profile" : "built-in");
+    if (site->profile_path)
+        record_add_text(model, "profile", site->profile_path);
+    if (site->calibration && site->mismatch[0])
+        record_add_text(model, "mismatch", site->mismatch);
+    if (calibration_constant(site->calibration, "machine_busy", 0) != 0)
+        record_add_boolean(model, "trained_while_busy", true);
+}

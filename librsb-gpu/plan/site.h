@@ -1,0 +1,36 @@
+/* A site is a device together with its planner and the model that serves it. */
+#ifndef RSBG_PLAN_SITE_H
+#define RSBG_PLAN_SITE_H
+
+#include "plan/planner.h"
+#include "store/profile.h"
+
+/* Where to look for a GPU. */
+enum lookup { ON_THIS_MACHINE = 1, IN_THE_PROFILE = 2 };
+
+struct site {
+    struct device device;
+    const struct planner *planner;
+    const struct calibration *calibration; /* NULL: the built-in model */
+    const char *profile_path;              /* NULL if the profile has no file */
+    char mismatch[2 * DESCRIPTION_SIZE];   /* how the calibration's device differs from this one */
+    bool hypothetical;                     /* known only from the profile */
+};
+
+bool names_cpu(const char *device);
+
+/* `name` is a value of the option `device`, other than "auto". The site borrows from `profile`.
+ * If a GPU is in none of the places of `lookup`, this fails with the machine's reason. */
+rsbg_status site_open(struct site *site, const char *name, unsigned lookup,
+                      const rsbg_profile *profile, const rsbg_options *options, rsbg_error *error);
+void site_close(struct site *site);
+
+static inline bool site_is_gpu(const struct site *site)
+{
+    return !names_cpu(site->device.name);
+}
+
+/* Adds `device` and the like, and a map `model`. */
+void site_describe(const struct site *site, rsbg_record *map);
+
+#endif
