@@ -10,7 +10,7 @@ include_HEADERS = include/rsb-gpu.h
 bin_PROGRAMS =
 check_PROGRAMS =
 TESTS =
-EXTRA_DIST = COPYING.LESSER librsb-gpu/exports.map
+EXTRA_DIST = COPYING.LESSER bootstrap librsb-gpu/exports.map
 CLEANFILES =
 
 # Everything is in libcore.la, which the unit tests link; the shared library exports its api/.
@@ -38,6 +38,8 @@ include librsb-gpu/store/files.am
 include librsb-gpu/plan/files.am
 include librsb-gpu/api/files.am
 include librsb-gpu/cli/files.am
+include librsb-gpu/bindings/files.am
+include doc/files.am
 include testsuite/driver.am
 include testsuite/files.am
 include bench/files.am

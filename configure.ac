@@ -16,6 +16,7 @@ AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
 : "${CFLAGS=-O2}" "${CXXFLAGS=-O2}"
 AC_PROG_CC
 AC_PROG_CXX
+AC_PROG_FC
 AM_PROG_AR
 LT_INIT([disable-static dlopen])
 
@@ -26,9 +27,9 @@ AS_IF([test "$ac_cv_prog_c_openmp" = unsupported],
 AC_ARG_ENABLE([werror],
   [AS_HELP_STRING([--enable-werror], [stop at a warning (default: in a git checkout)])],
   [], [AS_IF([test -e "$srcdir/.git"], [enable_werror=yes])])
-WARNING_CXXFLAGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef"
-AS_IF([test "$enable_werror" = yes], [WARNING_CXXFLAGS="$WARNING_CXXFLAGS -Werror"])
-AC_SUBST([WARNING_CXXFLAGS])
+AS_IF([test "$enable_werror" = yes], [werror=-Werror], [werror=])
+AC_SUBST([WARNING_CXXFLAGS],
+  ["-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef $werror"])
 AC_SUBST([WARNING_CFLAGS], ["$WARNING_CXXFLAGS -Wstrict-prototypes -Wmissing-prototypes"])
 
 # ---- What the library and the tool need ----
@@ -68,8 +69,21 @@ AC_SUBST([CORE_LIBS], ["$HWLOC_LIBS $ZLIB_LIBS $XXHASH_LIBS $SQLITE_LIBS $MSGPAC
 
 # ---- Bindings ----
 
+RSBG_OPTIONAL([fortran], [build the Fortran module], [gfortran],
+  [AS_IF([test -n "$FC"], [have_fortran=yes])])
+AS_IF([test "$ac_cv_fc_compiler_gnu" = yes], [WARNING_FCFLAGS="-std=f2003 -Wall -Wextra $werror"])
+AC_SUBST([WARNING_FCFLAGS])
+RSBG_SUMMARY([Fortran module], [$have_fortran])
+
+AM_PATH_PYTHON([3.9], [], [:])
+RSBG_OPTIONAL([python], [install the Python module], [python3-scipy],
+  [AS_IF([test "$PYTHON" != :], [have_python=yes])])
+AS_IF([test "$have_python" = yes], [have_python="yes, for $PYTHON"])
+RSBG_SUMMARY([Python module], [$have_python])
+
 RSBG_OPTIONAL([petsc], [build the PETSc wrapper], [libpetsc-real-dev],
   [PKG_CHECK_MODULES([PETSC], [PETSc >= 3.18 mpi], [have_petsc=yes], [:])])
+PETSC_CFLAGS=$(echo " $PETSC_CFLAGS" | sed 's/ -I/ -isystem /g') # not held to our warnings
 RSBG_SUMMARY([PETSc wrapper], [$have_petsc])
 
 # ---- Tests and benchmarks ----
