@@ -74,7 +74,12 @@ rsbg_status replacement_begin(struct replacement *replacement, const char *path,
         snprintf(replacement->path, PATH_MAX, "%s", path);
     if (snprintf(replacement->temporary, PATH_MAX, "%s.saving", replacement->path) >= PATH_MAX)
         return cannot_write(path, ENAMETOOLONG, error);
-    return lock_temporary(replacement, error);
+    TRY(lock_temporary(replacement, error));
+    if (ftruncate(replacement->descriptor, 0) == 0)
+        return RSBG_OK;
+    int cause = errno;
+    replacement_end(replacement);
+    return cannot_write(path, cause, error);
 }
 
 static bool write_all(int descriptor, const char *bytes, size_t size)
@@ -106,8 +111,8 @@ rsbg_status replacement_commit(struct replacement *replacement, const void *byte
     struct stat old;
     if (stat(replacement->path, &old) == 0)
         fchmod(descriptor, old.st_mode & 0777);
-    if (ftruncate(descriptor, 0) != 0 || !write_all(descriptor, bytes, size) ||
-        fsync(descriptor) != 0 || rename(replacement->temporary, replacement->path) != 0)
+    if (!write_all(descriptor, bytes, size) || fsync(descriptor) != 0 ||
+        rename(replacement->temporary, replacement->path) != 0)
         return cannot_write(replacement->path, errno, error);
     sync_folder_of(replacement->temporary);
     replacement->temporary[0] = '\0';

@@ -16,6 +16,7 @@ struct replacement {
 
 /* Waits for other writers. Until replacement_end, the file can be read and will not change. */
 rsbg_status replacement_begin(struct replacement *replacement, const char *path, rsbg_error *error);
+/* The new content is whatever the caller has written to `descriptor`, and then `bytes`. */
 rsbg_status replacement_commit(struct replacement *replacement, const void *bytes, size_t size,
                                rsbg_error *error);
 /* After a begin that succeeded, with or without a commit. */

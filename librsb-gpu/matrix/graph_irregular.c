@@ -28,8 +28,7 @@ static rsbg_status draw(struct pattern *out, int32_t cols, row_writer *write,
 {
     int threads = drawing->sketch->threads;
     TRY(pattern_from_rows(out, drawing->sketch->rows, cols, write, drawing, threads, error));
-    TRY(pattern_sort_rows(out, NULL, threads, error));
-    return pattern_merge_duplicates(out, NULL, threads, error);
+    return pattern_put_in_order(out, NULL, NULL, threads, error);
 }
 
 static uint64_t edge_number(int32_t row, int64_t edge)

@@ -11,6 +11,16 @@
 const char *const symmetry_names[SYMMETRY_SKEW + 1] = {"general", "symmetric", "hermitian",
                                                        "skew-symmetric"};
 
+rsbg_type type_among(unsigned allowed, bool imaginary)
+{
+    static const rsbg_type by_preference[TYPE_COUNT] = {RSBG_DOUBLE, RSBG_FLOAT,
+                                                        RSBG_DOUBLE_COMPLEX, RSBG_FLOAT_COMPLEX};
+    int rank = imaginary ? 2 : 0;
+    while (allowed && !(allowed >> by_preference[rank] & 1))
+        rank = (rank + 1) % TYPE_COUNT;
+    return by_preference[rank];
+}
+
 int32_t pattern_row_of(const struct pattern *pattern, int64_t entry)
 {
     int32_t low = 0, high = pattern->rows;

@@ -17,6 +17,10 @@ static inline enum symmetry symmetry_for_type(enum symmetry symmetry, rsbg_type 
     return symmetry == SYMMETRY_HERMITIAN && !type_is_complex(type) ? SYMMETRY_SYMMETRIC : symmetry;
 }
 
+/* Of the types that have a bit in `allowed` (0: all), the most precise: complex if `imaginary`
+ * parts are to be held and real if not, where there is a choice. */
+rsbg_type type_among(unsigned allowed, bool imaginary);
+
 struct pattern {
     int32_t rows, cols;
     int64_t *row_start; /* rows + 1 of them */
@@ -65,6 +69,16 @@ static inline int64_t first_column_from(const int32_t *columns, int64_t begin, i
             end = middle;
     }
     return begin;
+}
+
+/* a(row, column), which is zero where there is no entry. */
+static inline double _Complex matrix_at(const rsbg_matrix *matrix, int32_t row, int32_t column)
+{
+    const struct pattern *pattern = &matrix->pattern;
+    int64_t end = pattern->row_start[row + 1];
+    int64_t k = first_column_from(pattern->columns, pattern->row_start[row], end, column);
+    return k < end && pattern->columns[k] == column ? scalar_get(matrix->type, matrix->values, k)
+                                                    : 0;
 }
 
 /* The row that holds `entry`; `rows` for the entry after the last. */

@@ -41,7 +41,7 @@ struct coordinates {
     const struct pattern *transposed;
 };
 
-/* In each function below, the last array of positions may be NULL. Otherwise it is the caller's to
+/* In each function below, arrays of positions may be NULL. Otherwise they are the caller's to
  * free, after a failure too. */
 
 /* A stable sort by row: entry k of `out` is number origin[k] of `entries`. */
@@ -54,14 +54,11 @@ rsbg_status pattern_transpose_indexed(struct pattern *out, struct indices *origi
                                       const struct pattern *pattern, int threads,
                                       rsbg_error *error);
 
-/* Sorts each row by column, and `source` along with it; equal columns by rising source. */
-rsbg_status pattern_sort_rows(struct pattern *pattern, struct indices *source, int threads,
-                              rsbg_error *error);
-
-/* Leaves one entry of each run of equal columns: the new entry k stands for the old ones from
- * first[k] up to first[k + 1]. Where there are no duplicates, `first` stays the identity. */
-rsbg_status pattern_merge_duplicates(struct pattern *pattern, struct indices *first, int threads,
-                                     rsbg_error *error);
+/* Sorts each row by column, and `source` along with it; equal columns by rising source. Of each
+ * run of equal columns one entry stays: the new entry k stands for the sorted ones from first[k] up
+ * to first[k + 1]. An identity stays one where there is nothing to do. */
+rsbg_status pattern_put_in_order(struct pattern *pattern, struct indices *source,
+                                 struct indices *first, int threads, rsbg_error *error);
 
 /* Adds the mirror image of each entry that has none. The new entry k is the old entry twin[k] or,
  * if that is negative, the image of the old entry ~twin[k]. */

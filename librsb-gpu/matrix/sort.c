@@ -3,17 +3,37 @@
 
 #include "base/error.h"
 
+/* Counts over all neighbours, in one loop that vectorises, and takes back those that straddle two
+ * rows. */
+static int64_t count_short_steps(const struct pattern *pattern, struct row_range rows, int step)
+{
+    const int32_t *columns = pattern->columns;
+    const int64_t *start = pattern->row_start;
+    int64_t count = 0;
+    for (int64_t block = start[rows.begin] + 1; block < start[rows.end]; block += INT32_MAX) {
+        int32_t in_block = 0;
+        int64_t end = min64(block + INT32_MAX, start[rows.end]);
+#pragma omp simd reduction(+ : in_block)
+        for (int64_t k = block; k < end; k++)
+            in_block += columns[k] - columns[k - 1] < step;
+        count += in_block;
+    }
+    for (int32_t row = rows.begin; row < rows.end; row++)
+        if (start[row] > start[rows.begin] && start[row] < start[row + 1])
+            count -= columns[start[row]] - columns[start[row] - 1] < step;
+    return count;
+}
+
 /* Whether some column is less than `step` past the one before it in its row. */
 static bool has_step_below(const struct pattern *pattern, int step, int threads)
 {
-    int parts = team_for(threads, pattern_entries(pattern)), found = 0;
-#pragma omp parallel for num_threads(parts) reduction(| : found)
-    for (int part = 0; part < parts; part++) {
-        struct row_range share = pattern_share(pattern, part, parts);
-        for (int32_t row = share.begin; row < share.end && !found; row++)
-            for (int64_t k = pattern->row_start[row] + 1; k < pattern->row_start[row + 1]; k++)
-                found |= pattern->columns[k] - pattern->columns[k - 1] < step;
-    }
+    const int64_t cached_entries = 1 << 15;
+    int parts = (int)min64(pattern_entries(pattern) / cached_entries + 1, 1 << 20), found = 0;
+#pragma omp parallel for num_threads(team_for(threads, pattern_entries(pattern)))                  \
+    reduction(|                                                                                    \
+              : found)
+    for (int part = 0; part < parts; part++)
+        found = found || count_short_steps(pattern, pattern_share(pattern, part, parts), step) > 0;
     return found;
 }
 
@@ -43,11 +63,9 @@ static void sort_row(int32_t *columns, struct indices source, int64_t begin, int
     }
 }
 
-rsbg_status pattern_sort_rows(struct pattern *pattern, struct indices *source, int threads,
-                              rsbg_error *error)
+static rsbg_status sort_rows(struct pattern *pattern, struct indices *source, int threads,
+                             rsbg_error *error)
 {
-    if (!has_step_below(pattern, 0, threads))
-        return RSBG_OK;
     int64_t entries = pattern_entries(pattern);
     bool fresh = source && !source->array;
     if (fresh && !indices_allocate(source, entries, entries))
@@ -85,11 +103,9 @@ static int64_t write_distinct(const void *context, int32_t row, int32_t *columns
     return at;
 }
 
-rsbg_status pattern_merge_duplicates(struct pattern *pattern, struct indices *first, int threads,
-                                     rsbg_error *error)
+static rsbg_status merge_duplicates(struct pattern *pattern, struct indices *first, int threads,
+                                    rsbg_error *error)
 {
-    if (!has_step_below(pattern, 1, threads))
-        return RSBG_OK;
     int64_t entries = pattern_entries(pattern);
     if (first && !indices_allocate(first, entries, entries))
         return OUT_OF_MEMORY(error, "a matrix's duplicate entries");
@@ -100,4 +116,15 @@ rsbg_status pattern_merge_duplicates(struct pattern *pattern, struct indices *fi
     index_set(merging.first, pattern_entries(&distinct), entries);
     pattern_replace(pattern, distinct);
     return RSBG_OK;
+}
+
+rsbg_status pattern_put_in_order(struct pattern *pattern, struct indices *source,
+                                 struct indices *first, int threads, rsbg_error *error)
+{
+    if (!has_step_below(pattern, 1, threads))
+        return RSBG_OK;
+    if (has_step_below(pattern, 0, threads))
+        TRY(sort_rows(pattern, source, threads, error));
+    return has_step_below(pattern, 1, threads) ? merge_duplicates(pattern, first, threads, error)
+                                               : RSBG_OK;
 }

@@ -1,0 +1,108 @@
+/* What can be asked of a matrix, and done to it. */
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "base/record.h"
+#include "io/market.h"
+#include "matrix/describe.h"
+#include "matrix/values.h"
+
+#include <inttypes.h>
+
+rsbg_type rsbg_matrix_type(const rsbg_matrix *matrix)
+{
+    return matrix ? matrix->type : RSBG_DOUBLE;
+}
+
+int64_t rsbg_matrix_rows(const rsbg_matrix *matrix)
+{
+    return matrix ? matrix->pattern.rows : 0;
+}
+
+int64_t rsbg_matrix_cols(const rsbg_matrix *matrix)
+{
+    return matrix ? matrix->pattern.cols : 0;
+}
+
+int64_t rsbg_matrix_entries(const rsbg_matrix *matrix)
+{
+    return matrix ? pattern_entries(&matrix->pattern) : 0;
+}
+
+rsbg_status rsbg_matrix_describe(rsbg_record **out, const rsbg_matrix *matrix, rsbg_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(matrix, error);
+    rsbg_record *root = record_create();
+    matrix_describe(root, matrix);
+    return record_finish(out, root, error);
+}
+
+rsbg_status rsbg_matrix_write(const rsbg_matrix *matrix, const char *path, rsbg_error *error)
+{
+    REQUIRE(matrix, error);
+    REQUIRE(path, error);
+    return market_write(matrix, path, error);
+}
+
+rsbg_status rsbg_matrix_set_values(rsbg_matrix *matrix, const void *values, rsbg_error *error)
+{
+    REQUIRE(matrix, error);
+    if (rsbg_matrix_entries(matrix) == 0)
+        return RSBG_OK;
+    REQUIRE(values, error);
+    matrix_set_values(matrix, values);
+    return RSBG_OK;
+}
+
+rsbg_status rsbg_matrix_scale(rsbg_matrix *matrix, const void *left, const void *right,
+                              rsbg_error *error)
+{
+    REQUIRE(matrix, error);
+    matrix_scale(matrix, left, right);
+    return RSBG_OK;
+}
+
+rsbg_status rsbg_matrix_diagonal(const rsbg_matrix *matrix, void *diagonal, rsbg_error *error)
+{
+    REQUIRE(matrix, error);
+    if (min64(matrix->pattern.rows, matrix->pattern.cols) == 0)
+        return RSBG_OK;
+    REQUIRE(diagonal, error);
+    matrix_diagonal(matrix, diagonal);
+    return RSBG_OK;
+}
+
+rsbg_status rsbg_matrix_norm(const rsbg_matrix *matrix, rsbg_norm which, double *norm,
+                             rsbg_error *error)
+{
+    REQUIRE(matrix, error);
+    REQUIRE(norm, error);
+    if ((unsigned)which > RSBG_NORM_FROBENIUS)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "there is no norm %d", (int)which);
+    return matrix_norm(matrix, which, norm, error);
+}
+
+rsbg_status rsbg_matrix_export(const rsbg_matrix *matrix, void *row_start, void *columns,
+                               void *values, unsigned flags, rsbg_error *error)
+{
+    REQUIRE(matrix, error);
+    if (flags & ~(unsigned)(RSBG_ONE_BASED | RSBG_INDEX_64))
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "an export takes no flags but RSBG_ONE_BASED and RSBG_INDEX_64");
+    bool wide = flags & RSBG_INDEX_64;
+    int base = flags & RSBG_ONE_BASED ? 1 : 0;
+    if (row_start && !wide && rsbg_matrix_entries(matrix) + base > INT32_MAX)
+        return FAIL(error, RSBG_ERROR_LIMIT,
+                    "%" PRId64
+                    " entries are past the limit of 32-bit row starts; use RSBG_INDEX_64",
+                    rsbg_matrix_entries(matrix));
+    matrix_export(matrix, (struct indices){row_start, wide}, (struct indices){columns, wide},
+                  values, base);
+    return RSBG_OK;
+}
+
+void rsbg_matrix_free(rsbg_matrix *matrix)
+{
+    matrix_destroy(matrix);
+}

@@ -1,0 +1,8 @@
+#include "io/number.h"
+
+#include <fast_float/fast_float.h>
+
+const char *number_parse(const char *text, const char *end, double *number)
+{
+    return fast_float::from_chars(text, end, *number).ptr;
+}

@@ -1,0 +1,256 @@
+#include "matrix/import.h"
+
+#include "base/error.h"
+#include "matrix/rows.h"
+#include "matrix/symmetry.h"
+#include "matrix/values.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* One of the two index arrays. */
+struct axis {
+    const char *name;
+    struct indices indices;
+    int32_t size;
+};
+
+struct import {
+    const struct arrays *arrays;
+    struct axis rows, columns;
+    int threads;
+    rsbg_error *error;
+    struct pattern pattern;
+    struct assembly assembly;
+    int64_t duplicates;
+};
+
+/* Whether all of them are in range. One that is not comes out as some other number. */
+static bool narrow_run(int32_t *out, const struct axis *axis, int base, int64_t begin, int64_t end)
+{
+    const int32_t *narrow = axis->indices.array;
+    const int64_t *wide = axis->indices.array;
+    uint32_t size = (uint32_t)axis->size, outside = 0;
+    if (axis->indices.wide) {
+        for (int64_t k = begin; k < end; k++) {
+            uint64_t index = (uint64_t)wide[k] - (uint64_t)base;
+            outside |= index >= size;
+            out[k] = (int32_t)index;
+        }
+    } else if (out) {
+#pragma omp simd reduction(| : outside)
+        for (int64_t k = begin; k < end; k++) {
+            uint32_t index = (uint32_t)narrow[k] - (uint32_t)base;
+            outside |= index >= size;
+            out[k] = (int32_t)index;
+        }
+    } else {
+#pragma omp simd reduction(| : outside)
+        for (int64_t k = begin; k < end; k++)
+            outside |= (uint32_t)narrow[k] >= size;
+    }
+    return !outside;
+}
+
+/* Copies indices as 32-bit ones from 0. Those that are so already may just be checked: out = NULL.
+ */
+static rsbg_status narrow_indices(int32_t *out, const struct axis *axis,
+                                  const struct import *import)
+{
+    int64_t count = import->arrays->entries;
+    int base = import->arrays->base, parts = team_for(import->threads, count), valid = 1;
+#pragma omp parallel for num_threads(parts) reduction(& : valid)
+    for (int part = 0; part < parts; part++)
+        valid &= narrow_run(out, axis, base, share_start(count, part, parts),
+                            share_start(count, part + 1, parts));
+    for (int64_t k = 0; !valid && k < count; k++) {
+        int64_t index = index_get(axis->indices, k);
+        if (index < base || index - base >= axis->size)
+            return FAIL(import->error, RSBG_ERROR_ARGUMENT,
+                        "entry %" PRId64 " has the %s index %" PRId64
+                        ", but the matrix has %d %ss, counted from %d",
+                        k + base, axis->name, index, axis->size, axis->name, base);
+    }
+    return RSBG_OK;
+}
+
+static rsbg_status copy_starts(int64_t *out, const struct axis *axis, const struct import *import)
+{
+    int64_t base = import->arrays->base, end = import->arrays->entries + base, previous = base;
+    if (index_get(axis->indices, 0) != base || index_get(axis->indices, axis->size) != end)
+        return FAIL(import->error, RSBG_ERROR_ARGUMENT,
+                    "the %s starts run from %" PRId64 " to %" PRId64 ", not from %" PRId64
+                    " to %" PRId64 "; check RSBG_ONE_BASED, RSBG_INDEX_64 and the entry count",
+                    axis->name, index_get(axis->indices, 0), index_get(axis->indices, axis->size),
+                    base, end);
+    for (int64_t line = 0; line <= axis->size; line++) {
+        int64_t start = index_get(axis->indices, line);
+        if (start < previous)
+            return FAIL(import->error, RSBG_ERROR_ARGUMENT,
+                        "%s %" PRId64 " ends at %" PRId64 ", before its start at %" PRId64,
+                        axis->name, line - 1 + base, start, previous);
+        out[line] = start - base;
+        previous = start;
+    }
+    return RSBG_OK;
+}
+
+static rsbg_status copy_compressed(struct import *import, const struct axis *major,
+                                   const struct axis *minor)
+{
+    TRY(pattern_create(&import->pattern, major->size, minor->size, import->arrays->entries,
+                       import->error));
+    TRY(copy_starts(import->pattern.row_start, major, import));
+    return narrow_indices(import->pattern.columns, minor, import);
+}
+
+static rsbg_status rows_from_csc(struct import *import)
+{
+    TRY(copy_compressed(import, &import->columns, &import->rows));
+    struct pattern by_rows;
+    TRY(pattern_transpose_indexed(&by_rows, &import->assembly.source, &import->pattern,
+                                  import->threads, import->error));
+    pattern_replace(&import->pattern, by_rows);
+    return RSBG_OK;
+}
+
+static bool never_falls(const int32_t *numbers, int64_t count, int threads)
+{
+    int falls = 0;
+#pragma omp parallel for simd num_threads(team_for(threads, count)) reduction(| : falls)
+    for (int64_t k = 1; k < count; k++)
+        falls |= numbers[k] < numbers[k - 1];
+    return !falls;
+}
+
+static rsbg_status compress_sorted_rows(struct import *import, const int32_t *row_of)
+{
+    int64_t count = import->arrays->entries;
+    struct pattern *pattern = &import->pattern;
+    TRY(pattern_create(pattern, import->rows.size, import->columns.size, count, import->error));
+#pragma omp parallel for num_threads(team_for(import->threads, count))
+    for (int64_t k = 0; k <= count; k++)
+        for (int32_t row = k ? row_of[k - 1] : 0; row < (k < count ? row_of[k] : pattern->rows);)
+            pattern->row_start[++row] = k;
+    return narrow_indices(pattern->columns, &import->columns, import);
+}
+
+/* Points `indices` at the axis's own array if it will do, and else at `*copy`. */
+static rsbg_status usable_indices(const int32_t **indices, int32_t **copy, const struct axis *axis,
+                                  const struct import *import)
+{
+    *indices = axis->indices.array;
+    if (axis->indices.wide || import->arrays->base) {
+        *indices = *copy = allocate(import->arrays->entries, sizeof **copy);
+        if (!*copy)
+            return OUT_OF_MEMORY(import->error, "a matrix's indices");
+    }
+    return narrow_indices(*copy, axis, import);
+}
+
+static rsbg_status sort_coordinates(struct import *import, int32_t *copies[2])
+{
+    struct coordinates entries = {
+        .rows = import->rows.size, .cols = import->columns.size, .count = import->arrays->entries};
+    TRY(usable_indices(&entries.row_of, &copies[0], &import->rows, import));
+    if (never_falls(entries.row_of, entries.count, import->threads))
+        return compress_sorted_rows(import, entries.row_of);
+    TRY(usable_indices(&entries.column_of, &copies[1], &import->columns, import));
+    return pattern_from_coordinates(&import->pattern, &import->assembly.source, &entries,
+                                    import->threads, import->error);
+}
+
+static rsbg_status group_by_row(struct import *import)
+{
+    if (import->arrays->format == RSBG_CSR)
+        return copy_compressed(import, &import->rows, &import->columns);
+    if (import->arrays->format == RSBG_CSC)
+        return rows_from_csc(import);
+    int32_t *copies[2] = {NULL, NULL};
+    rsbg_status status = sort_coordinates(import, copies);
+    free(copies[0]);
+    free(copies[1]);
+    return status;
+}
+
+static bool is_triangular(const struct pattern *pattern)
+{
+    bool below = false, above = false;
+    for (int32_t row = 0; row < pattern->rows; row++) {
+        if (pattern_row_length(pattern, row) > 0) {
+            below |= pattern->columns[pattern->row_start[row]] < row;
+            above |= pattern->columns[pattern->row_start[row + 1] - 1] > row;
+        }
+    }
+    return !(below && above);
+}
+
+static rsbg_status build_pattern(struct import *import)
+{
+    struct pattern *pattern = &import->pattern;
+    struct assembly *assembly = &import->assembly;
+    TRY(group_by_row(import));
+    TRY(pattern_put_in_order(pattern, &assembly->source, &assembly->first, import->threads,
+                             import->error));
+    import->duplicates = import->arrays->entries - pattern_entries(pattern);
+    if (import->arrays->symmetry == SYMMETRY_GENERAL)
+        return RSBG_OK;
+    assembly->one_triangle = is_triangular(pattern);
+    return pattern_mirror(pattern, &assembly->twin, import->threads, import->error);
+}
+
+static rsbg_status explain_lost_symmetry(const rsbg_matrix *matrix, rsbg_error *error)
+{
+    int32_t row, column;
+    if (matrix->symmetry == matrix->declared ||
+        !matrix_find_asymmetry(matrix, matrix->declared == SYMMETRY_SKEW, &row, &column))
+        return RSBG_OK;
+    if (row == column)
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "a skew-symmetric matrix has only zeros on its diagonal, but entry (%d, %d), "
+                    "counted from 1, is not zero",
+                    row + 1, column + 1);
+    return FAIL(error, RSBG_ERROR_ARGUMENT,
+                "the matrix is declared %s, but entries (%d, %d) and (%d, %d), counted from 1, "
+                "contradict each other; give one triangle, or declare it general",
+                symmetry_names[matrix->declared], row + 1, column + 1, column + 1, row + 1);
+}
+
+static rsbg_status build_matrix(rsbg_matrix **out, struct import *import)
+{
+    TRY(build_pattern(import));
+    struct pattern pattern = import->pattern;
+    import->pattern = (struct pattern){0};
+    TRY(matrix_around(out, pattern, import->arrays->type, import->threads, import->error));
+    rsbg_matrix *matrix = *out;
+    matrix->symmetry = symmetry_for_type(import->arrays->symmetry, matrix->type);
+    matrix->duplicates = import->duplicates;
+    matrix->assembly = import->assembly;
+    import->assembly = (struct assembly){0};
+    matrix_seal(matrix);
+    matrix_set_values(matrix, import->arrays->values);
+    return explain_lost_symmetry(matrix, import->error);
+}
+
+rsbg_status matrix_import(rsbg_matrix **out, const struct arrays *arrays, int threads,
+                          rsbg_error *error)
+{
+    *out = NULL;
+    if (arrays->symmetry != SYMMETRY_GENERAL && arrays->rows != arrays->cols)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "a %s matrix must be square, not %d by %d",
+                    symmetry_names[arrays->symmetry], arrays->rows, arrays->cols);
+    struct import import = {
+        .arrays = arrays,
+        .rows = {"row", {(void *)arrays->row_indices, arrays->wide}, arrays->rows},
+        .columns = {"column", {(void *)arrays->col_indices, arrays->wide}, arrays->cols},
+        .threads = threads,
+        .error = error};
+    rsbg_status status = build_matrix(out, &import);
+    pattern_destroy(&import.pattern);
+    assembly_destroy(&import.assembly);
+    if (status != RSBG_OK) {
+        matrix_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}

@@ -1,0 +1,112 @@
+#include "matrix/symmetry.h"
+
+#include "base/random.h"
+#include "matrix/rows.h"
+#include "matrix/typed.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The same for both zeros, and for all NaNs. */
+TYPED uint64_t bits_of(double number)
+{
+    uint64_t bits;
+    number = isnan(number) ? NAN : number + 0.0;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+TYPED uint64_t hash_entry(rsbg_type type, int64_t row, int64_t column, double complex value)
+{
+    uint64_t hash = random_bits(bits_of(creal(value)), (uint64_t)row << 32 | (uint64_t)column);
+    return type_is_complex(type) ? random_bits(hash, bits_of(cimag(value))) : hash;
+}
+
+static bool mirrors(enum symmetry symmetry, double complex value, double complex other)
+{
+    double complex image = mirror_image(symmetry, other);
+    return bits_of(creal(value)) == bits_of(creal(image)) &&
+           bits_of(cimag(value)) == bits_of(cimag(image));
+}
+
+/* The hashes of the entries below the diagonal, less those of the images of the entries above. */
+TYPED uint64_t imbalance(rsbg_type type, const rsbg_matrix *matrix, enum symmetry symmetry,
+                         struct row_range rows)
+{
+    const struct pattern *pattern = &matrix->pattern;
+    const double complex signs = mirror_image(symmetry, complex_of(1, 1));
+    const double real_sign[] = {1, creal(signs)}, imaginary_sign[] = {1, cimag(signs)};
+    uint64_t sum = 0;
+    for (int32_t row = rows.begin; row < rows.end; row++) {
+        for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
+            int32_t column = pattern->columns[k];
+            int above = column > row, below = column < row;
+            double complex value = scalar_get(type, matrix->values, k);
+            value =
+                complex_of(creal(value) * real_sign[above], cimag(value) * imaginary_sign[above]);
+            sum += (uint64_t)(below - above) *
+                   hash_entry(type, max64(row, column), min64(row, column), value);
+        }
+    }
+    return sum;
+}
+
+bool matrix_diagonal_allows(const rsbg_matrix *matrix, enum symmetry symmetry)
+{
+    if (symmetry != SYMMETRY_HERMITIAN && symmetry != SYMMETRY_SKEW)
+        return true;
+    int allowed = 1, team = team_for(matrix->threads, pattern_entries(&matrix->pattern));
+#pragma omp parallel for num_threads(team) reduction(& : allowed)
+    for (int32_t row = 0; row < matrix->pattern.rows; row++) {
+        double complex value = matrix_at(matrix, row, row);
+        allowed &= cimag(value) == 0 && (symmetry == SYMMETRY_HERMITIAN || creal(value) == 0);
+    }
+    return allowed;
+}
+
+bool matrix_has_symmetry(const rsbg_matrix *matrix, enum symmetry symmetry)
+{
+    const struct pattern *pattern = &matrix->pattern;
+    if (symmetry == SYMMETRY_GENERAL)
+        return true;
+    if (pattern->rows != pattern->cols || !matrix_diagonal_allows(matrix, symmetry))
+        return false;
+    int parts = team_for(matrix->threads, pattern_entries(pattern));
+    uint64_t sum = 0;
+#pragma omp parallel for num_threads(parts) reduction(+ : sum)
+    for (int part = 0; part < parts; part++)
+        sum += CALL_TYPED(imbalance, matrix->type, matrix, symmetry,
+                          pattern_share(pattern, part, parts));
+    return sum == 0;
+}
+
+bool pattern_is_symmetric(const struct pattern *pattern, int threads)
+{
+    uint64_t sum = 0;
+#pragma omp parallel for num_threads(team_for(threads, pattern_entries(pattern))) reduction(+ : sum)
+    for (int32_t row = 0; row < pattern->rows; row++) {
+        for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
+            int32_t column = pattern->columns[k];
+            sum += (uint64_t)((column < row) - (column > row)) *
+                   hash_entry(RSBG_DOUBLE, max64(row, column), min64(row, column), 0);
+        }
+    }
+    return pattern->rows == pattern->cols && sum == 0;
+}
+
+bool matrix_find_asymmetry(const rsbg_matrix *matrix, bool on_diagonal_too, int32_t *row,
+                           int32_t *column)
+{
+    const struct pattern *pattern = &matrix->pattern;
+    for (*row = 0; *row < pattern->rows; ++*row) {
+        for (int64_t k = pattern->row_start[*row]; k < pattern->row_start[*row + 1]; k++) {
+            *column = pattern->columns[k];
+            double complex value = scalar_get(matrix->type, matrix->values, k);
+            if (*column == *row
+                    ? on_diagonal_too && value != 0
+                    : !mirrors(matrix->declared, value, matrix_at(matrix, *column, *row)))
+                return true;
+        }
+    }
+    return false;
+}

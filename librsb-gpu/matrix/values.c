@@ -1,0 +1,126 @@
+#include "matrix/values.h"
+
+#include "matrix/rows.h"
+#include "matrix/symmetry.h"
+#include "matrix/typed.h"
+
+#include <string.h>
+
+static void copy_values(void *to, const void *from, const rsbg_matrix *matrix)
+{
+    int64_t count = pattern_entries(&matrix->pattern), size = (int64_t)type_size(matrix->type);
+    int parts = team_for(matrix->threads, count);
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++) {
+        int64_t begin = share_start(count, part, parts), end = share_start(count, part + 1, parts);
+        if (begin < end)
+            memcpy((char *)to + begin * size, (const char *)from + begin * size,
+                   (size_t)((end - begin) * size));
+    }
+}
+
+/* Signs, rather than a branch, make the mirror images. */
+TYPED void gather(rsbg_type type, rsbg_matrix *matrix, struct assembly assembly, const void *given,
+                  int64_t begin, int64_t end)
+{
+    const double complex signs = mirror_image(matrix->declared, complex_of(1, 1));
+    const double real_sign[] = {1, creal(signs)}, imaginary_sign[] = {1, cimag(signs)};
+    void *values = matrix->values;
+    for (int64_t k = begin; k < end; k++) {
+        int64_t twin = index_get(assembly.twin, k), image = twin < 0;
+        twin ^= -image;
+        int64_t q = index_get(assembly.first, twin), stop = index_get(assembly.first, twin + 1);
+        double complex sum = scalar_get(type, given, index_get(assembly.source, q));
+        while (++q < stop)
+            sum += scalar_get(type, given, index_get(assembly.source, q));
+        scalar_set(type, values, k,
+                   complex_of(creal(sum) * real_sign[image], cimag(sum) * imaginary_sign[image]));
+    }
+}
+
+/* A single narrow map is the usual case, and gets a loop of its own. */
+static void gather_range(rsbg_matrix *matrix, const void *given, int64_t begin, int64_t end)
+{
+    struct assembly all = matrix->assembly;
+    struct indices map = all.twin.array ? all.twin : all.source;
+    if (all.first.array || (all.twin.array && all.source.array) || map.wide || !map.array)
+        CALL_TYPED(gather, matrix->type, matrix, all, given, begin, end);
+    else
+        CALL_TYPED(gather, matrix->type, matrix, (struct assembly){.twin = {map.array, false}},
+                   given, begin, end);
+}
+
+void matrix_set_values(rsbg_matrix *matrix, const void *values)
+{
+    const struct assembly *assembly = &matrix->assembly;
+    if (assembly->twin.array || assembly->first.array || assembly->source.array) {
+        int64_t count = pattern_entries(&matrix->pattern);
+        int parts = team_for(matrix->threads, count);
+#pragma omp parallel for num_threads(parts)
+        for (int part = 0; part < parts; part++)
+            gather_range(matrix, values, share_start(count, part, parts),
+                         share_start(count, part + 1, parts));
+    } else {
+        copy_values(matrix->values, values, matrix);
+    }
+    bool holds = assembly->one_triangle ? matrix_diagonal_allows(matrix, matrix->declared)
+                                        : matrix_has_symmetry(matrix, matrix->declared);
+    matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;
+}
+
+/* left(i) right(j), with the factor of the larger index first: an entry and its image then round
+ * alike, even where multiplications and additions fuse. */
+TYPED double complex factor(rsbg_type type, const void *left, const void *right, int32_t row,
+                            int32_t column)
+{
+    double complex pair[] = {left ? scalar_get(type, left, row) : 1,
+                             right ? scalar_get(type, right, column) : 1};
+    double complex product = times(type, pair[column > row], pair[column <= row]);
+    return type_is_complex(type) && pair[0] == conj(pair[1]) ? creal(product) : product;
+}
+
+TYPED void scale_rows(rsbg_type type, rsbg_matrix *matrix, const void *left, const void *right,
+                      struct row_range rows)
+{
+    const struct pattern *pattern = &matrix->pattern;
+    for (int32_t row = rows.begin; row < rows.end; row++)
+        for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++)
+            scalar_set(type, matrix->values, k,
+                       times(type, scalar_get(type, matrix->values, k),
+                             factor(type, left, right, row, pattern->columns[k])));
+}
+
+void matrix_scale(rsbg_matrix *matrix, const void *left, const void *right)
+{
+    int parts = team_for(matrix->threads, pattern_entries(&matrix->pattern));
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++)
+        CALL_TYPED(scale_rows, matrix->type, matrix, left, right,
+                   pattern_share(&matrix->pattern, part, parts));
+    bool holds = matrix_has_symmetry(matrix, matrix->declared);
+    matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;
+}
+
+void matrix_diagonal(const rsbg_matrix *matrix, void *diagonal)
+{
+    int32_t length = (int32_t)min64(matrix->pattern.rows, matrix->pattern.cols);
+#pragma omp parallel for num_threads(team_for(matrix->threads, pattern_entries(&matrix->pattern)))
+    for (int32_t row = 0; row < length; row++)
+        scalar_set(matrix->type, diagonal, row, matrix_at(matrix, row, row));
+}
+
+void matrix_export(const rsbg_matrix *matrix, struct indices row_start, struct indices columns,
+                   void *values, int base)
+{
+    const struct pattern *pattern = &matrix->pattern;
+    int64_t entries = pattern_entries(pattern);
+    for (int64_t row = 0; row_start.array && row <= pattern->rows; row++)
+        index_set(row_start, row, pattern->row_start[row] + base);
+    if (columns.array) {
+#pragma omp parallel for num_threads(team_for(matrix->threads, entries))
+        for (int64_t k = 0; k < entries; k++)
+            index_set(columns, k, pattern->columns[k] + base);
+    }
+    if (values)
+        copy_values(values, matrix->values, matrix);
+}
