@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +29,13 @@ rsbg_status file_create_folders(const char *path, rsbg_error *error)
                         strerror(errno));
     }
     return RSBG_OK;
+}
+
+bool file_is_read_only(const char *path)
+{
+    struct stat file;
+    return stat(path, &file) == 0 &&
+           (!(file.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) || access(path, W_OK) != 0);
 }
 
 static bool still_has_name(int descriptor, const char *name)
@@ -67,8 +73,8 @@ rsbg_status replacement_begin(struct replacement *replacement, const char *path,
     if (stat(path, &old) == 0) {
         if (!S_ISREG(old.st_mode))
             return FAIL(error, RSBG_ERROR_IO, "cannot write %s: it is not a regular file", path);
-        if (access(path, W_OK) != 0)
-            return cannot_write(path, errno, error);
+        if (file_is_read_only(path))
+            return FAIL(error, RSBG_ERROR_IO, "cannot write %s: it is read-only", path);
     }
     if (!realpath(path, replacement->path))
         snprintf(replacement->path, PATH_MAX, "%s", path);

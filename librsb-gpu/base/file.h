@@ -5,6 +5,7 @@
 #include <rsb-gpu.h>
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* The right to replace a file, which one process or thread has at a time. */
@@ -24,5 +25,8 @@ void replacement_end(struct replacement *replacement);
 
 /* Creates the folders that lead to `path`. */
 rsbg_status file_create_folders(const char *path, rsbg_error *error);
+
+/* Also for the superuser, if nobody has been given the right to write. */
+bool file_is_read_only(const char *path);
 
 #endif

@@ -1,6 +1,7 @@
 #include "store/database.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/record.h"
 
 #include <limits.h>
@@ -28,12 +29,11 @@ rsbg_status database_open(sqlite3 **out, const char *path, rsbg_error *error)
     snprintf(name, sizeof name, "%s%s", path[0] == '/' ? "" : "./", path);
 
     struct stat file;
-    bool exists = stat(path, &file) == 0;
     *out = NULL;
-    if (exists && !S_ISREG(file.st_mode))
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
         return FAIL(error, RSBG_ERROR_IO, "it is not a regular file");
-    bool protected = exists && !(file.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
-    int flags = protected ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    int flags =
+        file_is_read_only(path) ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
     int code = sqlite3_open_v2(name, out, flags, NULL);
     if (code != SQLITE_OK) {
         sqlite3_close(*out);
