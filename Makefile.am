@@ -42,4 +42,5 @@ include librsb-gpu/bindings/files.am
 include doc/files.am
 include testsuite/driver.am
 include testsuite/files.am
+include testsuite/bindings/files.am
 include bench/files.am

@@ -76,7 +76,7 @@ static void describe(struct contender *contender, const rsbg_plan *plan)
     snprintf(contender->variant, sizeof contender->variant, "%s", rsbg_record_text(record, "name"));
     contender->threads = (int)rsbg_record_number(record, "threads");
     contender->bytes = rsbg_record_number(record, "bytes");
-    contender->predicted_seconds = rsbg_record_number(record, "seconds");
+    contender->predicted_seconds = rsbg_record_number(record, "predicted_seconds");
     rsbg_record_free(record);
 }
 

@@ -54,7 +54,6 @@ static PetscErrorCode assemble(Mat *a, PetscInt side, MatType type)
         PetscCall(add_springs(*a, node, side));
     PetscCall(MatAssemblyBegin(*a, MAT_FINAL_ASSEMBLY));
     PetscCall(MatAssemblyEnd(*a, MAT_FINAL_ASSEMBLY));
-    PetscCall(MatSetOption(*a, MAT_SYMMETRIC, PETSC_TRUE)); /* so plans may store one triangle */
     PetscFunctionReturn(0);
 }
 

@@ -7,7 +7,6 @@
 static const rsbg_type scalar_types[2][2] = {{RSBG_FLOAT, RSBG_DOUBLE},
                                              {RSBG_FLOAT_COMPLEX, RSBG_DOUBLE_COMPLEX}};
 
-/* A matrix's own CSR arrays, or a copy of their lower triangle. */
 struct arrays {
     PetscInt rows, cols;
     const PetscInt *start, *columns;
@@ -36,72 +35,51 @@ static PetscErrorCode give_back(struct arrays *a, Mat source)
     PetscFunctionReturn(0);
 }
 
-/* PETSc keeps columns sorted, so the lower triangle is the head of each row. */
-static PetscErrorCode copy_lower_triangle(struct arrays *lower, const struct arrays *a)
+static rsbg_status import(rsbg_matrix **out, const struct arrays *a, unsigned symmetry,
+                          const rsbg_options *options, rsbg_error *error)
 {
-    PetscInt *start, *columns, count = 0;
-    PetscScalar *values;
-    PetscFunctionBegin;
-    PetscCall(
-        PetscMalloc3(a->rows + 1, &start, a->start[a->rows], &columns, a->start[a->rows], &values));
-    for (PetscInt i = 0; i < a->rows; i++) {
-        start[i] = count;
-        for (PetscInt k = a->start[i]; k < a->start[i + 1] && a->columns[k] <= i; k++, count++) {
-            columns[count] = a->columns[k];
-            values[count] = a->values[k];
-        }
-    }
-    start[a->rows] = count;
-    *lower = (struct arrays){a->rows, a->cols, start, columns, values};
-    PetscFunctionReturn(0);
-}
-
-static rsbg_status take(struct block *block, const struct arrays *a, const rsbg_options *options,
-                        rsbg_error *error)
-{
-    if (block->matrix)
-        return rsbg_matrix_set_values(block->matrix, a->values, error);
     rsbg_type type = scalar_types[PetscDefined(USE_COMPLEX)][PetscDefined(USE_REAL_DOUBLE)];
-    unsigned flags = (block->symmetric ? RSBG_SYMMETRIC : 0U) |
-                     (PetscDefined(USE_64BIT_INDICES) ? RSBG_INDEX_64 : 0U);
-    return rsbg_matrix_from_arrays(&block->matrix, RSBG_CSR, type, a->rows, a->cols,
-                                   a->start[a->rows], a->start, a->columns, a->values, flags,
-                                   options, error);
+    unsigned flags = symmetry | (PetscDefined(USE_64BIT_INDICES) ? RSBG_INDEX_64 : 0U);
+    return rsbg_matrix_from_arrays(out, RSBG_CSR, type, a->rows, a->cols, a->start[a->rows],
+                                   a->start, a->columns, a->values, flags, options, error);
 }
 
-/* Makes block->matrix the first time, and later gives it new values. */
-static PetscErrorCode import(struct block *block, Mat source, const rsbg_options *options)
+/* PETSc's own flag is seldom set, and outlives some changes that break it. So symmetry is tried:
+ * it holds if no two entries contradict each other, and none had to be mirrored. */
+static rsbg_status import_with_symmetry(rsbg_matrix **out, const struct arrays *a,
+                                        const rsbg_options *options, rsbg_error *error)
 {
-    struct arrays whole, lower = {0};
-    rsbg_error error;
-    PetscFunctionBegin;
-    PetscCall(borrow(&whole, source));
-    if (block->symmetric)
-        PetscCall(copy_lower_triangle(&lower, &whole));
-    rsbg_status status = take(block, block->symmetric ? &lower : &whole, options, &error);
-    PetscCall(PetscFree3(lower.start, lower.columns, lower.values));
-    PetscCall(give_back(&whole, source));
-    CALL(status, error);
-    PetscFunctionReturn(0);
+    if (import(out, a, RSBG_SYMMETRIC, options, NULL) == RSBG_OK &&
+        rsbg_matrix_entries(*out) == a->start[a->rows])
+        return RSBG_OK;
+    rsbg_matrix_free(*out);
+    return import(out, a, 0, options, error);
 }
 
-PetscErrorCode block_plan(struct block *block, Mat source, bool symmetric,
-                          const rsbg_profile *profile, const rsbg_options *options)
+PetscErrorCode block_plan(struct block *block, Mat source, const rsbg_profile *profile,
+                          const rsbg_options *options)
 {
+    struct arrays arrays;
     rsbg_error error;
     PetscFunctionBegin;
     block_destroy(block);
-    block->symmetric = symmetric;
-    PetscCall(import(block, source, options));
+    PetscCall(borrow(&arrays, source));
+    rsbg_status status = import_with_symmetry(&block->matrix, &arrays, options, &error);
+    PetscCall(give_back(&arrays, source));
+    CALL(status, error);
     CALL(rsbg_plan_create(&block->plan, block->matrix, profile, options, &error), error);
     PetscFunctionReturn(0);
 }
 
 PetscErrorCode block_update(struct block *block, Mat source)
 {
+    const PetscScalar *values;
     rsbg_error error;
     PetscFunctionBegin;
-    PetscCall(import(block, source, NULL));
+    PetscCall(MatSeqAIJGetArrayRead(source, &values));
+    rsbg_status status = rsbg_matrix_set_values(block->matrix, values, &error);
+    PetscCall(MatSeqAIJRestoreArrayRead(source, &values));
+    CALL(status, error);
     CALL(rsbg_plan_update(block->plan, block->matrix, &error), error);
     PetscFunctionReturn(0);
 }

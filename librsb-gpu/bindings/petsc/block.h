@@ -4,8 +4,6 @@
 
 #include "rsb-gpu-petsc.h"
 
-#include <stdbool.h>
-
 /* Makes a PETSc error of a failed call, which is given `error` to write to. */
 #define CALL(call, error)                                                                          \
     PetscCheck((call) == RSBG_OK, PETSC_COMM_SELF, PETSC_ERR_LIB, "librsb-gpu: %s", (error).message)
@@ -13,11 +11,10 @@
 struct block {
     rsbg_matrix *matrix;
     rsbg_plan *plan;
-    bool symmetric; /* only the lower triangle is handed over */
 };
 
-PetscErrorCode block_plan(struct block *block, Mat source, bool symmetric,
-                          const rsbg_profile *profile, const rsbg_options *options);
+PetscErrorCode block_plan(struct block *block, Mat source, const rsbg_profile *profile,
+                          const rsbg_options *options);
 PetscErrorCode block_update(struct block *block, Mat source);
 /* y = op(block) x + beta y, on this rank's parts of the vectors. */
 PetscErrorCode block_multiply(const struct block *block, rsbg_transpose op, Vec x, PetscScalar beta,

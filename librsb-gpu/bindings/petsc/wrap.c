@@ -3,6 +3,7 @@
 #include "block.h"
 
 #include <petsc/private/petscimpl.h> /* for PetscObjectStateGet */
+#include <stdbool.h>
 #include <stdlib.h>
 
 static const char WRAPPER_NAME[] = "rsbg_wrapper";
@@ -87,7 +88,7 @@ static PetscErrorCode create_scatter(struct wrapper *wrapper, Mat matrix, Mat ha
     PetscFunctionReturn(0);
 }
 
-static PetscErrorCode refresh(struct wrapper *wrapper, Mat matrix, bool plan, bool symmetric)
+static PetscErrorCode refresh(struct wrapper *wrapper, Mat matrix, bool plan)
 {
     Mat own = matrix, halo = NULL;
     const PetscInt *global_columns = NULL;
@@ -98,12 +99,12 @@ static PetscErrorCode refresh(struct wrapper *wrapper, Mat matrix, bool plan, bo
         PetscCall(MatMPIAIJGetSeqAIJ(matrix, &own, &halo, &global_columns));
     if (plan && halo) {
         PetscCall(create_scatter(wrapper, matrix, halo, global_columns));
-        PetscCall(block_plan(&wrapper->halo, halo, false, wrapper->profile, wrapper->options));
+        PetscCall(block_plan(&wrapper->halo, halo, wrapper->profile, wrapper->options));
     } else if (halo) {
         PetscCall(block_update(&wrapper->halo, halo));
     }
-    if (plan || symmetric != wrapper->own.symmetric)
-        PetscCall(block_plan(&wrapper->own, own, symmetric, wrapper->profile, wrapper->options));
+    if (plan)
+        PetscCall(block_plan(&wrapper->own, own, wrapper->profile, wrapper->options));
     else
         PetscCall(block_update(&wrapper->own, own));
     PetscFunctionReturn(0);
@@ -113,14 +114,12 @@ static PetscErrorCode refresh(struct wrapper *wrapper, Mat matrix, bool plan, bo
 static PetscErrorCode follow(struct wrapper *wrapper, Mat matrix)
 {
     PetscObjectState values_state, pattern_state;
-    PetscBool known, symmetric = PETSC_FALSE;
     PetscFunctionBegin;
     PetscCall(PetscObjectStateGet((PetscObject)matrix, &values_state));
     PetscCall(MatGetNonzeroState(matrix, &pattern_state));
-    PetscCall(MatIsSymmetricKnown(matrix, &known, &symmetric));
     bool plan = !wrapper->own.plan || pattern_state != wrapper->pattern_state;
     if (plan || values_state != wrapper->values_state)
-        PetscCall(refresh(wrapper, matrix, plan, known && symmetric));
+        PetscCall(refresh(wrapper, matrix, plan));
     wrapper->values_state = values_state;
     wrapper->pattern_state = pattern_state;
     PetscFunctionReturn(0);

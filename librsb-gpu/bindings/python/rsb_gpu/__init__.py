@@ -36,30 +36,23 @@ def _as_type(values: ArrayLike, dtype: np.dtype) -> Array:
     return np.ascontiguousarray(np.asarray(values).astype(dtype, casting="same_kind", copy=False))
 
 
-def _stored_part(matrix: Sparse, symmetry: str) -> Sparse:
-    """In CSR: the lower triangle of a matrix that has the symmetry, or else all of it."""
+def _as_csr(matrix: Sparse) -> Sparse:
     if not scipy.sparse.issparse(matrix):
         raise TypeError(f"a SciPy sparse matrix is needed, not {type(matrix).__name__}")
-    if symmetry not in _SYMMETRIES:
-        raise ValueError(f"symmetry is one of {', '.join(_SYMMETRIES)}, not {symmetry!r}")
-    matrix = matrix.tocsr()
-    if symmetry == "general":
-        return matrix
-    mirror = matrix.conj().T if symmetry == "hermitian" else matrix.T
-    if mirror.shape != matrix.shape or (matrix != (-mirror if symmetry == "skew" else mirror)).nnz:
-        raise ValueError(f"the matrix is not exactly {symmetry}")
-    return scipy.sparse.tril(matrix, format="csr")
+    return matrix.tocsr()
 
 
 class Matrix:
     """A copy of a SciPy sparse matrix. Integers and booleans become double.
 
-    With a `symmetry` ("symmetric", "hermitian" or "skew") plans may store one triangle.
+    With a `symmetry` ("symmetric", "hermitian" or "skew") plans may store one triangle, and the
+    matrix may hold one or both.
     """
 
     def __init__(self, matrix: Sparse, symmetry: str = "general") -> None:
-        stored = _stored_part(matrix, symmetry)
-        self.symmetry = symmetry
+        if symmetry not in _SYMMETRIES:
+            raise ValueError(f"symmetry is one of {', '.join(_SYMMETRIES)}, not {symmetry!r}")
+        stored = _as_csr(matrix)
         self.shape: tuple[int, int] = stored.shape
         self.dtype: np.dtype = np.dtype(float) if stored.dtype.kind in "biu" else stored.dtype
         if self.dtype not in _TYPES:
@@ -74,7 +67,7 @@ class Matrix:
 
     def update(self, matrix: Sparse) -> None:
         """Takes the values of a matrix with the same pattern, stored in the same order."""
-        stored = _stored_part(matrix, self.symmetry)
+        stored = _as_csr(matrix)
         if not (stored.shape == self.shape and np.array_equal(stored.indptr, self._starts)
                 and np.array_equal(stored.indices, self._columns)):
             raise ValueError("the pattern has changed, so a new plan is needed")

@@ -1,0 +1,108 @@
+import copy
+import os
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.testing import assert_array_equal
+from scipy.sparse.linalg import lsqr
+
+import rsb_gpu
+
+rng = np.random.default_rng(1)
+
+
+def integers(shape, dtype=float):
+    """Small whole numbers, so that products are exact."""
+    values = rng.integers(-4, 5, shape) + 1j * rng.integers(-4, 5, shape)
+    return (values if np.dtype(dtype).kind == "c" else values.real).astype(dtype)
+
+
+def sparse(rows=70, cols=50, dtype=float):
+    return sp.csr_matrix(integers((rows, cols), dtype) * (rng.random((rows, cols)) < 0.2))
+
+
+class Products(unittest.TestCase):
+    def test_every_type_and_operation_equals_scipy(self):
+        for dtype in (np.float32, np.float64, np.complex64, np.complex128):
+            a = sparse(dtype=dtype)
+            plan = rsb_gpu.Plan(a)
+            for ours, theirs in ((plan, a), (plan.T, a.T), (plan.H, a.conj().T)):
+                for shape in ((), (1,), (5,)):
+                    x = integers((theirs.shape[1], *shape), dtype)
+                    assert_array_equal(ours @ x, theirs @ x)
+                    self.assertEqual((ours @ x).dtype, dtype)
+
+    def test_any_format_and_index_width(self):
+        a, x = sparse(), integers(50)
+        wide = a.copy()
+        wide.indices, wide.indptr = a.indices.astype(np.int64), a.indptr.astype(np.int64)
+        for form in (a.tocoo(), a.tocsc(), a.tobsr((2, 5)), sp.csr_array(a), a.astype(int), wide):
+            assert_array_equal(rsb_gpu.Plan(form) @ x, a @ x)
+
+    def test_vectors_of_any_stride_and_type(self):
+        a = sparse()
+        plan = rsb_gpu.Plan(a)
+        for x in (integers(100)[::2], integers((4, 50)).T, integers(50, int),
+                  integers(50, complex), list(range(50))):
+            assert_array_equal(plan @ x, a @ x)
+
+    def test_symmetry_from_both_triangles_or_one(self):
+        b, x = sparse(50, 50, complex), integers(50, complex)
+        for symmetry, a in (("symmetric", b + b.T), ("hermitian", b + b.conj().T),
+                            ("skew", b - b.T)):
+            for given in (a, sp.tril(a)):
+                assert_array_equal(rsb_gpu.Plan(rsb_gpu.Matrix(given, symmetry)) @ x, a @ x)
+
+    def test_new_values(self):
+        a, x = sparse(), integers(50)
+        plan = rsb_gpu.Plan(a, updates=True)
+        plan.update(3 * a)
+        assert_array_equal(plan @ x, 3 * a @ x)
+        self.assertRaisesRegex(ValueError, "pattern", plan.update, sparse())
+        self.assertRaises(TypeError, plan.update, 1j * a)
+
+    def test_a_solver_that_needs_the_adjoint(self):
+        a, x = sparse(), integers(50)
+        np.testing.assert_allclose(lsqr(rsb_gpu.Plan(a), a @ x, atol=0, btol=0)[0], x, atol=1e-6)
+
+    def test_threads_may_share_a_plan(self):
+        a, xs = sparse(), integers((40, 50))
+        with ThreadPoolExecutor(4) as pool:
+            assert_array_equal(list(pool.map(rsb_gpu.Plan(a).matvec, xs)), (a @ xs.T).T)
+
+
+class Choices(unittest.TestCase):
+    def test_the_plan_is_the_predicted_or_the_pinned_variant(self):
+        a = sparse()
+        candidates = rsb_gpu.predict(a, device="cpu")["candidates"]
+        self.assertEqual(rsb_gpu.Plan(a).describe()["name"], candidates[0]["name"])
+        last = candidates[-1]["name"]
+        self.assertEqual(rsb_gpu.Plan(a, variant=last).describe()["name"], last)
+        self.assertGreater(rsb_gpu.measure(a, variant=last)["candidates"][0]["seconds"], 0)
+
+    def test_devices(self):
+        self.assertIs(rsb_gpu.devices()["devices"][0]["available"], True)
+        self.assertRaises(rsb_gpu.Error, rsb_gpu.Plan, sparse(), device="hip:999")
+
+    @unittest.skipUnless(os.environ.get("HAVE_GSL"), "built without GSL")
+    def test_progress_cancels_training_and_passes_exceptions_on(self):
+        profile = rsb_gpu.Profile()
+        self.assertRaisesRegex(rsb_gpu.Error, "cancel", profile.train, lambda event: True)
+        self.assertRaises(KeyError, profile.train, lambda event: event["absent"])
+
+    def test_a_profile_comes_back(self):
+        rsb_gpu.Profile().save("empty.profile")
+        self.assertEqual(rsb_gpu.Profile("empty.profile").describe()["models"], [])
+
+    def test_mistakes_are_named(self):
+        self.assertRaisesRegex(rsb_gpu.Error, "colour", rsb_gpu.Plan, sparse(), colour="red")
+        self.assertRaisesRegex(rsb_gpu.Error, "absent", rsb_gpu.Profile, "absent")
+        self.assertRaisesRegex(rsb_gpu.Error, "contradict", rsb_gpu.Matrix, sparse(50), "symmetric")
+        self.assertRaisesRegex(TypeError, "ndarray", rsb_gpu.Plan, np.eye(3))
+        self.assertRaises(ValueError, rsb_gpu.Plan(sparse()).matvec, np.ones(49))
+        self.assertRaises(TypeError, copy.deepcopy, rsb_gpu.Matrix(sparse()))
+
+
+unittest.main()
