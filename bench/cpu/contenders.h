@@ -15,8 +15,15 @@ void enter_other_plan(struct race *race, const struct planning *planning, const 
 void enter_update(struct race *race, const struct planning *planning);
 
 void enter_csr_loop(struct race *race);
-void enter_mkl(struct race *race);
-void enter_librsb(struct race *race);
 void enter_stream(struct race *race, double bytes);
+
+/* An optional library. `start` comes once, and prints which version and kernels will run. */
+struct peer {
+    const char *name;
+    void (*start)(void);
+    void (*enter)(struct race *race);
+};
+
+extern const struct peer mkl_peer, librsb_peer;
 
 #endif

@@ -5,6 +5,7 @@
 #include <err.h>
 #include <omp.h>
 #include <rsb.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static rsb_trans_t transposition(const struct task *task)
@@ -83,15 +84,18 @@ static void enter(struct race *race, struct contender contender)
     race_enter(race, &contender);
 }
 
-void enter_librsb(struct race *race)
+static void enter_both(struct race *race)
 {
-    static bool initialized;
-    if (!initialized) {
-        rsb_int_t threads = omp_get_max_threads();
-        require_rsb(rsb_lib_init(RSB_NULL_INIT_OPTIONS));
-        require_rsb(rsb_lib_set_opt(RSB_IO_WANT_EXECUTING_THREADS, &threads));
-        initialized = true;
-    }
     enter(race, (struct contender){.name = "librsb", .role = ROLE_LIBRSB});
     enter(race, (struct contender){.name = "librsb tuned", .role = ROLE_TUNED_LIBRSB});
 }
+
+static void start_up(void)
+{
+    rsb_int_t threads = omp_get_max_threads();
+    require_rsb(rsb_lib_init(RSB_NULL_INIT_OPTIONS));
+    require_rsb(rsb_lib_set_opt(RSB_IO_WANT_EXECUTING_THREADS, &threads));
+    printf("librsb %s\n", RSB_LIBRSB_VER_STRING);
+}
+
+const struct peer librsb_peer = {"librsb", start_up, enter_both};

@@ -31,7 +31,7 @@ static void enter_all(struct race *race, const struct benchmark *benchmark)
     enter_csr_loop(race);
     for (int i = 0; i < MAX_PEERS; i++)
         if (settings->peers[i])
-            settings->peers[i](race);
+            settings->peers[i]->enter(race);
     enter_stream(race, race->contenders[0].bytes + task_vector_bytes(race->task));
 }
 
@@ -122,6 +122,9 @@ int main(int argc, char **argv)
     require(rsbg_profile_load(&profile, settings->profile, &error), &error);
     benchmark.planning = (struct planning){profile, settings->options};
 
+    for (int i = 0; i < MAX_PEERS; i++)
+        if (settings->peers[i])
+            settings->peers[i]->start();
     table_print_header(&settings->table);
     for (int i = 0; i < settings->matrix_count; i++)
         run_argument(&benchmark, settings->matrices[i]);

@@ -138,9 +138,8 @@ static int natural_block(const struct csr *a)
     return best;
 }
 
-void enter_mkl(struct race *race)
+static void enter_all(struct race *race)
 {
-    mkl_set_num_threads(omp_get_max_threads());
     enter(race, "CSR", SPARSE_MATRIX_TYPE_GENERAL, 1);
     if (race->task->symmetry == RSBG_SYMMETRIC)
         enter(race, "symmetric", SPARSE_MATRIX_TYPE_SYMMETRIC, 1);
@@ -153,3 +152,15 @@ void enter_mkl(struct race *race)
         enter(race, form, SPARSE_MATRIX_TYPE_GENERAL, block);
     }
 }
+
+/* On processors of other makers MKL may choose generic kernels, which the reader should know. */
+static void start_up(void)
+{
+    MKLVersion version;
+    mkl_get_version(&version);
+    printf("MKL %d.%d, with its kernels for %s\n", version.MajorVersion, version.UpdateVersion,
+           version.Processor);
+    mkl_set_num_threads(omp_get_max_threads());
+}
+
+const struct peer mkl_peer = {"mkl", start_up, enter_all};

@@ -1,8 +1,5 @@
 #include "settings.h"
 
-#include "contenders.h"
-#include "support.h"
-
 #include <argp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,17 +25,14 @@ static const struct argp_option known_options[] = {
     {"details", 'd', NULL, 0, "Print a line for each contender", 0},
     {0}};
 
-static const struct {
-    const char *name;
-    peer_entry *enter;
-} built_peers[] = {
+static const struct peer *const built_peers[MAX_PEERS] = {
 #ifdef HAVE_MKL
-    {"mkl", enter_mkl},
+    &mkl_peer,
 #endif
 #ifdef HAVE_LIBRSB
-    {"librsb", enter_librsb},
+    &librsb_peer,
 #endif
-    {"none", NULL}};
+    NULL};
 
 static bool is_word(const char *text, size_t length, const char *word)
 {
@@ -97,12 +91,11 @@ static void choose_peers(struct argp_state *state, char *list)
     memset(settings->peers, 0, sizeof settings->peers);
     for (const char *name; (name = strsep(&list, ","));) {
         int i = 0;
-        while (i < COUNT(built_peers) && strcmp(name, built_peers[i].name) != 0)
+        while (built_peers[i] && strcmp(name, built_peers[i]->name) != 0)
             i++;
-        if (i == COUNT(built_peers))
+        if (!built_peers[i] && strcmp(name, "none") != 0)
             argp_error(state, "configure found no peer called '%s'", name);
-        else
-            settings->peers[i] = built_peers[i].enter;
+        settings->peers[i] = built_peers[i];
     }
 }
 
@@ -181,8 +174,7 @@ void settings_parse(struct settings *settings, int argc, char **argv)
         .doc = "Times the predicted plan beside its peers, on OMP_NUM_THREADS threads. MATRIX is a "
                "Matrix Market file, a folder of them, or a recipe of `rsbg generate`."};
     *settings = (struct settings){.seconds = 0.25, .min_entries = 1};
-    for (int i = 0; i < COUNT(built_peers); i++)
-        settings->peers[i] = built_peers[i].enter;
+    memcpy(settings->peers, built_peers, sizeof built_peers);
     argp_err_exit_status = 2;
     argp_parse(&argp, argc, argv, 0, NULL, settings);
 }

@@ -2,11 +2,10 @@
 #ifndef BENCH_SETTINGS_H
 #define BENCH_SETTINGS_H
 
+#include "contenders.h"
 #include "table.h"
 
 enum { MAX_SCENARIOS = 16, MAX_PEERS = 3 };
-
-typedef void peer_entry(struct race *race);
 
 struct settings {
     char **matrices;
@@ -19,7 +18,7 @@ struct settings {
 
     const char *profile;
     char options[1024];
-    peer_entry *peers[MAX_PEERS]; /* some are NULL */
+    const struct peer *peers[MAX_PEERS]; /* some are NULL */
     bool update;
     double seconds;
 

@@ -6,8 +6,6 @@
 
 #include <stddef.h>
 
-#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
-
 void require(rsbg_status status, const rsbg_error *error);
 
 /* Zeroed, and aligned to a cache line. On huge pages if large, so that peers have them too. */
