@@ -1,5 +1,11 @@
 /* The commands, in the order of the help. COMMAND(x) stands for x_command, in x.c. */
+COMMAND(train)
+COMMAND(predict)
+COMMAND(bench)
+COMMAND(tune)
+COMMAND(validate)
 COMMAND(info)
 COMMAND(generate)
 COMMAND(multiply)
+COMMAND(devices)
 COMMAND(options)

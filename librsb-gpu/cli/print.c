@@ -28,6 +28,12 @@ json_t *json_of_number(double number)
     return isfinite(number) ? json_real(number) : json_null();
 }
 
+double json_figure(const json_t *map, const char *key)
+{
+    const json_t *value = json_object_get(map, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
 static json_t *json_of_children(const rsbg_record *record, json_t *parent)
 {
     for (int64_t i = 0; i < rsbg_record_count(record); i++) {

@@ -12,6 +12,9 @@ json_t *json_of_record(const rsbg_record *record);
 json_t *json_of_text(const char *text);
 json_t *json_of_number(double number);
 
+/* The number under `key`; NaN if there is none. */
+double json_figure(const json_t *map, const char *key);
+
 /* Prints `value` and releases it: with --json whole, with --csv the list of maps that it holds
  * under `table` (for NULL, itself as one row), and otherwise as nested text. */
 rsbg_status print_value(const struct call *call, json_t *value, const char *table,

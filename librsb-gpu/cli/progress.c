@@ -54,6 +54,13 @@ static void draw(const rsbg_record *event, bool terminal)
     display.line_open = terminal;
 }
 
+double progress_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
 int progress_show(const rsbg_record *event, __attribute__((unused)) void *context)
 {
     if (rsbg_record_text(event, "warning")) {
@@ -61,9 +68,7 @@ int progress_show(const rsbg_record *event, __attribute__((unused)) void *contex
         warnx("warning: %s", rsbg_record_text(event, "warning"));
         return interrupted;
     }
-    struct timespec clock;
-    clock_gettime(CLOCK_MONOTONIC, &clock);
-    double now = (double)clock.tv_sec + 1e-9 * (double)clock.tv_nsec;
+    double now = progress_clock();
     if (!display.active) {
         on_interrupt(note_interrupt);
         display.active = true;

@@ -11,4 +11,7 @@ rsbg_progress_function progress_show;
 /* Clears the line; call it before printing results. */
 void progress_finish(void);
 
+/* Seconds since an arbitrary moment. */
+double progress_clock(void);
+
 #endif

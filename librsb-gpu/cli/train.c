@@ -1,0 +1,151 @@
+#include "print.h"
+#include "progress.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Finds out before the training, not after it, if the result could not be saved. */
+static rsbg_status check_destination(const char *path, rsbg_error *error)
+{
+    const char *known = path ? path : getenv("RSBG_PROFILE");
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path ? path : "");
+    if (path && access(dirname(folder), W_OK) != 0)
+        return fail(error, RSBG_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
+    struct stat file;
+    if (known && (stat(known, &file) != 0 || file.st_size == 0))
+        return RSBG_OK;
+    rsbg_profile *existing;
+    rsbg_status status = rsbg_profile_load(&existing, path, error);
+    rsbg_profile_free(existing);
+    return status;
+}
+
+static json_int_t count_fits(const rsbg_record *models, const char *fit)
+{
+    json_int_t count = 0;
+    for (int64_t i = 0; i < rsbg_record_count(models); i++)
+        count += strcmp(rsbg_record_text(rsbg_record_at(models, i), "fit"), fit) == 0;
+    return count;
+}
+
+static double constant(const rsbg_record *device, const char *name)
+{
+    const rsbg_record *constants = rsbg_record_get(device, "constants");
+    for (int64_t i = 0; i < rsbg_record_count(constants); i++)
+        if (strcmp(rsbg_record_text(rsbg_record_at(constants, i), "name"), name) == 0)
+            return rsbg_record_number(rsbg_record_at(constants, i), "value");
+    return NAN;
+}
+
+/* `trained` describes this run's results, and `saved` the file that they went into. */
+static json_t *summarise(const rsbg_record *trained, const rsbg_record *saved, double seconds)
+{
+    const rsbg_record *models = rsbg_record_get(trained, "models");
+    const rsbg_record *device = rsbg_record_at(rsbg_record_get(trained, "devices"), 0);
+    const rsbg_record *bandwidths = rsbg_record_get(device, "bandwidths");
+    const rsbg_record *largest = rsbg_record_at(bandwidths, rsbg_record_count(bandwidths) - 1);
+    json_int_t samples = 0;
+    for (int64_t i = 0; i < rsbg_record_count(models); i++)
+        samples += rsbg_record_count(rsbg_record_get(rsbg_record_at(models, i), "samples"));
+    return json_pack("{s:o, s:I, s:s, s:o, s:o, s:f, s:I, s:I, s:I, s:I, s:o, s:o, s:b}", "profile",
+                     json_of_text(rsbg_record_text(saved, "path")), "revision",
+                     (json_int_t)rsbg_record_number(saved, "revision"), "device",
+                     rsbg_record_text(device, "device"), "device_model",
+                     json_of_text(rsbg_record_text(device, "model")), "software",
+                     json_of_text(rsbg_record_text(device, "software")), "elapsed_seconds", seconds,
+                     "samples", samples, "models", (json_int_t)rsbg_record_count(models),
+                     "linear_fits", count_fits(models, "linear"), "constant_fits",
+                     count_fits(models, "constant"), "bandwidth",
+                     json_of_number(rsbg_record_number(largest, "all_threads")), "spread",
+                     json_of_number(constant(device, "noise_spread")), "busy",
+                     constant(device, "machine_busy") == 1);
+}
+
+static const char *text_at(const json_t *map, const char *key)
+{
+    return json_string_value(json_object_get(map, key));
+}
+
+static void print_summary(const json_t *summary)
+{
+    double models = json_figure(summary, "models"), linear = json_figure(summary, "linear_fits");
+    double constant = json_figure(summary, "constant_fits");
+    printf("Device   %s: %s, %s\n", text_at(summary, "device"), text_at(summary, "device_model"),
+           text_at(summary, "software"));
+    printf("Memory   read at %s\n", in_units(json_figure(summary, "bandwidth"), "B/s").text);
+    printf("Samples  %.0f in %s", json_figure(summary, "samples"),
+           in_seconds(json_figure(summary, "elapsed_seconds")).text);
+    if (isfinite(json_figure(summary, "spread")))
+        printf(", with a mean spread of %.1f%%", 100 * json_figure(summary, "spread"));
+    puts(json_is_true(json_object_get(summary, "busy")) ? ", on a busy machine" : "");
+    printf("Models   %.0f: %.0f with all three parameters; where the samples bear out no more, "
+           "%.0f linear and %.0f constant\n",
+           models, models - linear - constant, linear, constant);
+    printf("Profile  %s, revision %.0f\n", text_at(summary, "profile"),
+           json_figure(summary, "revision"));
+}
+
+static rsbg_status print_training(const struct call *call, json_t *summary, rsbg_error *error)
+{
+    progress_finish();
+    if (!summary || !prints_text(call))
+        return print_value(call, summary, NULL, error);
+    print_summary(summary);
+    json_decref(summary);
+    return RSBG_OK;
+}
+
+static rsbg_status save(const struct call *call, rsbg_profile *profile, const char *path,
+                        double seconds, rsbg_error *error)
+{
+    rsbg_record *trained, *saved = NULL;
+    rsbg_status status = rsbg_profile_describe(&trained, profile, error);
+    if (status == RSBG_OK && !rsbg_record_count(rsbg_record_get(trained, "devices")))
+        status = fail(error, RSBG_ERROR_CANCELLED, "stopped before anything was measured");
+    if (status == RSBG_OK)
+        status = rsbg_profile_save(profile, path, error);
+    if (status == RSBG_OK)
+        status = rsbg_profile_describe(&saved, profile, error);
+    if (status == RSBG_OK)
+        status = print_training(call, summarise(trained, saved, seconds), error);
+    rsbg_record_free(trained);
+    rsbg_record_free(saved);
+    return status;
+}
+
+static rsbg_status run(const struct call *call, rsbg_error *error)
+{
+    const char *output = call_flag(call, "output");
+    const char *path = output ? output : call_flag(call, "profile");
+    rsbg_profile *profile;
+    if (check_destination(path, error) || rsbg_profile_create(&profile, error))
+        return error->status;
+    double start = progress_clock();
+    rsbg_status status = rsbg_profile_train(profile, call->options, error);
+    bool cancelled = status == RSBG_ERROR_CANCELLED;
+    if (status == RSBG_OK || cancelled)
+        status = save(call, profile, path, progress_clock() - start, error);
+    rsbg_profile_free(profile);
+    if (status == RSBG_OK && cancelled)
+        return fail(error, RSBG_ERROR_CANCELLED,
+                    "cancelled; what was measured is in the profile. Train again to finish it");
+    return status;
+}
+
+const struct command train_command = {
+    .name = "train",
+    .summary = "Measure this machine, fit the models, and save the profile",
+    .details = "The results are added to what the profile holds. Each type takes up to 80 seconds, "
+               "or 12 with --quick. An interrupted training resumes where it stopped.",
+    .shared_flags = "profile json device threads isa type time-limit cache quick widths",
+    .flags = (const struct flag[]){{"output", "FILE", "The same as --profile", 'o'}, {0}},
+    .run = run,
+};
