@@ -53,13 +53,10 @@ static void drop(struct contender *contender, enum standing standing, const char
 
 /* ---- The cache ---- */
 
-/* A fresh run reads only a journal of its own, which lasts until it has come to its end. */
-static struct cache_key key_of(const struct contest *contest, const struct candidate *candidate,
-                               bool journal)
+static struct cache_key key_of(const struct contest *contest, const struct candidate *candidate)
 {
     const struct ranking *ranking = contest->ranking;
     return (struct cache_key){.identity = &ranking->site.device.identity,
-                              .training = journal,
                               .pattern = ranking->matrix->pattern_hash,
                               .type = ranking->matrix->type,
                               .operation = contest->operation,
@@ -69,10 +66,8 @@ static struct cache_key key_of(const struct contest *contest, const struct candi
 
 static void remember(struct contest *contest, const struct contender *contender)
 {
-    for (int journal = 0; journal <= contest->ranking->options.fresh; journal++) {
-        const struct cache_key key = key_of(contest, &contender->candidate, journal);
-        cache_store(&contest->cache, &key, &contender->measurement);
-    }
+    const struct cache_key key = key_of(contest, &contender->candidate);
+    cache_store(&contest->cache, &key, &contender->measurement);
 }
 
 void contest_recall(struct contest *contest, struct contender *contender)
@@ -80,7 +75,7 @@ void contest_recall(struct contest *contest, struct contender *contender)
     if (contender->asked || contender->standing != STANDING_UNTRIED)
         return;
     const rsbg_options *options = &contest->ranking->options;
-    const struct cache_key key = key_of(contest, &contender->candidate, options->fresh);
+    const struct cache_key key = key_of(contest, &contender->candidate);
     enum cache_answer answer = cache_look_up(&contest->cache, &key, &contender->measurement);
     contender->asked = true;
     contender->cached = answer == CACHE_HIT;
@@ -93,13 +88,6 @@ void contest_recall(struct contest *contest, struct contender *contender)
         contender->standing = STANDING_TIMED;
         place_all(contest);
     }
-}
-
-void contest_conclude(struct contest *contest)
-{
-    const struct cache_key key = key_of(contest, &contest->contenders->candidate, true);
-    if (contest->ranking->options.fresh)
-        cache_forget_journal(&contest->cache, &key);
 }
 
 /* ---- One contender ---- */
@@ -141,7 +129,7 @@ static bool fits_beside_the_others(const struct contest *contest, const struct c
 static rsbg_status prepare(struct contest *contest, struct contender *contender, rsbg_error *error)
 {
     const struct ranking *ranking = contest->ranking;
-    const struct cache_key key = key_of(contest, &contender->candidate, ranking->options.fresh);
+    const struct cache_key key = key_of(contest, &contender->candidate);
     cache_begin(&contest->cache, &key);
     double start = clock_seconds();
     TRY(ranking_build(ranking, &contender->candidate, &contender->rig.engine, error));

@@ -80,7 +80,4 @@ double contender_work(const struct contender *contender);
 /* Hands over the winner's engine. */
 rsbg_status contest_take_winner(struct contest *contest, struct engine **out, rsbg_error *error);
 
-/* Drops the journal of a run that has come to its end. */
-void contest_conclude(struct contest *contest);
-
 #endif

@@ -242,7 +242,7 @@ rsbg_status contest_run(struct contest *contest, const struct ranking *ranking, 
     take_stock(contest);
     TRY(screen_the_best(contest, error));
     TRY(decide(contest, error));
-    contest_conclude(contest);
+    cache_finish(&contest->cache);
     return contest->placed ? RSBG_OK : explain_no_winner(contest, error);
 }
 

@@ -333,17 +333,6 @@ void cache_forget_training(struct cache *cache, const struct identity *identity,
                      NULL);
 }
 
-void cache_forget_journal(struct cache *cache, const struct cache_key *key)
-{
-    write_at(cache, key,
-             "BEGIN IMMEDIATE;"
-             "DELETE FROM measurements WHERE (device, model, software, fingerprint, device_threads,"
-             "  kernel_version, training, type, pattern, operation)"
-             "  = (" IDENTITY_VALUES ", 1, :type, :pattern, :operation);"
-             "COMMIT",
-             NULL);
-}
-
 /* ---- Its owner's view ---- */
 
 #define READABLE_KEY                                                                               \

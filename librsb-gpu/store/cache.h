@@ -79,10 +79,6 @@ void cache_finish(struct cache *cache);
  * rsbg_type. */
 void cache_forget_training(struct cache *cache, const struct identity *identity, unsigned types);
 
-/* The same for a run on one matrix, which keeps its journal under `training` too: forgets the
- * key's pattern and operation, for all variants. */
-void cache_forget_journal(struct cache *cache, const struct cache_key *key);
-
 /* For rsbg_cache_describe and rsbg_cache_prune, which do fail. No file is an empty cache. */
 rsbg_status cache_describe(rsbg_record *map, const char *path, rsbg_error *error);
 rsbg_status cache_prune(const char *path, double days, int64_t *removed, rsbg_error *error);
