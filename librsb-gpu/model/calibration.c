@@ -153,16 +153,11 @@ struct bandwidth calibration_bandwidth(const struct calibration *calibration, do
                               (1 - t) * low->all_threads + t * high->all_threads};
 }
 
-static bool is_positive(double value)
-{
-    return value > 0 && isfinite(value);
-}
-
 rsbg_status calibration_add_bandwidth(struct calibration *calibration, struct bandwidth point,
                                       rsbg_error *error)
 {
-    if (!is_positive(point.bytes) || !is_positive(point.one_thread) ||
-        !is_positive(point.all_threads))
+    if (!is_moderate(point.bytes) || !is_moderate(point.one_thread) ||
+        !is_moderate(point.all_threads))
         return RSBG_OK;
     if (!reserve(&calibration->bandwidths, &calibration->bandwidth_capacity,
                  calibration->bandwidth_count + 1, sizeof point))

@@ -39,8 +39,7 @@ int curve_key_compare(const struct curve_key *a, const struct curve_key *b)
     return a->r != b->r ? a->r - b->r : a->c - b->c;
 }
 
-/* Far enough from the ends of the doubles that products of several stay finite. */
-static bool is_moderate(double value)
+bool is_moderate(double value)
 {
     return value > 1e-12 && value < 1e15;
 }

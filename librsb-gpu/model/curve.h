@@ -61,6 +61,9 @@ double curve_mflops(const struct curve *curve, double width);
 /* By type, operation, regime, kernel and shape, as strcmp does. */
 int curve_key_compare(const struct curve_key *a, const struct curve_key *b);
 
+/* Positive, and so far from the ends of the doubles that products and ratios stay finite. */
+bool is_moderate(double value);
+
 /* Whether its numbers could have been measured. */
 bool sample_is_sound(struct sample sample);
 
