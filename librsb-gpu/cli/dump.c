@@ -1,0 +1,154 @@
+#include "models.h"
+
+#include <err.h>
+#include <stdio.h>
+
+static void print_model(const json_t *model, bool with_samples)
+{
+    printf("      %2.0fx%-2.0f %9.0f %11.6g %12.6g %9.4g %8.1f%%  %s\n", number_of(model, "r"),
+           number_of(model, "c"), number_of(model, "mflops"), number_of(model, "alpha"),
+           number_of(model, "beta"), number_of(model, "gamma"), 100 * number_of(model, "residual"),
+           text_of(model, "fit"));
+    const json_t *samples = with_samples ? json_object_get(model, "samples") : NULL;
+    for (size_t i = 0; i < json_array_size(samples); i++) {
+        const json_t *sample = json_array_get(samples, i);
+        printf("            %9.0f at %.4g entries per row, spread %.1f%%\n",
+               number_of(sample, "mflops"), number_of(sample, "width"),
+               100 * number_of(sample, "spread"));
+    }
+}
+
+static void print_shape(const char *label, const json_t *shape)
+{
+    printf("%s %.0fx%.0f at %.0f MFLOPS", label, number_of(shape, "r"), number_of(shape, "c"),
+           number_of(shape, "mflops"));
+}
+
+static void print_table(const struct call *call, const json_t *profile, const json_t *table)
+{
+    const json_t *fits = json_object_get(table, "fits"), *model;
+    printf("    %s:", text_of(table, "kernel"));
+    print_shape(number_of(table, "count") > 1 ? " best" : "", json_object_get(table, "best"));
+    if (number_of(table, "count") > 1)
+        print_shape(", worst", json_object_get(table, "worst"));
+    printf("\n      fits: %.0f full, %.0f linear, %.0f constant; residual %.1f%% on average, "
+           "%.1f%% at worst\n",
+           number_of(fits, "full"), number_of(fits, "linear"), number_of(fits, "constant"),
+           100 * number_of(table, "mean_residual"), 100 * number_of(table, "worst_residual"));
+    if (call_flag(call, "summary"))
+        return;
+    puts("      shape    MFLOPS       alpha         beta     gamma  residual  fit");
+    for (size_t i = 0; (model = table_model(profile, table, i)); i++)
+        print_model(model, call_flag(call, "samples"));
+}
+
+static void print_machine(const json_t *device)
+{
+    size_t i;
+    json_t *item;
+    printf("\n%s\n  kernel version %.0f, fingerprint %s, measured %s\n", device_title(device).text,
+           number_of(device, "kernel_version"), text_of(device, "fingerprint"),
+           as_date(number_of(device, "measured_at")).text);
+    if (*text_of(device, "mismatch"))
+        printf("  for what-if predictions only: %s\n", text_of(device, "mismatch"));
+    json_array_foreach (json_object_get(device, "bandwidths"), i, item)
+        printf("%s    %9s %12s %12s\n", i ? "" : "  bandwidth     one thread  all threads\n",
+               in_units(number_of(item, "bytes"), "B").text,
+               in_units(number_of(item, "one_thread"), "B/s").text,
+               in_units(number_of(item, "all_threads"), "B/s").text);
+    json_array_foreach (json_object_get(device, "constants"), i, item)
+        printf("%s    %-36s %.4g\n", i ? "" : "  constants\n", text_of(item, "name"),
+               number_of(item, "value"));
+}
+
+static void print_tables(const struct call *call, const json_t *profile, size_t device)
+{
+    size_t i;
+    const json_t *table, *previous = NULL;
+    json_array_foreach (json_object_get(profile, "tables"), i, table) {
+        if ((size_t)number_of(table, "device_index") != device)
+            continue;
+        if (!agree_on(table, previous, (const char *const[]){"type", "op", "regime", NULL}))
+            printf("  %s, %s, in %s\n", text_of(table, "type"), text_of(table, "op"),
+                   text_of(table, "regime"));
+        print_table(call, profile, table);
+        previous = table;
+    }
+}
+
+static void print_profile(const struct call *call, const json_t *profile)
+{
+    printf("profile %s\n  format version %.0f, revision %.0f, %zu models\n"
+           "  raw MFLOPS = alpha + beta / (x + gamma), given at x = %g stored entries per row\n",
+           text_of(profile, "path"), number_of(profile, "format_version"),
+           number_of(profile, "revision"), json_array_size(json_object_get(profile, "models")),
+           number_of(profile, "width"));
+    size_t i;
+    const json_t *device;
+    json_array_foreach (json_object_get(profile, "devices"), i, device) {
+        print_machine(device);
+        print_tables(call, profile, i);
+    }
+}
+
+static const char *const sample_keys[] = {
+    "device", "device_index", "type", "op", "regime", "kernel", "r", "c", NULL};
+
+/* A row for each sample, led by what its model is of. */
+static json_t *list_samples(const json_t *profile)
+{
+    json_t *rows = json_array(), *model, *sample;
+    size_t i, j;
+    int failed = 0;
+    json_array_foreach (json_object_get(profile, "models"), i, model)
+        json_array_foreach (json_object_get(model, "samples"), j, sample) {
+            json_t *row = json_object();
+            for (const char *const *key = sample_keys; *key; key++)
+                failed |= json_object_set(row, *key, json_object_get(model, *key));
+            failed |= json_object_update(row, sample);
+            failed |= json_array_append_new(rows, row);
+        }
+    return json_pack("{so}", failed ? NULL : "samples", rows);
+}
+
+static rsbg_status run(const struct call *call, rsbg_error *error)
+{
+    json_t *profile;
+    const char *path = call->argument_count ? call->arguments[0] : call_flag(call, "profile");
+    if (inspect_file(&profile, path, call, error))
+        return error->status;
+    const char *built_in =
+        "no profile: the built-in model of bytes moved serves until 'rsbg train'";
+    bool exists = *text_of(profile, "path");
+    if (!exists && !prints_text(call))
+        warnx("%s", built_in);
+    if (exists && !json_array_size(json_object_get(profile, "models")))
+        warnx("%s has no such models", text_of(profile, "path"));
+
+    rsbg_status status = RSBG_OK;
+    if (call_flag(call, "csv") && call_flag(call, "samples"))
+        status = print_value(call, list_samples(profile), "samples", error);
+    else if (!prints_text(call))
+        status = print_value(call, json_incref(profile), "models", error);
+    else if (exists)
+        print_profile(call, profile);
+    else
+        puts(built_in);
+    json_decref(profile);
+    return status;
+}
+
+const struct command dump_command = {
+    .name = "dump",
+    .usage = "[FILE]",
+    .summary = "Print a profile",
+    .details = "For each kernel it names the best and the worst unrolling, and says how well the "
+               "curves fit their samples. CSV has a row for each model.",
+    .most_arguments = 1,
+    .shared_flags = "profile json csv",
+    .flags = (const struct flag[]){MODEL_FLAGS,
+                                   {"summary", .help = "Leave the single models out of the text"},
+                                   {"samples", .help = "List the raw samples, as text or CSV"},
+                                   {0}},
+    .run = run,
+};
