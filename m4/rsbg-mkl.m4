@@ -8,7 +8,8 @@ AC_DEFUN([RSBG_MKL],
      [], [with_mkl=$MKLROOT])
    AS_CASE([$with_mkl], [no|''], [have_mkl=no], [have_mkl=yes])
    AS_IF([test "$have_mkl" = yes],
-     [mkl=$with_mkl/lib/libmkl
+     [AC_DEFINE([HAVE_MKL], [1], [Define to time MKL in make bench.])
+      mkl=$with_mkl/lib/libmkl
       AS_IF([test -f "$with_mkl/include/mkl_spblas.h" && test -f "${mkl}_core.a"], [],
         [AC_MSG_ERROR([no static MKL under $with_mkl (conda-forge's are mkl-static and mkl-include)])])
       MKL_CFLAGS="-idirafter $with_mkl/include"

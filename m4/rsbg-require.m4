@@ -9,12 +9,13 @@ AC_DEFUN([RSBG_REQUIRE],
   [PKG_CHECK_MODULES([$1], [$2], [], [RSBG_MISSING([$2], [$3], [$4])])])
 
 # RSBG_OPTIONAL(NAME, WHAT-IT-IS-FOR, DEBIAN-PACKAGE, SEARCH)
-# Declares --with-NAME and the conditional HAVE_NAME. SEARCH sets have_NAME to yes if it succeeds.
+# Declares --with-NAME, and HAVE_NAME for C and automake. SEARCH sets have_NAME to yes or leaves it.
 AC_DEFUN([RSBG_OPTIONAL],
   [AC_ARG_WITH([$1], [AS_HELP_STRING([--with-$1], [$2 (default: if found)])])
    have_$1=no
    AS_IF([test "$with_$1" != no], [$4])
    AS_IF([test "$with_$1/$have_$1" = yes/no], [RSBG_MISSING([$1], [$3], [pass --without-$1])])
+   AS_IF([test "$have_$1" = yes], [AC_DEFINE([HAVE_]m4_toupper([$1]), [1], [Define to $2.])])
    AM_CONDITIONAL([HAVE_]m4_toupper([$1]), [test "$have_$1" = yes])])
 
 # RSBG_SUMMARY(LABEL, TEXT)

@@ -1,6 +1,7 @@
 #include "settings.h"
 
 #include <argp.h>
+#include <config.h>
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,14 +3,15 @@
 # Sourced after lib.sh.
 
 # on_ranks N COMMAND...: Open MPI is kept to this machine, and allowed root and crowded cores.
+# It leaks, so in a sanitized build leaks are not looked for.
 on_ranks() {
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1 \
         OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1 OMPI_MCA_plm=isolated \
-        OMPI_MCA_oob_tcp_if_include=lo mpirun -n "$@"
+        OMPI_MCA_oob_tcp_if_include=lo ASAN_OPTIONS=detect_leaks=0 mpirun -n "$@"
 }
 
 has_scipy() {
-    "$PYTHON" -c 'import scipy' 2>/dev/null
+    configured PYTHON && "$PYTHON" -c 'import scipy' 2>/dev/null
 }
 
 # example_works NAME COMMAND...

@@ -86,7 +86,7 @@ class Choices(unittest.TestCase):
         self.assertIs(rsb_gpu.devices()["devices"][0]["available"], True)
         self.assertRaises(rsb_gpu.Error, rsb_gpu.Plan, sparse(), device="hip:999")
 
-    @unittest.skipUnless(os.environ.get("HAVE_GSL"), "built without GSL")
+    @unittest.skipUnless(os.environ["CAN_TRAIN"] == "yes", "built without GSL")
     def test_progress_cancels_training_and_passes_exceptions_on(self):
         profile = rsb_gpu.Profile()
         self.assertRaisesRegex(rsb_gpu.Error, "cancel", profile.train, lambda event: True)

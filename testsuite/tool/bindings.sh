@@ -5,27 +5,28 @@
 
 examples=$builddir/doc/examples tests=$builddir/testsuite/bindings
 
-# check_if_built PROGRAM DESCRIPTION COMMAND...
-check_if_built() {
-    if [[ -x $1 ]]; then check "${@:2}"; else skip "$2" "configured without it"; fi
-}
-
-for name in first newton walk gsl heat; do
-    check_if_built "$examples/$name" "the example $name" example_works "$name" "$examples/$name"
+for name in first newton walk; do
+    check "the example $name" example_works "$name" "$examples/$name"
 done
-check_if_built "$tests/fortran" "Fortran: every call, and a wrong type" "$tests/fortran"
+check_with GSL "the example gsl" example_works gsl "$examples/gsl"
 
-check_if_built "$examples/petsc" "the example petsc" example_works petsc on_ranks 2 "$examples/petsc"
-check_if_built "$tests/petsc" "PETSc: its products and iterations, on two ranks" on_ranks 2 "$tests/petsc"
-check_if_built "$tests/petsc" "PETSc: and on one" on_ranks 1 "$tests/petsc"
+check_with FORTRAN "the example heat" example_works heat "$examples/heat"
+check_with FORTRAN "Fortran: the module's calls, and mistakes in them" "$tests/fortran"
 
-export PYTHONPATH=$srcdir/librsb-gpu/bindings/python PYTHONDONTWRITEBYTECODE=1
-export LD_LIBRARY_PATH=$builddir/.libs${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
-HAVE_GSL=$(grep "define HAVE_GSL" "$builddir/config.h")
-export HAVE_GSL
+check_with PETSC "the example petsc" example_works petsc on_ranks 2 "$examples/petsc"
+check_with PETSC "PETSc: its own products and iteration counts, on two ranks" on_ranks 2 "$tests/petsc"
+check_with PETSC "PETSc: and on one" on_ranks 1 "$tests/petsc"
+
+# In a sanitized build the sanitizer has to come before Python, which leaks.
+python_in_tree() {
+    local library=$builddir/.libs/librsb-gpu.so
+    LD_PRELOAD=$(ldd "$library" | awk '/libasan/ { print $3 }') ASAN_OPTIONS=detect_leaks=0 \
+        LD_LIBRARY_PATH=${library%/*} PYTHONPATH=$srcdir/librsb-gpu/bindings/python \
+        CAN_TRAIN=$(configured GSL && echo yes || echo no) "$PYTHON" -B "$@"
+}
 if has_scipy; then
-    check "the example poisson" example_works poisson "$PYTHON" "$srcdir/doc/examples/poisson.py"
-    check "Python: the module" "$PYTHON" "$srcdir/testsuite/bindings/python.py"
+    check "the example poisson" example_works poisson python_in_tree "$srcdir/doc/examples/poisson.py"
+    check "Python: the module" python_in_tree "$srcdir/testsuite/bindings/python.py"
 else
     skip "Python: the example and the module" "no Python with SciPy was configured"
 fi

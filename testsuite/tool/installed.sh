@@ -15,7 +15,7 @@ does_the_main_job() {
     "$rsbg" tune --json mesh.mtx >tuned.json
     json_holds tuned.json 'j["model"]["source"] == "profile"' 'j["candidates"][0]["seconds"] > 0'
 }
-if grep -q 'define HAVE_GSL' "$builddir/config.h"; then
+if configured GSL; then
     check "the tool trains, predicts and measures" does_the_main_job
 else
     check "without GSL the tool says why it cannot train" fails_with 1 GSL "$rsbg" train --quick

@@ -46,6 +46,16 @@ skip() {
     echo "ok $((++cases)) - $1 # SKIP $2"
 }
 
+# configured PART: whether this build has GSL, HIP, CUDA, FORTRAN, PYTHON, PETSC or LIBRSB.
+configured() {
+    grep -q "^#define HAVE_$1 1" "$builddir/config.h"
+}
+
+# check_with PART DESCRIPTION COMMAND...: a case that is skipped in a build without PART.
+check_with() {
+    if configured "$1"; then check "${@:2}"; else skip "$2" "configured without $1"; fi
+}
+
 # Ends the test. One that stops before this has failed.
 finish() {
     echo "1..$cases"

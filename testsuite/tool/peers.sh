@@ -31,11 +31,7 @@ links_beside_librsb() {
     bench --peers librsb mesh:rows=900,symmetry=symmetric
     contains table "    librsb tuned "
 }
-if readelf -d "$builddir/bench/cpu-bench" | grep -F librsb.so >/dev/null; then
-    check "one program multiplies with this library and with librsb" links_beside_librsb
-else
-    skip "one program multiplies with this library and with librsb" "configure found no librsb"
-fi
+check_with LIBRSB "one program multiplies with this library and with librsb" links_beside_librsb
 
 check "an unknown case is wrong usage" fails_with 2 sideways "$builddir/bench/cpu-bench" -c sideways band:
 finish

@@ -7,17 +7,13 @@ row='%-14s %8s  %-20s %8s %8s %7s  %-20s %7s\n'
 # shellcheck disable=SC2059 # one format for the heading and the rows
 printf "$row" matrix entries "predicted best" "pred. us" "meas. us" "x CSR" "measured best" "x CSR" >table
 
-profile=()
-if grep -q 'define HAVE_GSL' "$builddir/config.h"; then
-    check "a quick profile is trained" "$RSBG" train --quick -o quick.profile
-    profile=(--profile quick.profile)
-else
-    skip "a quick profile is trained" "built without GSL"
-fi
+check_with GSL "a quick profile is trained" "$RSBG" train --quick
+model=built-in
+! configured GSL || model=profile
 
 predicts_and_measures() {
-    "$RSBG" tune --json "${profile[@]}" "$2" >tuned.json
-    json_holds tuned.json "j['model']['source'] == ('profile' if ${#profile[@]} else 'built-in')" \
+    "$RSBG" tune --json "$2" >tuned.json
+    json_holds tuned.json "j['model']['source'] == '$model'" \
         "j['predicted'] in [c['name'] for c in j['candidates']]" \
         "all(c['seconds'] > 0 and c['fill'] >= 0.5 for c in j['candidates'])" "j['skipped'] == []"
     "${PYTHON:-python3}" - "$row" "$1" >>table <<'END'
