@@ -113,14 +113,15 @@ static double blocked_bytes(const struct csr *a, int block)
 {
     int32_t *last_seen = new_array(a->cols / block + 1, sizeof *last_seen);
     int64_t step = (int64_t)block * (1 + a->rows / block / SAMPLED_BLOCK_ROWS);
-    double blocks = 0, entries = 0;
+    int32_t blocks = 0, entries = 0;
     for (int64_t row = 0; row < a->rows; row += step)
         for (int32_t k = a->start[row]; k < a->start[row + block]; k++, entries++) {
             blocks += last_seen[a->columns[k] / block] != row + 1;
             last_seen[a->columns[k] / block] = (int32_t)row + 1;
         }
     free(last_seen);
-    return blocks / entries * ((double)scalar_size(a->type) * block * block + sizeof(MKL_INT));
+    return (double)blocks / entries *
+           ((double)scalar_size(a->type) * block * block + sizeof(MKL_INT));
 }
 
 /* The block size that takes fewest bytes, or 1 if every one takes twice as many as CSR. */

@@ -56,10 +56,9 @@ check_with() {
     if configured "$1"; then check "${@:2}"; else skip "$2" "configured without $1"; fi
 }
 
-# Ends the test. One that stops before this has failed.
+# The last line of a test. One that stops before it has failed.
 finish() {
     echo "1..$cases"
-    exit 0
 }
 
 # show FILE: has `make check` print FILE before the counts.

@@ -36,6 +36,10 @@ def _as_type(values: ArrayLike, dtype: np.dtype) -> Array:
     return np.ascontiguousarray(np.asarray(values).astype(dtype, casting="same_kind", copy=False))
 
 
+def _c_path(path: Optional[FilePath]) -> Optional[bytes]:
+    return None if path is None else os.fsencode(path)
+
+
 def _as_csr(matrix: Sparse) -> Sparse:
     if not scipy.sparse.issparse(matrix):
         raise TypeError(f"a SciPy sparse matrix is needed, not {type(matrix).__name__}")
@@ -82,7 +86,7 @@ class Profile:
     """The models of a machine, from a file; by default from the one that `rsbg train` writes."""
 
     def __init__(self, path: Optional[FilePath] = None) -> None:
-        self._handle = Handle("profile", "profile_load", None if path is None else os.fsencode(path))
+        self._handle = Handle("profile", "profile_load", _c_path(path))
 
     def train(self, progress: Optional[Progress] = None, **options: Option) -> None:
         """`progress` is given stage, fraction and seconds_left; it returns True to cancel."""
@@ -90,7 +94,7 @@ class Profile:
             call("profile_train", self._handle, handle)
 
     def save(self, path: Optional[FilePath] = None) -> None:
-        call("profile_save", self._handle, None if path is None else os.fsencode(path))
+        call("profile_save", self._handle, _c_path(path))
 
     def describe(self) -> Record:
         return ask("profile_describe", self._handle)
