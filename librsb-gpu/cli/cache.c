@@ -18,14 +18,15 @@ static size_t print_problem(const json_t *rows, size_t first)
     double uses = 0, last_used = 0;
     size_t end = first;
     for (; agree_on(best, row = json_array_get(rows, end), problem_keys) || end == first; end++) {
-        uses = fmax(uses, number_of(row, "uses"));
-        last_used = fmax(last_used, number_of(row, "last_used"));
+        uses = fmax(uses, json_figure(row, "uses"));
+        last_used = fmax(last_used, json_figure(row, "last_used"));
     }
     bool wrong = json_is_true(json_object_get(best, "wrong"));
-    printf("%-16s  %-4s  %-14s  %-10s  %8zu  %-22s  %8s  %4.0f  %s\n", text_of(best, "pattern"),
-           text_of(best, "device"), text_of(best, "type"), text_of(best, "operation"), end - first,
-           text_of(best, "variant"), wrong ? "wrong" : in_seconds(number_of(best, "seconds")).text,
-           uses, as_date(last_used).text);
+    printf("%-16s  %-4s  %-14s  %-10s  %8zu  %-22s  %8s  %4.0f  %s\n", json_text(best, "pattern"),
+           json_text(best, "device"), json_text(best, "type"), json_text(best, "operation"),
+           end - first, json_text(best, "variant"),
+           wrong ? "wrong" : in_seconds(json_figure(best, "seconds")).text, uses,
+           as_date(last_used).text);
     return end;
 }
 
@@ -33,7 +34,7 @@ static void print_cache(const json_t *cache)
 {
     const json_t *rows = json_object_get(cache, "measurements"), *row;
     size_t samples = 0, i = 0;
-    printf("%s holds %zu measurements\n", text_of(cache, "path"), json_array_size(rows));
+    printf("%s holds %zu measurements\n", json_text(cache, "path"), json_array_size(rows));
     while ((row = json_array_get(rows, i))) {
         if (json_is_true(json_object_get(row, "training"))) {
             samples++, i++;
@@ -48,8 +49,8 @@ static void print_cache(const json_t *cache)
         printf("%zu of them are samples of an unfinished training\n", samples);
     json_array_foreach (json_object_get(cache, "crashes"), i, row)
         printf("%s on pattern %s has ended %.0f runs, and sits out %.0f more\n",
-               text_of(row, "variant"), text_of(row, "pattern"), number_of(row, "deaths"),
-               number_of(row, "runs_to_skip"));
+               json_text(row, "variant"), json_text(row, "pattern"), json_figure(row, "deaths"),
+               json_figure(row, "runs_to_skip"));
 }
 
 static rsbg_status list(const struct call *call, const char *path, rsbg_error *error)

@@ -161,7 +161,7 @@ enum { CELL_WIDTH = 41, CELL_HEIGHT = 34, MAP_LEFT = 30, MAP_TOP = 20 };
 
 void heat_map_set(struct heat_map *map, const json_t *item, double value)
 {
-    double r = number_of(item, "r"), c = number_of(item, "c");
+    double r = json_figure(item, "r"), c = json_figure(item, "c");
     if (r >= 1 && r <= SHAPES && c >= 1 && c <= SHAPES && can_show(value))
         map->values[(int)r - 1][(int)c - 1] = value;
 }

@@ -52,10 +52,10 @@ static json_t *index_models(struct comparison *comparison, int side, size_t devi
     size_t i;
     json_array_foreach (json_object_get(comparison->profiles[side], "models"), i, model) {
         struct line key;
-        snprintf(key.text, sizeof key.text, "%s %s %s %s %.0f %.0f", text_of(model, "type"),
-                 text_of(model, "op"), text_of(model, "regime"), text_of(model, "kernel"),
-                 number_of(model, "r"), number_of(model, "c"));
-        if ((size_t)number_of(model, "device_index") == device)
+        snprintf(key.text, sizeof key.text, "%s %s %s %s %.0f %.0f", json_text(model, "type"),
+                 json_text(model, "op"), json_text(model, "regime"), json_text(model, "kernel"),
+                 json_figure(model, "r"), json_figure(model, "c"));
+        if ((size_t)json_figure(model, "device_index") == device)
             comparison->failed |= json_object_set(index, key.text, model);
     }
     return index;
@@ -69,8 +69,8 @@ static void compare_models(struct comparison *comparison, const size_t devices[S
     const char *key;
     json_object_foreach (all, key, model)
         add_row(comparison, comparison->models, part_of(comparison, model, model_keys),
-                number_of(json_object_get(first, key), "mflops"),
-                number_of(json_object_get(second, key), "mflops"));
+                json_figure(json_object_get(first, key), "mflops"),
+                json_figure(json_object_get(second, key), "mflops"));
     json_decref(first);
     json_decref(second);
     json_decref(all);
@@ -87,7 +87,7 @@ static json_t *index_constants(struct comparison *comparison, const json_t *devi
     size_t i;
     json_array_foreach (json_object_get(device, "constants"), i, constant)
         comparison->failed |=
-            json_object_set(index, text_of(constant, "name"), json_object_get(constant, "value"));
+            json_object_set(index, json_text(constant, "name"), json_object_get(constant, "value"));
     return index;
 }
 
@@ -99,7 +99,7 @@ static void compare_constants(struct comparison *comparison, const json_t *a, co
     const char *name;
     json_object_foreach (all, name, value)
         add_row(comparison, comparison->constants, json_pack("{ss}", "name", name),
-                number_of(first, name), number_of(second, name));
+                json_figure(first, name), json_figure(second, name));
     json_decref(first);
     json_decref(second);
     json_decref(all);
@@ -151,8 +151,8 @@ static void compare_devices(struct comparison *comparison)
 
 static void print_extreme(const char *label, const json_t *row)
 {
-    printf(", %s %.2f (%.0fx%.0f)", label, number_of(row, "ratio"), number_of(row, "r"),
-           number_of(row, "c"));
+    printf(", %s %.2f (%.0fx%.0f)", label, json_figure(row, "ratio"), json_figure(row, "r"),
+           json_figure(row, "c"));
 }
 
 /* Sums up the models from `first` on that differ in shape alone, and returns where they end. */
@@ -164,18 +164,18 @@ static size_t print_run(const json_t *models, size_t first)
     double logarithms = 0;
     size_t end = first;
     for (; agree_on(head, row = json_array_get(models, end), keys); end++) {
-        double ratio = number_of(row, "ratio");
+        double ratio = json_figure(row, "ratio");
         if (isnan(ratio)) {
-            only[isnan(number_of(row, sides[0])) != 0]++;
+            only[isnan(json_figure(row, sides[0])) != 0]++;
             continue;
         }
-        lowest = ratio >= number_of(lowest, "ratio") ? lowest : row;
-        highest = ratio <= number_of(highest, "ratio") ? highest : row;
+        lowest = ratio >= json_figure(lowest, "ratio") ? lowest : row;
+        highest = ratio <= json_figure(highest, "ratio") ? highest : row;
         logarithms += log(ratio);
         shared++;
     }
-    printf("  %s, %s, in %s, %s: %d in both", text_of(head, "type"), text_of(head, "op"),
-           text_of(head, "regime"), text_of(head, "kernel"), shared);
+    printf("  %s, %s, in %s, %s: %d in both", json_text(head, "type"), json_text(head, "op"),
+           json_text(head, "regime"), json_text(head, "kernel"), shared);
     if (shared)
         printf(", ratio %.2f", exp(logarithms / shared));
     if (lowest != highest) {
@@ -196,7 +196,7 @@ static void print_pair(const json_t *pair)
         const json_t *device = json_object_get(pair, sides[side]);
         if (json_is_object(device))
             printf("%-6s  %s, kernel version %.0f\n", sides[side], device_title(device).text,
-                   number_of(device, "kernel_version"));
+                   json_figure(device, "kernel_version"));
         else
             printf("%-6s  has no such device\n", sides[side]);
     }
@@ -205,17 +205,17 @@ static void print_pair(const json_t *pair)
 static void print_comparison(const struct comparison *comparison)
 {
     printf("Ratios are the second over the first, of rates at %g stored entries per row.\n",
-           number_of(comparison->profiles[0], "width"));
+           json_figure(comparison->profiles[0], "width"));
     size_t pair, i, next = 0;
     const json_t *item;
     json_array_foreach (comparison->devices, pair, item) {
         print_pair(item);
         json_array_foreach (comparison->constants, i, item)
-            if ((size_t)number_of(item, "pair") == pair && !isnan(number_of(item, "ratio")))
-                printf("  %s: %.4g and %.4g, ratio %.2f\n", text_of(item, "name"),
-                       number_of(item, sides[0]), number_of(item, sides[1]),
-                       number_of(item, "ratio"));
-        while (number_of(json_array_get(comparison->models, next), "pair") == (double)pair)
+            if ((size_t)json_figure(item, "pair") == pair && !isnan(json_figure(item, "ratio")))
+                printf("  %s: %.4g and %.4g, ratio %.2f\n", json_text(item, "name"),
+                       json_figure(item, sides[0]), json_figure(item, sides[1]),
+                       json_figure(item, "ratio"));
+        while (json_figure(json_array_get(comparison->models, next), "pair") == (double)pair)
             next = print_run(comparison->models, next);
     }
 }

@@ -5,36 +5,37 @@
 
 static void print_model(const json_t *model, bool with_samples)
 {
-    printf("      %2.0fx%-2.0f %9.0f %11.6g %12.6g %9.4g %8.1f%%  %s\n", number_of(model, "r"),
-           number_of(model, "c"), number_of(model, "mflops"), number_of(model, "alpha"),
-           number_of(model, "beta"), number_of(model, "gamma"), 100 * number_of(model, "residual"),
-           text_of(model, "fit"));
+    printf("      %2.0fx%-2.0f %9.0f %11.6g %12.6g %9.4g %8.1f%%  %s%s\n", json_figure(model, "r"),
+           json_figure(model, "c"), json_figure(model, "mflops"), json_figure(model, "alpha"),
+           json_figure(model, "beta"), json_figure(model, "gamma"),
+           100 * json_figure(model, "residual"), json_text(model, "fit"),
+           json_object_get(model, "partial") ? ", partial" : "");
     const json_t *samples = with_samples ? json_object_get(model, "samples") : NULL;
     for (size_t i = 0; i < json_array_size(samples); i++) {
         const json_t *sample = json_array_get(samples, i);
         printf("            %9.0f at %.4g entries per row, spread %.1f%%\n",
-               number_of(sample, "mflops"), number_of(sample, "width"),
-               100 * number_of(sample, "spread"));
+               json_figure(sample, "mflops"), json_figure(sample, "width"),
+               100 * json_figure(sample, "spread"));
     }
 }
 
 static void print_shape(const char *label, const json_t *shape)
 {
-    printf("%s %.0fx%.0f at %.0f MFLOPS", label, number_of(shape, "r"), number_of(shape, "c"),
-           number_of(shape, "mflops"));
+    printf("%s %.0fx%.0f at %.0f MFLOPS", label, json_figure(shape, "r"), json_figure(shape, "c"),
+           json_figure(shape, "mflops"));
 }
 
 static void print_table(const struct call *call, const json_t *profile, const json_t *table)
 {
     const json_t *fits = json_object_get(table, "fits"), *model;
-    printf("    %s:", text_of(table, "kernel"));
-    print_shape(number_of(table, "count") > 1 ? " best" : "", json_object_get(table, "best"));
-    if (number_of(table, "count") > 1)
+    printf("    %s:", json_text(table, "kernel"));
+    print_shape(json_figure(table, "count") > 1 ? " best" : "", json_object_get(table, "best"));
+    if (json_figure(table, "count") > 1)
         print_shape(", worst", json_object_get(table, "worst"));
     printf("\n      fits: %.0f full, %.0f linear, %.0f constant; residual %.1f%% on average, "
            "%.1f%% at worst\n",
-           number_of(fits, "full"), number_of(fits, "linear"), number_of(fits, "constant"),
-           100 * number_of(table, "mean_residual"), 100 * number_of(table, "worst_residual"));
+           json_figure(fits, "full"), json_figure(fits, "linear"), json_figure(fits, "constant"),
+           100 * json_figure(table, "mean_residual"), 100 * json_figure(table, "worst_residual"));
     if (call_flag(call, "summary"))
         return;
     puts("      shape    MFLOPS       alpha         beta     gamma  residual  fit");
@@ -47,18 +48,18 @@ static void print_machine(const json_t *device)
     size_t i;
     json_t *item;
     printf("\n%s\n  kernel version %.0f, fingerprint %s, measured %s\n", device_title(device).text,
-           number_of(device, "kernel_version"), text_of(device, "fingerprint"),
-           as_date(number_of(device, "measured_at")).text);
-    if (*text_of(device, "mismatch"))
-        printf("  for what-if predictions only: %s\n", text_of(device, "mismatch"));
+           json_figure(device, "kernel_version"), json_text(device, "fingerprint"),
+           as_date(json_figure(device, "measured_at")).text);
+    if (*json_text(device, "mismatch"))
+        printf("  for what-if predictions only: %s\n", json_text(device, "mismatch"));
     json_array_foreach (json_object_get(device, "bandwidths"), i, item)
         printf("%s    %9s %12s %12s\n", i ? "" : "  bandwidth     one thread  all threads\n",
-               in_units(number_of(item, "bytes"), "B").text,
-               in_units(number_of(item, "one_thread"), "B/s").text,
-               in_units(number_of(item, "all_threads"), "B/s").text);
+               in_units(json_figure(item, "bytes"), "B").text,
+               in_units(json_figure(item, "one_thread"), "B/s").text,
+               in_units(json_figure(item, "all_threads"), "B/s").text);
     json_array_foreach (json_object_get(device, "constants"), i, item)
-        printf("%s    %-36s %.4g\n", i ? "" : "  constants\n", text_of(item, "name"),
-               number_of(item, "value"));
+        printf("%s    %-36s %.4g\n", i ? "" : "  constants\n", json_text(item, "name"),
+               json_figure(item, "value"));
 }
 
 static void print_tables(const struct call *call, const json_t *profile, size_t device)
@@ -66,11 +67,11 @@ static void print_tables(const struct call *call, const json_t *profile, size_t 
     size_t i;
     const json_t *table, *previous = NULL;
     json_array_foreach (json_object_get(profile, "tables"), i, table) {
-        if ((size_t)number_of(table, "device_index") != device)
+        if ((size_t)json_figure(table, "device_index") != device)
             continue;
         if (!agree_on(table, previous, (const char *const[]){"type", "op", "regime", NULL}))
-            printf("  %s, %s, in %s\n", text_of(table, "type"), text_of(table, "op"),
-                   text_of(table, "regime"));
+            printf("  %s, %s, in %s\n", json_text(table, "type"), json_text(table, "op"),
+                   json_text(table, "regime"));
         print_table(call, profile, table);
         previous = table;
     }
@@ -80,9 +81,9 @@ static void print_profile(const struct call *call, const json_t *profile)
 {
     printf("profile %s\n  format version %.0f, revision %.0f, %zu models\n"
            "  raw MFLOPS = alpha + beta / (x + gamma), given at x = %g stored entries per row\n",
-           text_of(profile, "path"), number_of(profile, "format_version"),
-           number_of(profile, "revision"), json_array_size(json_object_get(profile, "models")),
-           number_of(profile, "width"));
+           json_text(profile, "path"), json_figure(profile, "format_version"),
+           json_figure(profile, "revision"), json_array_size(json_object_get(profile, "models")),
+           json_figure(profile, "width"));
     size_t i;
     const json_t *device;
     json_array_foreach (json_object_get(profile, "devices"), i, device) {
@@ -119,11 +120,11 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
         return error->status;
     const char *built_in =
         "no profile: the built-in model of bytes moved serves until 'rsbg train'";
-    bool exists = *text_of(profile, "path");
+    bool exists = *json_text(profile, "path");
     if (!exists && !prints_text(call))
         warnx("%s", built_in);
     if (exists && !json_array_size(json_object_get(profile, "models")))
-        warnx("%s has no such models", text_of(profile, "path"));
+        warnx("%s has no such models", json_text(profile, "path"));
 
     rsbg_status status = RSBG_OK;
     if (call_flag(call, "csv") && call_flag(call, "samples"))

@@ -6,18 +6,6 @@
 #include <string.h>
 #include <time.h>
 
-double number_of(const json_t *map, const char *key)
-{
-    const json_t *value = json_object_get(map, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-const char *text_of(const json_t *map, const char *key)
-{
-    const char *text = json_string_value(json_object_get(map, key));
-    return text ? text : "";
-}
-
 bool agree_on(const json_t *a, const json_t *b, const char *const *keys)
 {
     while (*keys && json_equal(json_object_get(a, *keys), json_object_get(b, *keys)))
@@ -31,25 +19,25 @@ double model_mflops(const json_t *model, double width)
     const json_t *samples = json_object_get(model, "samples");
     double narrowest = INFINITY;
     for (size_t i = 0; i < json_array_size(samples); i++)
-        narrowest = fmin(narrowest, number_of(json_array_get(samples, i), "width"));
+        narrowest = fmin(narrowest, json_figure(json_array_get(samples, i), "width"));
     double x = fmax(width, narrowest);
-    return (number_of(model, "alpha") +
-            number_of(model, "beta") / (x + number_of(model, "gamma"))) *
+    return (json_figure(model, "alpha") +
+            json_figure(model, "beta") / (x + json_figure(model, "gamma"))) *
            width / x;
 }
 
 json_t *table_model(const json_t *profile, const json_t *table, size_t index)
 {
-    size_t first = (size_t)number_of(table, "first"), count = (size_t)number_of(table, "count");
+    size_t first = (size_t)json_figure(table, "first"), count = (size_t)json_figure(table, "count");
     return index < count ? json_array_get(json_object_get(profile, "models"), first + index) : NULL;
 }
 
 struct line device_title(const json_t *device)
 {
     struct line line;
-    int threads = (int)number_of(device, "threads");
-    int length = snprintf(line.text, sizeof line.text, "%s: %s, %s", text_of(device, "device"),
-                          text_of(device, "model"), text_of(device, "software"));
+    int threads = (int)json_figure(device, "threads");
+    int length = snprintf(line.text, sizeof line.text, "%s: %s, %s", json_text(device, "device"),
+                          json_text(device, "model"), json_text(device, "software"));
     if (threads > 0)
         snprintf(line.text + length, sizeof line.text - (size_t)length, ", %d thread%s", threads,
                  threads == 1 ? "" : "s");
@@ -101,7 +89,7 @@ static rsbg_status check_filters(const struct call *call, rsbg_error *error)
 
 static bool passes(const struct call *call, const json_t *map, const char *key)
 {
-    const char *wanted = call_flag(call, key), *value = text_of(map, key);
+    const char *wanted = call_flag(call, key), *value = json_text(map, key);
     if (wanted && strcmp(key, "device") == 0 && names(wanted, "gpu"))
         return strcmp(value, "cpu") != 0;
     return !wanted || names(wanted, value);
@@ -116,7 +104,7 @@ static bool keep_models(json_t *profile, const struct call *call)
         const struct filter *filter = filters;
         while (filter->key && passes(call, model, filter->key))
             filter++;
-        double rate = model_mflops(model, number_of(profile, "width"));
+        double rate = model_mflops(model, json_figure(profile, "width"));
         if (!filter->key)
             complete = complete && !json_object_set_new(model, "mflops", json_of_number(rate)) &&
                        !json_array_append(kept, model);
@@ -151,7 +139,7 @@ static json_t *count_fits(const json_t *models, size_t first, size_t end)
 {
     json_t *fits = json_pack("{sisisi}", "full", 0, "linear", 0, "constant", 0);
     for (size_t i = first; i < end; i++) {
-        json_t *count = json_object_get(fits, text_of(json_array_get(models, i), "fit"));
+        json_t *count = json_object_get(fits, json_text(json_array_get(models, i), "fit"));
         json_integer_set(count, json_integer_value(count) + 1);
     }
     return fits;
@@ -166,10 +154,10 @@ static json_t *table_of(const json_t *models, size_t first, size_t end)
     double residuals = 0, worst_residual = 0;
     for (size_t i = first; i < end; i++) {
         const json_t *model = json_array_get(models, i);
-        best = number_of(model, "mflops") > number_of(best, "mflops") ? model : best;
-        worst = number_of(model, "mflops") < number_of(worst, "mflops") ? model : worst;
-        residuals += number_of(model, "residual");
-        worst_residual = fmax(worst_residual, number_of(model, "residual"));
+        best = json_figure(model, "mflops") > json_figure(best, "mflops") ? model : best;
+        worst = json_figure(model, "mflops") < json_figure(worst, "mflops") ? model : worst;
+        residuals += json_figure(model, "residual");
+        worst_residual = fmax(worst_residual, json_figure(model, "residual"));
     }
     json_t *table = json_object();
     for (const char *const *key = table_keys; *key; key++)

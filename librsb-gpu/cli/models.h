@@ -32,10 +32,6 @@ rsbg_status inspect_file(json_t **out, const char *path, const struct call *call
 rsbg_status save_and_tell(rsbg_profile *profile, const char *path, const struct call *call,
                           rsbg_error *error);
 
-/* NaN, or an empty text, for what is not there. */
-double number_of(const json_t *map, const char *key);
-const char *text_of(const json_t *map, const char *key);
-
 /* Whether two maps agree under each of `keys`, which end with NULL. */
 bool agree_on(const json_t *a, const json_t *b, const char *const *keys);
 

@@ -34,6 +34,12 @@ double json_figure(const json_t *map, const char *key)
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+const char *json_text(const json_t *map, const char *key)
+{
+    const char *text = json_string_value(json_object_get(map, key));
+    return text ? text : "";
+}
+
 static json_t *json_of_children(const rsbg_record *record, json_t *parent)
 {
     for (int64_t i = 0; i < rsbg_record_count(record); i++) {

@@ -14,6 +14,8 @@ json_t *json_of_number(double number);
 
 /* The number under `key`; NaN if there is none. */
 double json_figure(const json_t *map, const char *key);
+/* The text; an empty one if there is none. */
+const char *json_text(const json_t *map, const char *key);
 
 /* Prints `value` and releases it: with --json whole, with --csv the list of maps that it holds
  * under `table` (for NULL, itself as one row), and otherwise as nested text. */

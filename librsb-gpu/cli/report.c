@@ -1,5 +1,6 @@
 #include "page.h"
 #include "progress.h"
+#include "ranking.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,13 +30,12 @@ static rsbg_status study_matrix(struct matrix_study *study, const rsbg_profile *
                                 const struct call *call, rsbg_error *error)
 {
     rsbg_options *options = call->options;
-    const char *limit = call_flag(call, "time-limit");
     rsbg_record *record;
     bool failed = rsbg_predict(&record, study->matrix, profile, options, error) ||
                   convert(&study->prediction, record, error) ||
                   describe_plan(&study->plan, study->matrix, profile, options, error) ||
                   rsbg_options_set(options, "effort", "exhaustive", error) ||
-                  rsbg_options_set(options, "time-limit", limit ? limit : "30", error) ||
+                  call_default(call, "time-limit", "30", error) ||
                   rsbg_measure(&record, study->matrix, profile, options, error) ||
                   convert(&study->measurement, record, error);
     progress_finish();
@@ -75,10 +75,10 @@ static rsbg_status write_page(FILE *page, const rsbg_profile *profile, const str
     if (inspect_profile(&inspected, profile, &unfiltered, error))
         return error->status;
     rsbg_status status = RSBG_OK;
-    begin_page(page, call->argument_count ? call->arguments[0] : text_of(inspected, "path"));
+    begin_page(page, call->argument_count ? call->arguments[0] : json_text(inspected, "path"));
     if (call->argument_count)
         status = write_matrix(page, profile, inspected, call, error);
-    else if (!*text_of(inspected, "path"))
+    else if (!*json_text(inspected, "path"))
         page_element(page, "p class='notice'",
                      "The built-in model of bytes moved serves until 'rsbg train' has run.");
     report_profile(page, inspected);

@@ -1,5 +1,6 @@
 /* The report's part on a matrix: the choice, the reasons for it, and how well it was foreseen. */
 #include "page.h"
+#include "ranking.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,18 +19,9 @@ static const json_t *candidate_named(const json_t *ranking, const char *name)
     size_t i;
     const json_t *candidate;
     json_array_foreach (candidates_of(ranking), i, candidate)
-        if (strcmp(text_of(candidate, "name"), name) == 0)
+        if (strcmp(json_text(candidate, "name"), name) == 0)
             return candidate;
     return NULL;
-}
-
-/* A dash for NaN. */
-static struct quantity in_digits(double number, int decimals, const char *unit)
-{
-    struct quantity quantity = {"-"};
-    if (isfinite(number))
-        snprintf(quantity.text, sizeof quantity.text, "%.*f%s", decimals, number, unit);
-    return quantity;
 }
 
 static void state_fact(FILE *page, const char *label, const char *value)
@@ -43,19 +35,19 @@ static void state_fact(FILE *page, const char *label, const char *value)
 static void state_facts(FILE *page, const struct matrix_study *study)
 {
     const json_t *choice = json_array_get(candidates_of(study->prediction), 0);
-    const json_t *measured = candidate_named(study->measurement, text_of(choice, "name"));
+    const json_t *measured = candidate_named(study->measurement, json_text(choice, "name"));
     const json_t *advice = json_object_get(study->prediction, "advice");
     fputs("<div class='facts'>\n", page);
-    state_fact(page, "The model's choice", text_of(choice, "name"));
-    state_fact(page, "Predicted", in_seconds(number_of(choice, "seconds")).text);
-    state_fact(page, "Measured", in_seconds(number_of(measured, "seconds")).text);
-    state_fact(page, "Measured against CSR",
-               in_digits(number_of(measured, "speedup"), 2, "×").text);
-    state_fact(page, "Limited by", text_of(choice, "limit"));
-    state_fact(page, "Conversion pays after",
+    state_fact(page, "The model's choice", json_text(choice, "name"));
+    state_fact(page, "Predicted", in_seconds(json_figure(choice, "seconds")).text);
+    state_fact(page, "Measured", in_seconds(json_figure(measured, "seconds")).text);
+    state_fact(page, "Measured speed-up over CSR",
+               styled(json_figure(measured, "speedup"), AS_RATIO).text);
+    state_fact(page, "Limited by", json_text(choice, "limit"));
+    state_fact(page, "Calls until conversion pays",
                json_is_true(json_object_get(advice, "keep_csr"))
                    ? "keep CSR"
-                   : in_digits(number_of(advice, "break_even_calls"), 0, " calls").text);
+                   : styled(json_figure(advice, "break_even_calls"), AS_COUNT).text);
     fputs("</div>\n", page);
 }
 
@@ -63,15 +55,15 @@ static void introduce(FILE *page, const json_t *prediction)
 {
     const json_t *model = json_object_get(prediction, "model");
     page_element(page, "p", "%.0f × %.0f, %.0f entries, %s, %s product, on %s (%s)",
-                 number_of(prediction, "rows"), number_of(prediction, "cols"),
-                 number_of(prediction, "entries"), text_of(prediction, "type"),
-                 text_of(prediction, "op"), text_of(prediction, "device_model"),
-                 text_of(prediction, "software"));
-    if (strcmp(text_of(model, "source"), "built-in") == 0)
+                 json_figure(prediction, "rows"), json_figure(prediction, "cols"),
+                 json_figure(prediction, "entries"), json_text(prediction, "type"),
+                 json_text(prediction, "op"), json_text(prediction, "device_model"),
+                 json_text(prediction, "software"));
+    if (strcmp(json_text(model, "source"), "built-in") == 0)
         page_element(page, "p class='notice'", "These predictions are the built-in model's.");
-    if (*text_of(model, "mismatch"))
+    if (*json_text(model, "mismatch"))
         page_element(page, "p class='notice'", "These are what-if predictions: %s.",
-                     text_of(model, "mismatch"));
+                     json_text(model, "mismatch"));
 }
 
 static void draw_accuracy(FILE *page, const json_t *candidates)
@@ -82,7 +74,8 @@ static void draw_accuracy(FILE *page, const json_t *candidates)
     size_t i;
     int within = 0, predicted = 0;
     json_array_foreach (candidates, i, candidate) {
-        double x = number_of(candidate, "predicted_seconds"), y = number_of(candidate, "seconds");
+        double x = json_figure(candidate, "predicted_seconds"),
+               y = json_figure(candidate, "seconds");
         chart_cover(&chart, x, y);
         chart_cover(&chart, y, x);
         predicted += !isnan(x);
@@ -96,9 +89,10 @@ static void draw_accuracy(FILE *page, const json_t *candidates)
         chart_line_end(&chart, COLOURS - 1, side ? "dashed" : "solid");
     }
     json_array_foreach (candidates, i, candidate) {
-        double x = number_of(candidate, "predicted_seconds"), y = number_of(candidate, "seconds");
-        chart_dot(&chart, x, y, palette_colour(&families, text_of(candidate, "family")),
-                  "%s: %s predicted, %s measured", text_of(candidate, "name"), in_seconds(x).text,
+        double x = json_figure(candidate, "predicted_seconds"),
+               y = json_figure(candidate, "seconds");
+        chart_dot(&chart, x, y, palette_colour(&families, json_text(candidate, "family")),
+                  "%s: %s predicted, %s measured", json_text(candidate, "name"), in_seconds(x).text,
                   in_seconds(y).text);
     }
     chart_end(&chart);
@@ -116,33 +110,33 @@ struct roofs {
 
 static bool is_measured_on(const json_t *device, const json_t *measurement)
 {
-    double threads = number_of(measurement, "threads");
-    return strcmp(text_of(device, "model"), text_of(measurement, "device_model")) == 0 &&
-           strcmp(text_of(device, "software"), text_of(measurement, "software")) == 0 &&
-           number_of(device, "threads") == (isnan(threads) ? 0 : threads);
+    double threads = json_figure(measurement, "threads");
+    return strcmp(json_text(device, "model"), json_text(measurement, "device_model")) == 0 &&
+           strcmp(json_text(device, "software"), json_text(measurement, "software")) == 0 &&
+           json_figure(device, "threads") == (isnan(threads) ? 0 : threads);
 }
 
 static struct roofs roofs_of(const json_t *profile, const json_t *measurement)
 {
     const json_t *best = json_array_get(candidates_of(measurement), 0), *item;
     struct roofs roofs = {
-        NAN, 1e-9 * number_of(best, "bandwidth") / number_of(best, "bandwidth_share"), NAN};
+        NAN, 1e-9 * json_figure(best, "bandwidth") / json_figure(best, "bandwidth_share"), NAN};
     size_t i;
     json_array_foreach (json_object_get(profile, "devices"), i, item) {
         const json_t *points = json_object_get(item, "bandwidths");
         if (is_measured_on(item, measurement))
-            roofs.memory = 1e-9 * number_of(json_array_get(points, json_array_size(points) - 1),
-                                            "all_threads");
+            roofs.memory = 1e-9 * json_figure(json_array_get(points, json_array_size(points) - 1),
+                                              "all_threads");
     }
     json_array_foreach (candidates_of(measurement), i, item)
-        roofs.kernel = fmax(roofs.kernel, 1e-3 * number_of(item, "raw_mflops"));
+        roofs.kernel = fmax(roofs.kernel, 1e-3 * json_figure(item, "raw_mflops"));
     json_array_foreach (json_object_get(profile, "models"), i, item) {
-        size_t device = (size_t)number_of(item, "device_index");
+        size_t device = (size_t)json_figure(item, "device_index");
         if (agree_on(item, measurement, (const char *const[]){"type", NULL}) &&
-            strcmp(text_of(item, "op"), "many") != 0 &&
+            strcmp(json_text(item, "op"), "many") != 0 &&
             is_measured_on(json_array_get(json_object_get(profile, "devices"), device),
                            measurement))
-            roofs.kernel = fmax(roofs.kernel, 1e-3 * number_of(item, "mflops"));
+            roofs.kernel = fmax(roofs.kernel, 1e-3 * json_figure(item, "mflops"));
     }
     return roofs;
 }
@@ -160,7 +154,7 @@ static void draw_roof(struct chart *chart, double bandwidth, double ceiling, con
 
 static double intensity_of(const json_t *candidate)
 {
-    return 1e6 * number_of(candidate, "mflops") / number_of(candidate, "bandwidth");
+    return 1e6 * json_figure(candidate, "mflops") / json_figure(candidate, "bandwidth");
 }
 
 static void draw_roofline(FILE *page, const json_t *profile, const json_t *measurement)
@@ -172,17 +166,17 @@ static void draw_roofline(FILE *page, const json_t *profile, const json_t *measu
     const json_t *candidate;
     size_t i;
     json_array_foreach (candidates_of(measurement), i, candidate)
-        chart_cover(&chart, intensity_of(candidate), 1e-3 * number_of(candidate, "mflops"));
+        chart_cover(&chart, intensity_of(candidate), 1e-3 * json_figure(candidate, "mflops"));
     chart_cover(&chart, 1.5 * roofs.kernel / roofs.memory, 1.1 * roofs.kernel);
     figure_begin(page, "Roofline");
     chart_begin(&chart);
     draw_roof(&chart, roofs.working_set, roofs.kernel, "solid");
     draw_roof(&chart, roofs.memory, roofs.kernel, "dashed");
     json_array_foreach (candidates_of(measurement), i, candidate)
-        chart_dot(&chart, intensity_of(candidate), 1e-3 * number_of(candidate, "mflops"),
-                  palette_colour(&families, text_of(candidate, "family")), "%s: %.0f MFLOPS, %s",
-                  text_of(candidate, "name"), number_of(candidate, "mflops"),
-                  in_units(number_of(candidate, "bandwidth"), "B/s").text);
+        chart_dot(&chart, intensity_of(candidate), 1e-3 * json_figure(candidate, "mflops"),
+                  palette_colour(&families, json_text(candidate, "family")), "%s: %.0f MFLOPS, %s",
+                  json_text(candidate, "name"), json_figure(candidate, "mflops"),
+                  in_units(json_figure(candidate, "bandwidth"), "B/s").text);
     chart_end(&chart);
     palette_legend(page, &families);
     if (isnan(roofs.working_set))
@@ -205,10 +199,10 @@ static void draw_shapes(FILE *page, const json_t *ranking, const char *key, cons
     size_t i;
     const json_t *candidate;
     json_array_foreach (candidates_of(ranking), i, candidate)
-        if (strcmp(text_of(candidate, "family"), "blocks") == 0 &&
+        if (strcmp(json_text(candidate, "family"), "blocks") == 0 &&
             !json_is_true(json_object_get(candidate, "triangle"))) {
             heat_map_set(&map, candidate,
-                         number_of(candidate, key) * (map.less_is_better ? 1 : 1e-3));
+                         json_figure(candidate, key) * (map.less_is_better ? 1 : 1e-3));
             any = true;
         }
     if (!any)
@@ -220,20 +214,19 @@ static void draw_shapes(FILE *page, const json_t *ranking, const char *key, cons
 
 static void list_candidate(FILE *page, const json_t *candidate)
 {
-    const struct quantity cells[] = {
-        in_seconds(number_of(candidate, "seconds")),
-        in_seconds(number_of(candidate, "predicted_seconds")),
-        in_digits(number_of(candidate, "predicted_rank"), 0, ""),
-        in_digits(number_of(candidate, "speedup"), 2, "×"),
-        in_digits(number_of(candidate, "fill"), 2, ""),
-        in_units(number_of(candidate, "bytes"), "B"),
-        in_digits(100 * number_of(candidate, "bandwidth_share"), 0, "%"),
-        in_seconds(number_of(candidate, "build_seconds"))};
+    const struct quantity cells[] = {in_seconds(json_figure(candidate, "seconds")),
+                                     in_seconds(json_figure(candidate, "predicted_seconds")),
+                                     styled(json_figure(candidate, "predicted_rank"), AS_COUNT),
+                                     styled(json_figure(candidate, "speedup"), AS_RATIO),
+                                     styled(json_figure(candidate, "fill"), AS_RATIO),
+                                     in_units(json_figure(candidate, "bytes"), "B"),
+                                     styled(json_figure(candidate, "bandwidth_share"), AS_PERCENT),
+                                     in_seconds(json_figure(candidate, "build_seconds"))};
     fputs("<tr>", page);
-    page_element(page, "td", "%s", text_of(candidate, "name"));
+    page_element(page, "td", "%s", json_text(candidate, "name"));
     for (size_t i = 0; i < sizeof cells / sizeof cells[0]; i++)
         page_element(page, "td", "%s", cells[i].text);
-    page_element(page, "td", "%s", text_of(candidate, "limit"));
+    page_element(page, "td", "%s", json_text(candidate, "limit"));
     fputs("</tr>", page);
 }
 
@@ -242,7 +235,7 @@ static void list_ranking(FILE *page, const json_t *measurement)
     const json_t *candidates = candidates_of(measurement);
     figure_begin(page, "The fastest variants");
     fputs("<table class='ranking'><tr><th>variant</th><th>measured</th><th>predicted</th>"
-          "<th>predicted rank</th><th>against CSR</th><th>fill</th><th>size</th>"
+          "<th>predicted rank</th><th>speed-up</th><th>fill</th><th>size</th>"
           "<th>of the bandwidth</th><th>build</th><th>limit</th></tr>\n",
           page);
     for (size_t i = 0; i < json_array_size(candidates) && i < RANKING_ROWS; i++)

@@ -96,9 +96,9 @@ static void begin_box(FILE *page, const struct raster *raster, const double box[
 static struct line encoding_of(const json_t *leaf)
 {
     struct line name;
-    bool shaped = number_of(leaf, "r") * number_of(leaf, "c") > 1;
-    snprintf(name.text, sizeof name.text, shaped ? "%s %.0f×%.0f" : "%s", text_of(leaf, "encoding"),
-             number_of(leaf, "r"), number_of(leaf, "c"));
+    bool shaped = json_figure(leaf, "r") * json_figure(leaf, "c") > 1;
+    snprintf(name.text, sizeof name.text, shaped ? "%s %.0f×%.0f" : "%s",
+             json_text(leaf, "encoding"), json_figure(leaf, "r"), json_figure(leaf, "c"));
     return name;
 }
 
@@ -112,13 +112,13 @@ static void draw_leaves(FILE *page, const struct raster *raster, const json_t *p
     json_array_foreach (json_object_get(plan, "leaves"), i, leaf) {
         double box[4];
         for (int k = 0; k < 4; k++)
-            box[k] = number_of(leaf, keys[(k + turn) % 4]);
+            box[k] = json_figure(leaf, keys[(k + turn) % 4]);
         begin_box(page, raster, box);
         fprintf(page, "class='leaf c%d'>", palette_colour(palette, encoding_of(leaf).text));
         page_element(page, "title",
                      "%s: %.0f entries in %.0f rows and %.0f columns, on thread %.0f",
-                     encoding_of(leaf).text, number_of(leaf, "entries"), box[1], box[3],
-                     number_of(leaf, "thread"));
+                     encoding_of(leaf).text, json_figure(leaf, "entries"), box[1], box[3],
+                     json_figure(leaf, "thread"));
         fputs("</rect>", page);
     }
 }
@@ -137,10 +137,10 @@ static void draw(FILE *page, const struct raster *raster, const json_t *plan)
     fputs("</svg>\n", page);
     palette_legend(page, &palette);
     if (!leaves) {
-        figure_end(page, "The plan %s has no leaves to show.", text_of(plan, "variant"));
+        figure_end(page, "The plan %s has no leaves to show.", json_text(plan, "variant"));
         return;
     }
-    figure_end(page, "The plan %s has %zu %s%s.%s", text_of(plan, "variant"), leaves,
+    figure_end(page, "The plan %s has %zu %s%s.%s", json_text(plan, "variant"), leaves,
                leaves == 1 ? "leaf" : "leaves",
                json_is_true(json_object_get(plan, "triangle")) ? ", over one triangle" : "",
                json_is_true(json_object_get(plan, "packed"))

@@ -11,23 +11,24 @@ static void draw_bandwidth(FILE *page, const json_t *device)
     static const char *const keys[] = {"all_threads", "one_thread"};
     const json_t *points = json_object_get(device, "bandwidths"), *point;
     struct chart chart = {page, .x = {"working set", "B", true}, .y = {.label = "GB/s"}};
-    int threads = (int)number_of(device, "threads");
+    int threads = (int)json_figure(device, "threads");
     size_t i;
     if (!json_array_size(points))
         return;
     json_array_foreach (points, i, point)
-        chart_cover(&chart, number_of(point, "bytes"),
-                    1e-9 * fmax(number_of(point, keys[0]), number_of(point, keys[1])));
+        chart_cover(&chart, json_figure(point, "bytes"),
+                    1e-9 * fmax(json_figure(point, keys[0]), json_figure(point, keys[1])));
     figure_begin(page, "Bandwidth");
     chart_begin(&chart);
     for (int series = 0; series <= (threads > 1); series++) {
         json_array_foreach (points, i, point)
-            chart_line_to(&chart, number_of(point, "bytes"), 1e-9 * number_of(point, keys[series]));
+            chart_line_to(&chart, json_figure(point, "bytes"),
+                          1e-9 * json_figure(point, keys[series]));
         chart_line_end(&chart, series, "solid");
         json_array_foreach (points, i, point)
-            chart_dot(&chart, number_of(point, "bytes"), 1e-9 * number_of(point, keys[series]),
-                      series, "%s over %s", in_units(number_of(point, keys[series]), "B/s").text,
-                      in_units(number_of(point, "bytes"), "B").text);
+            chart_dot(&chart, json_figure(point, "bytes"), 1e-9 * json_figure(point, keys[series]),
+                      series, "%s over %s", in_units(json_figure(point, keys[series]), "B/s").text,
+                      in_units(json_figure(point, "bytes"), "B").text);
     }
     chart_end(&chart);
     if (threads > 1) {
@@ -47,8 +48,8 @@ static void list_constants(FILE *page, const json_t *device)
     fputs("<div class='scroll'><table>\n", page);
     json_array_foreach (constants, i, constant) {
         fputs("<tr>", page);
-        page_element(page, "td", "%s", text_of(constant, "name"));
-        page_element(page, "td", "%.3g", number_of(constant, "value"));
+        page_element(page, "td", "%s", json_text(constant, "name"));
+        page_element(page, "td", "%.3g", json_figure(constant, "value"));
         fputs("</tr>", page);
     }
     fputs("</table></div>\n", page);
@@ -65,8 +66,8 @@ struct selection {
 static struct line name_of(const json_t *model)
 {
     struct line name;
-    snprintf(name.text, sizeof name.text, "%s %.0f×%.0f", text_of(model, "kernel"),
-             number_of(model, "r"), number_of(model, "c"));
+    snprintf(name.text, sizeof name.text, "%s %.0f×%.0f", json_text(model, "kernel"),
+             json_figure(model, "r"), json_figure(model, "c"));
     return name;
 }
 
@@ -81,11 +82,11 @@ static void draw_curve(struct chart *chart, const json_t *model, int colour)
     size_t i;
     const json_t *sample;
     json_array_foreach (json_object_get(model, "samples"), i, sample)
-        chart_dot(chart, number_of(sample, "width"), 1e-3 * number_of(sample, "mflops"), colour,
+        chart_dot(chart, json_figure(sample, "width"), 1e-3 * json_figure(sample, "mflops"), colour,
                   "%s: %.0f MFLOPS at %.3g; the %s fit is %.5g %+.5g / (x + %.3g)",
-                  name_of(model).text, number_of(sample, "mflops"), number_of(sample, "width"),
-                  text_of(model, "fit"), number_of(model, "alpha"), number_of(model, "beta"),
-                  number_of(model, "gamma"));
+                  name_of(model).text, json_figure(sample, "mflops"), json_figure(sample, "width"),
+                  json_text(model, "fit"), json_figure(model, "alpha"), json_figure(model, "beta"),
+                  json_figure(model, "gamma"));
 }
 
 static void draw_curves(FILE *page, const struct selection *selection, const char *subject)
@@ -97,10 +98,10 @@ static void draw_curves(FILE *page, const struct selection *selection, const cha
         size_t i;
         const json_t *sample;
         json_array_foreach (json_object_get(selection->models[m], "samples"), i, sample)
-            chart_cover(&chart, number_of(sample, "width"), 1e-3 * number_of(sample, "mflops"));
-        residuals += number_of(selection->models[m], "residual");
+            chart_cover(&chart, json_figure(sample, "width"), 1e-3 * json_figure(sample, "mflops"));
+        residuals += json_figure(selection->models[m], "residual");
     }
-    figure_begin(page, "Fits of %s, in %s", subject, text_of(selection->models[0], "regime"));
+    figure_begin(page, "Fits of %s, in %s", subject, json_text(selection->models[0], "regime"));
     chart_begin(&chart);
     for (int m = 0; m < selection->count; m++)
         draw_curve(&chart, selection->models[m], m);
@@ -125,19 +126,20 @@ static void draw_unrollings(FILE *page, const json_t *profile, const json_t *tab
     struct selection selection = {0};
     const json_t *model;
     for (size_t i = 0; (model = table_model(profile, table, i)); i++) {
-        heat_map_set(&map, model, 1e-3 * number_of(model, "mflops"));
-        double r = number_of(model, "r");
-        if ((r == number_of(model, "c") && r >= 1 && r <= 4) ||
+        heat_map_set(&map, model, 1e-3 * json_figure(model, "mflops"));
+        double r = json_figure(model, "r");
+        if ((r == json_figure(model, "c") && r >= 1 && r <= 4) ||
             has_shape(model, json_object_get(table, "best")) ||
             has_shape(model, json_object_get(table, "worst")))
             selection.models[selection.count++] = model;
     }
-    figure_begin(page, "Rates of %s, in %s", text_of(table, "kernel"), text_of(table, "regime"));
+    figure_begin(page, "Rates of %s, in %s", json_text(table, "kernel"),
+                 json_text(table, "regime"));
     heat_map_draw(page, &map);
     figure_end(page,
                "Raw GFLOP/s of each r×c at %g stored entries per row; padding counts as work.",
-               number_of(profile, "width"));
-    draw_curves(page, &selection, text_of(table, "kernel"));
+               json_figure(profile, "width"));
+    draw_curves(page, &selection, json_text(table, "kernel"));
 }
 
 static void flush(FILE *page, struct selection *others)
@@ -159,7 +161,7 @@ static size_t draw_operation(FILE *page, const json_t *profile, size_t first)
     for (; agree_on(head, table = json_array_get(tables, end), keys); end++) {
         if (!agree_on(table, others.models[0], (const char *const[]){"regime", NULL}))
             flush(page, &others);
-        if (number_of(table, "count") >= FEWEST_FOR_A_MAP) {
+        if (json_figure(table, "count") >= FEWEST_FOR_A_MAP) {
             draw_unrollings(page, profile, table);
             continue;
         }
@@ -177,11 +179,11 @@ static void introduce_device(FILE *page, const json_t *device)
 {
     page_element(page, "h2", "%s", device_title(device).text);
     page_element(page, "p", "Trained %s, with kernels of version %.0f.",
-                 as_date(number_of(device, "measured_at")).text,
-                 number_of(device, "kernel_version"));
-    if (*text_of(device, "mismatch"))
+                 as_date(json_figure(device, "measured_at")).text,
+                 json_figure(device, "kernel_version"));
+    if (*json_text(device, "mismatch"))
         page_element(page, "p class='notice'", "For what-if predictions only: %s.",
-                     text_of(device, "mismatch"));
+                     json_text(device, "mismatch"));
     fputs("<div class='figures'>\n", page);
     draw_bandwidth(page, device);
     list_constants(page, device);
@@ -195,11 +197,12 @@ void report_profile(FILE *page, const json_t *profile)
     json_array_foreach (json_object_get(profile, "devices"), index, device) {
         introduce_device(page, device);
         size_t first = next;
-        while (number_of(table = json_array_get(tables, next), "device_index") == (double)index) {
-            bool usual = !strcmp(text_of(table, "op"), "plain") &&
-                         (next == first || !strcmp(text_of(table, "type"), "double"));
+        while (json_figure(table = json_array_get(tables, next), "device_index") == (double)index) {
+            bool usual = !strcmp(json_text(table, "op"), "plain") &&
+                         (next == first || !strcmp(json_text(table, "type"), "double"));
             fputs(usual ? "<details open>" : "<details>", page);
-            page_element(page, "summary", "%s, %s", text_of(table, "type"), text_of(table, "op"));
+            page_element(page, "summary", "%s, %s", json_text(table, "type"),
+                         json_text(table, "op"));
             fputs("<div class='figures'>\n", page);
             next = draw_operation(page, profile, next);
             fputs("</div></details>\n", page);

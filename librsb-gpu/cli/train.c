@@ -69,17 +69,12 @@ static json_t *summarise(const rsbg_record *trained, const rsbg_record *saved, d
                      constant(device, "machine_busy") == 1);
 }
 
-static const char *text_at(const json_t *map, const char *key)
-{
-    return json_string_value(json_object_get(map, key));
-}
-
 static void print_summary(const json_t *summary)
 {
     double models = json_figure(summary, "models"), linear = json_figure(summary, "linear_fits");
     double constant = json_figure(summary, "constant_fits");
-    printf("Device   %s: %s, %s\n", text_at(summary, "device"), text_at(summary, "device_model"),
-           text_at(summary, "software"));
+    printf("Device   %s: %s, %s\n", json_text(summary, "device"),
+           json_text(summary, "device_model"), json_text(summary, "software"));
     printf("Memory   read at %s\n", in_units(json_figure(summary, "bandwidth"), "B/s").text);
     printf("Samples  %.0f in %s", json_figure(summary, "samples"),
            in_seconds(json_figure(summary, "elapsed_seconds")).text);
@@ -89,7 +84,7 @@ static void print_summary(const json_t *summary)
     printf("Models   %.0f: %.0f with all three parameters; where the samples bear out no more, "
            "%.0f linear and %.0f constant\n",
            models, models - linear - constant, linear, constant);
-    printf("Profile  %s, revision %.0f\n", text_at(summary, "profile"),
+    printf("Profile  %s, revision %.0f\n", json_text(summary, "profile"),
            json_figure(summary, "revision"));
 }
 

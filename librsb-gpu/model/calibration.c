@@ -45,6 +45,12 @@ static void *copy_of(const void *items, int64_t count, size_t size)
     return copy && count ? memcpy(copy, items, (size_t)count * size) : copy;
 }
 
+/* A cancelled training fills gaps, but does not spoil what a complete one has left. */
+static bool outranks(const struct curve *a, const struct curve *b)
+{
+    return a->partial == b->partial ? a->measured_at > b->measured_at : b->partial;
+}
+
 rsbg_status calibration_merge_curve(struct calibration *calibration, const struct curve *curve,
                                     rsbg_error *error)
 {
@@ -53,7 +59,7 @@ rsbg_status calibration_merge_curve(struct calibration *calibration, const struc
         return OUT_OF_MEMORY(error, "a model");
     int64_t place;
     struct curve *old = find_curve(calibration, &curve->key, &place);
-    if (old && old->measured_at > curve->measured_at)
+    if (old && outranks(old, curve))
         return RSBG_OK;
 
     struct curve copy = *curve, *slot = &calibration->curves[place];

@@ -50,6 +50,7 @@ struct curve {
     double alpha, beta, gamma;
     double residual; /* root mean square of the samples' relative errors */
     enum fit fit;
+    bool partial;        /* its training was cancelled, so samples may be missing */
     int64_t measured_at; /* Unix time */
     struct sample *samples;
     int64_t sample_count, sample_capacity;

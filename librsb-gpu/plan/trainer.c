@@ -3,13 +3,13 @@
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/scalar.h"
 #include "store/profile.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <xxhash.h>
 
 static const double quick_seconds = 12, seconds_per_type = 80;
 
@@ -39,7 +39,7 @@ static uint64_t recipe_hash(const struct recipe *recipe)
     const double fields[] = {recipe->graph, recipe->type,       recipe->symmetry, recipe->rows,
                              recipe->cols,  recipe->degree,     recipe->reach,    recipe->r,
                              recipe->c,     recipe->eliminated, recipe->integers};
-    return XXH3_64bits_withSeed(fields, sizeof fields, recipe->seed);
+    return hash_bytes(fields, sizeof fields, recipe->seed);
 }
 
 static bool includes(const struct exercise *exercise, enum operation operation)
@@ -292,6 +292,8 @@ rsbg_status train_device(rsbg_profile *profile, const struct device *device,
     trainer.deadline = trainer.start + time_budget(options, trainer.types);
     cache_open(&trainer.journal, options);
     rsbg_status status = planner->train(&trainer, error);
+    for (int64_t i = 0; i < calibration.curve_count; i++)
+        calibration.curves[i].partial = status == RSBG_ERROR_CANCELLED;
     if (status == RSBG_OK || status == RSBG_ERROR_CANCELLED) {
         rsbg_status concluded = conclude(&trainer, profile, error);
         status = concluded == RSBG_OK ? status : concluded;

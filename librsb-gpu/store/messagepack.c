@@ -38,6 +38,8 @@ static void pack_record(msgpack_packer *packer, const rsbg_record *record)
         msgpack_pack_array(packer, (size_t)record->count);
     else if (record->kind == RSBG_TEXT)
         pack_text(packer, record->text);
+    else if (record->kind == RSBG_BOOLEAN)
+        (record->number != 0 ? msgpack_pack_true : msgpack_pack_false)(packer);
     else if (record->kind == RSBG_REAL)
         msgpack_pack_double(packer, record->number);
     else

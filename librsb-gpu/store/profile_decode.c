@@ -118,6 +118,8 @@ static void decode_curve(struct decoder *decoder, const msgpack_object *map, voi
     curve.beta = real_field(decoder, map, "beta");
     curve.gamma = real_field(decoder, map, "gamma");
     curve.residual = real_field(decoder, map, "residual");
+    if (messagepack_get(map, "partial"))
+        curve.partial = field(decoder, map, "partial", MSGPACK_OBJECT_BOOLEAN).via.boolean;
     curve.measured_at = integer_field(decoder, map, "measured_at", largest_integer);
     list_field(decoder, map, "samples", decode_sample, &curve);
     require(decoder, curve.sample_count > 0, "samples");

@@ -22,6 +22,8 @@ static void describe_curve(rsbg_record *map, const struct curve *curve)
     record_add_real(map, "gamma", curve->gamma);
     record_add_text(map, "fit", fit_names[curve->fit]);
     record_add_real(map, "residual", curve->residual);
+    if (curve->partial)
+        record_add_boolean(map, "partial", true);
     record_add_integer(map, "measured_at", curve->measured_at);
     rsbg_record *samples = record_add_list(map, "samples");
     for (int64_t i = 0; i < curve->sample_count; i++) {

@@ -184,6 +184,19 @@ TEST(keeps_the_later_of_two_models)
     rsbg_profile_free(profile);
 }
 
+TEST(keeps_a_complete_model_before_a_later_partial_one)
+{
+    rsbg_profile *complete = profile_of(test_cpu, 1, 100, 10);
+    rsbg_profile *partial = profile_of(test_cpu, 1, 50, 20);
+    partial->calibrations[0].curves[0].partial = true;
+    assert_ok(rsbg_profile_save(partial, "profile", NULL));
+    assert_ok(rsbg_profile_save(complete, "profile", NULL));
+    assert_true(alpha_of(complete, 1) == 100);
+    absorb(complete, partial);
+    assert_true(alpha_of(complete, 1) == 100);
+    rsbg_profile_free(complete);
+}
+
 TEST(finds_the_closest_device_and_says_how_it_differs)
 {
     struct identity devices[] = {test_cpu, test_cpu, test_cpu, test_cpu, test_cpu, test_cpu};
@@ -242,6 +255,7 @@ int main(void)
         IN_EMPTY_FOLDER(refuses_wrong_content_behind_a_good_checksum),
         IN_EMPTY_FOLDER(skips_what_a_later_release_added),
         IN_EMPTY_FOLDER(keeps_the_later_of_two_models),
+        IN_EMPTY_FOLDER(keeps_a_complete_model_before_a_later_partial_one),
         IN_EMPTY_FOLDER(finds_the_closest_device_and_says_how_it_differs),
         IN_EMPTY_FOLDER(finds_its_default_file),
     };
