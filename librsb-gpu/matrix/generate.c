@@ -53,17 +53,22 @@ static inline int64_t put_blocks(const struct pattern *graph, int32_t node, int6
     if (!columns)
         return at + (last - first + 1) * width - max64(0, low - *first * width) -
                max64(0, (*last + 1) * width - high);
-    for (; first <= last; first++)
-        for (int64_t column = max64(*first * width, low), end = min64((*first + 1) * width, high);
-             column < end; column++)
+    if (width == 1) {
+        while (first <= last)
+            columns[at++] = *first++;
+        return at;
+    }
+    for (int64_t column = max64(*first * width, low);; column = *++first * width) {
+        for (int64_t end = min64((*first + 1) * width, high); column < end; column++)
             columns[at++] = (int32_t)column;
-    return at;
+        if (first == last)
+            return at;
+    }
 }
 
 struct expansion {
     const struct recipe *recipe;
-    const struct pattern *graph;
-    struct pattern transposed; /* of the graph, where the upper triangle comes from */
+    const struct pattern *lower, *upper; /* the graphs of the two triangles; or one for all */
 };
 
 static int64_t write_blocks(const void *context, int32_t row, int32_t *columns, int64_t at)
@@ -71,11 +76,19 @@ static int64_t write_blocks(const void *context, int32_t row, int32_t *columns, 
     const struct expansion *expansion = context;
     const struct recipe *recipe = expansion->recipe;
     int r = recipe->r, c = recipe->c;
-    if (recipe->symmetry == SYMMETRY_GENERAL)
-        return put_blocks(expansion->graph, row / r, c, 0, recipe->cols, columns, at);
+    if (!expansion->upper)
+        return put_blocks(expansion->lower, row / r, c, 0, recipe->cols, columns, at);
     int64_t lower_end = recipe->symmetry == SYMMETRY_SKEW ? row : row + 1;
-    at = put_blocks(expansion->graph, row / r, c, 0, lower_end, columns, at);
-    return put_blocks(&expansion->transposed, row / c, r, row + 1, recipe->cols, columns, at);
+    at = put_blocks(expansion->lower, row / r, c, 0, lower_end, columns, at);
+    return put_blocks(expansion->upper, row / c, r, row + 1, recipe->cols, columns, at);
+}
+
+/* Whether the blocks as drawn already have the recipe's symmetry. */
+static bool needs_no_mirror(const struct recipe *recipe)
+{
+    return recipe->symmetry == SYMMETRY_GENERAL ||
+           (recipe->symmetry != SYMMETRY_SKEW && recipe->r == recipe->c &&
+            recipe->graph != GRAPH_RANDOM && recipe->graph != GRAPH_POWER_LAW);
 }
 
 static rsbg_status draw_blocks(struct pattern *pattern, const struct recipe *recipe, int threads,
@@ -84,15 +97,15 @@ static rsbg_status draw_blocks(struct pattern *pattern, const struct recipe *rec
     struct sketch sketch = {recipe, (int32_t)divide_up(recipe->rows, recipe->r),
                             (int32_t)divide_up(recipe->cols, recipe->c), threads};
     TRY(draw_graph(pattern, &sketch, error));
-    if (recipe->symmetry == SYMMETRY_GENERAL && recipe->r == 1 && recipe->c == 1)
+    if (needs_no_mirror(recipe) && recipe->r == 1 && recipe->c == 1)
         return RSBG_OK;
-    struct expansion expansion = {.recipe = recipe, .graph = pattern};
-    if (recipe->symmetry != SYMMETRY_GENERAL)
-        TRY(pattern_transpose(&expansion.transposed, NULL, pattern, threads, error));
-    struct pattern blocks;
+    struct pattern transposed = {0}, blocks;
+    struct expansion expansion = {recipe, pattern, needs_no_mirror(recipe) ? NULL : &transposed};
+    if (expansion.upper)
+        TRY(pattern_transpose(&transposed, NULL, pattern, threads, error));
     rsbg_status status = pattern_from_rows(&blocks, recipe->rows, recipe->cols, write_blocks,
                                            &expansion, threads, error);
-    pattern_destroy(&expansion.transposed);
+    pattern_destroy(&transposed);
     pattern_replace(pattern, blocks);
     return status;
 }
@@ -155,30 +168,31 @@ static rsbg_status draw_pattern(struct pattern *pattern, const struct recipe *re
     return status;
 }
 
-/* Never zero: one of ±1 to ±4, or else in (-1, 1). */
-TYPED double value_of(uint32_t bits, bool integers)
-{
-    int small = (int)(bits >> 29) - 4;
-    return integers ? small + (small >= 0) : ((double)bits - 0x1p31 + 0.5) * 0x1p-31;
-}
-
-/* A value depends on its place in the lower triangle, or in the whole of a general matrix. */
+/* A value is a hash of its place, by a polynomial that is symmetric in row and column unless the
+ * matrix is general. It is an odd number of four bits or else of 32, scaled to lie in (-1, 1). */
 TYPED void fill_rows(rsbg_type type, rsbg_matrix *matrix, struct recipe recipe,
                      struct row_range rows)
 {
     const struct pattern pattern = matrix->pattern;
-    uint64_t seed = stream_seed(&recipe, STREAM_VALUES);
+    const uint64_t seed = stream_seed(&recipe, STREAM_VALUES), mixer = 0x9e3779b97f4a7c15U;
+    const uint64_t by_product = random_bits(seed, 0) | 1, by_column = random_bits(seed, 1) | 1;
+    const uint64_t by_row = recipe.symmetry == SYMMETRY_GENERAL ? random_bits(seed, 2) : by_column;
+    const int shift = recipe.integers ? 28 : 0;
+    const double unit = recipe.integers ? 1 : 0x1p-31;
+    const double complex image = mirror_image(recipe.symmetry, complex_of(unit, unit));
+    const double real_unit[] = {unit, creal(image)}, imaginary_unit[] = {unit, cimag(image)};
+    void *values = matrix->values;
     for (int32_t row = rows.begin; row < rows.end; row++) {
-        for (int64_t k = pattern.row_start[row]; k < pattern.row_start[row + 1]; k++) {
-            uint64_t i = (uint64_t)row, j = (uint64_t)pattern.columns[k];
-            bool image = recipe.symmetry != SYMMETRY_GENERAL && j > i;
-            uint64_t bits = random_bits(seed, image ? j << 32 | i : i << 32 | j);
-            double complex value = complex_of(value_of((uint32_t)(bits >> 32), recipe.integers),
-                                              value_of((uint32_t)bits, recipe.integers));
-            if (recipe.symmetry == SYMMETRY_HERMITIAN && i == j)
-                value = creal(value);
-            scalar_set(type, matrix->values, k,
-                       image ? mirror_image(recipe.symmetry, value) : value);
+        uint64_t slope = (uint64_t)row * by_product + by_column,
+                 base = (uint64_t)row * by_row + seed;
+        for (int64_t k = pattern.row_start[row], end = pattern.row_start[row + 1]; k < end; k++) {
+            int32_t column = pattern.columns[k];
+            uint64_t bits = (uint64_t)column * slope + base;
+            bits = (bits ^ bits >> 32) * mixer;
+            double real = ((int32_t)(bits >> 32) >> shift | 1) * real_unit[column > row];
+            double imaginary = ((int32_t)bits >> shift | 1) * imaginary_unit[column > row];
+            bool only_real = column == row && recipe.symmetry == SYMMETRY_HERMITIAN;
+            scalar_set(type, values, k, complex_of(real, only_real ? 0 : imaginary));
         }
     }
 }

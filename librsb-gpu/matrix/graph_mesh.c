@@ -51,6 +51,7 @@ static int64_t put_line(const struct mesh *mesh, int64_t node, int64_t x, int64_
     struct ball own = mesh->balls[node];
     for (int64_t dx = -min64(mesh->range, x); dx <= last; dx++) {
         struct ball other = mesh->balls[across + dx];
+        /* Each gap is exactly the negative of the one that the other ball finds. */
         float gap_x = (other.x - own.x) + (float)dx, gap_y = (other.y - own.y) + (float)dy;
         float gap_z = (other.z - own.z) + (float)dz, touching = own.radius + other.radius;
         bool overlap = gap_x * gap_x + gap_y * gap_y + gap_z * gap_z <= touching * touching;

@@ -52,6 +52,18 @@ static int64_t write_half_band(const void *context, int32_t row, int32_t *column
     return square && recipe->degree % 2 ? put_column(columns, at, row) : at;
 }
 
+/* Both halves at once, where the blocks lie side by side. */
+static int64_t write_diagonals(const void *context, int32_t row, int32_t *columns, int64_t at)
+{
+    const struct band *band = context;
+    int64_t last = min64(row + band->edges, band->sketch->cols - 1);
+    bool on_diagonal = band->sketch->recipe->degree % 2;
+    for (int64_t column = max64(0, row - band->edges); column <= last; column++)
+        if (column != row || on_diagonal)
+            at = put_column(columns, at, column);
+    return at;
+}
+
 rsbg_status graph_band(struct pattern *out, const struct sketch *sketch, rsbg_error *error)
 {
     const struct recipe *recipe = sketch->recipe;
@@ -60,8 +72,14 @@ rsbg_status graph_band(struct pattern *out, const struct sketch *sketch, rsbg_er
         half ? (recipe->degree + (int64_t)(recipe->r != recipe->c)) / 2 : recipe->degree;
     int64_t window = min64(max64(edges, half ? recipe->reach / 2 : recipe->reach), sketch->cols);
     struct band band = {sketch, edges, window, stream_seed(recipe, STREAM_EDGES)};
-    return pattern_from_rows(out, sketch->rows, sketch->cols, half ? write_half_band : write_band,
-                             &band, sketch->threads, error);
+    bool mirrored = half && recipe->r == recipe->c;
+    row_writer *write = !half                         ? write_band
+                        : mirrored && window == edges ? write_diagonals
+                                                      : write_half_band;
+    TRY(pattern_from_rows(out, sketch->rows, sketch->cols, write, &band, sketch->threads, error));
+    if (!mirrored || write == write_diagonals)
+        return RSBG_OK;
+    return pattern_mirror(out, SIDE_LOWER, NULL, sketch->threads, error);
 }
 
 rsbg_status graph_dense(struct pattern *out, const struct sketch *sketch, rsbg_error *error)

@@ -108,8 +108,9 @@ static rsbg_status rows_from_csc(struct import *import)
 {
     TRY(copy_compressed(import, &import->columns, &import->rows));
     struct pattern by_rows;
-    TRY(pattern_transpose_indexed(&by_rows, &import->assembly.source, &import->pattern,
-                                  import->threads, import->error));
+    TRY(pattern_from_coordinates(&by_rows, &import->assembly.source,
+                                 coordinates_of_transpose(&import->pattern), import->threads,
+                                 import->error));
     pattern_replace(&import->pattern, by_rows);
     return RSBG_OK;
 }
@@ -156,7 +157,7 @@ static rsbg_status sort_coordinates(struct import *import, int32_t *copies[2])
     if (never_falls(entries.row_of, entries.count, import->threads))
         return compress_sorted_rows(import, entries.row_of);
     TRY(usable_indices(&entries.column_of, &copies[1], &import->columns, import));
-    return pattern_from_coordinates(&import->pattern, &import->assembly.source, &entries,
+    return pattern_from_coordinates(&import->pattern, &import->assembly.source, entries,
                                     import->threads, import->error);
 }
 
@@ -173,18 +174,6 @@ static rsbg_status group_by_row(struct import *import)
     return status;
 }
 
-static bool is_triangular(const struct pattern *pattern)
-{
-    bool below = false, above = false;
-    for (int32_t row = 0; row < pattern->rows; row++) {
-        if (pattern_row_length(pattern, row) > 0) {
-            below |= pattern->columns[pattern->row_start[row]] < row;
-            above |= pattern->columns[pattern->row_start[row + 1] - 1] > row;
-        }
-    }
-    return !(below && above);
-}
-
 static rsbg_status build_pattern(struct import *import)
 {
     struct pattern *pattern = &import->pattern;
@@ -195,8 +184,9 @@ static rsbg_status build_pattern(struct import *import)
     import->duplicates = import->arrays->entries - pattern_entries(pattern);
     if (import->arrays->symmetry == SYMMETRY_GENERAL)
         return RSBG_OK;
-    assembly->one_triangle = is_triangular(pattern);
-    return pattern_mirror(pattern, &assembly->twin, import->threads, import->error);
+    enum side side = pattern_side(pattern, import->threads);
+    assembly->one_triangle = side != SIDE_BOTH;
+    return pattern_mirror(pattern, side, &assembly->twin, import->threads, import->error);
 }
 
 static rsbg_status explain_lost_symmetry(const rsbg_matrix *matrix, rsbg_error *error)

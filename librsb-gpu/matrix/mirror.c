@@ -1,79 +1,94 @@
-/* The union of a square pattern and its transpose. */
-#include "matrix/rows.h"
+/* The union of a square pattern and its transpose. Each row is its given entries and the images of
+ * its column's, side by side. For a triangle that is already in order, and the two parts overlap
+ * in the diagonal entry. As in a transposition, row_start[row + 1] moves through its row. */
+#include "matrix/sorter.h"
 
 #include "base/error.h"
 
 #include <stdlib.h>
 
-struct mirroring {
-    const struct pattern *given;
-    struct pattern image;
-    struct indices origin; /* of the image's entries among the given ones */
-    struct indices twin;
-};
-
-/* Each of these two puts the entries [*k, end) of its side, up to the first column past `last`. */
-static inline int64_t put_given(const struct mirroring *mirroring, int64_t *k, int64_t end,
-                                int32_t last, int32_t *columns, int64_t at)
+enum side pattern_side(const struct pattern *pattern, int threads)
 {
-    const int32_t *from = mirroring->given->columns;
-    for (struct indices twin = mirroring->twin; *k < end && from[*k] <= last; ++*k, at++) {
-        if (columns) {
-            columns[at] = from[*k];
-            index_set(twin, at, *k);
+    int below = 0, above = 0, team = team_for(threads, pattern_entries(pattern));
+#pragma omp parallel for num_threads(team) reduction(| : below, above)
+    for (int32_t row = 0; row < pattern->rows; row++) {
+        if (pattern_row_length(pattern, row) > 0) {
+            below |= pattern->columns[pattern->row_start[row]] < row;
+            above |= pattern->columns[pattern->row_start[row + 1] - 1] > row;
         }
     }
-    return at;
+    return !above ? SIDE_LOWER : below ? SIDE_BOTH : SIDE_UPPER;
 }
 
-static inline int64_t put_image(const struct mirroring *mirroring, int64_t *k, int64_t end,
-                                int32_t last, int32_t *columns, int64_t at)
+static bool overlaps(const struct pattern *given, enum side side, int32_t row)
 {
-    const int32_t *from = mirroring->image.columns;
-    for (struct indices twin = mirroring->twin; *k < end && from[*k] <= last; ++*k, at++) {
-        if (columns) {
-            columns[at] = from[*k];
-            index_set(twin, at, ~index_get(mirroring->origin, *k));
-        }
-    }
-    return at;
+    int64_t begin = given->row_start[row], end = given->row_start[row + 1];
+    return side != SIDE_BOTH && begin < end &&
+           given->columns[side == SIDE_LOWER ? end - 1 : begin] == row;
 }
 
-/* A merge by runs, of which a row has two if one triangle was given. */
-static int64_t write_union(const void *context, int32_t row, int32_t *columns, int64_t at)
+/* Turns the count of each row's images into the place of the first. Whether the parts overlap is
+ * looked up in parallel, and waits in the count's lowest bit. */
+static void lay_out(int64_t *next, const struct pattern *given, enum side side, int threads)
 {
-    const struct mirroring *mirroring = context;
-    const struct pattern *given = mirroring->given, *image = &mirroring->image;
-    int64_t g = given->row_start[row], g_end = given->row_start[row + 1];
-    int64_t m = image->row_start[row], m_end = image->row_start[row + 1];
-    while (g < g_end && m < m_end) {
-        if (given->columns[g] > image->columns[m]) {
-            at = put_image(mirroring, &m, m_end, given->columns[g] - 1, columns, at);
-        } else {
-            at = put_given(mirroring, &g, g_end, image->columns[m], columns, at);
-            m += given->columns[g - 1] == image->columns[m];
-        }
+#pragma omp parallel for num_threads(team_for(threads, pattern_entries(given)))
+    for (int32_t row = 0; row < given->rows; row++)
+        next[row] = 2 * next[row] + overlaps(given, side, row);
+    for (int64_t row = 0, total = 0; row < given->rows; row++) {
+        int64_t images = next[row] / 2, own = pattern_row_length(given, row) - next[row] % 2;
+        next[row] = side == SIDE_UPPER ? total : total + own;
+        total += own + images;
     }
-    at = put_given(mirroring, &g, g_end, INT32_MAX, columns, at);
-    return put_image(mirroring, &m, m_end, INT32_MAX, columns, at);
 }
 
-rsbg_status pattern_mirror(struct pattern *pattern, struct indices *twin, int threads,
-                           rsbg_error *error)
+static void place_given(const struct pattern *both, struct indices twin,
+                        const struct pattern *given, enum side side, struct row_range rows)
+{
+    for (int32_t row = rows.begin; row < rows.end; row++) {
+        int64_t begin = given->row_start[row], end = given->row_start[row + 1];
+        int64_t at = side == SIDE_UPPER ? both->row_start[row + 1] - overlaps(given, side, row)
+                                        : both->row_start[row];
+        for (int64_t k = begin; k < end; k++, at++) {
+            both->columns[at] = given->columns[k];
+            index_set(twin, at, k);
+        }
+        if (side == SIDE_UPPER)
+            both->row_start[row + 1] = at;
+    }
+}
+
+/* Of an entry that is both given and an image, the given one is sorted last, and stays. */
+static rsbg_status merge_sides(struct pattern *both, struct indices *twin, int threads,
+                               rsbg_error *error)
+{
+    struct indices first = {0};
+    rsbg_status status = pattern_put_in_order(both, twin, twin ? &first : NULL, threads, error);
+    for (int64_t k = 0; status == RSBG_OK && twin && k < pattern_entries(both); k++)
+        index_set(*twin, k, index_get(*twin, index_get(first, k + 1) - 1));
+    free(first.array);
+    return status;
+}
+
+rsbg_status pattern_mirror(struct pattern *pattern, enum side side, struct indices *twin,
+                           int threads, rsbg_error *error)
 {
     int64_t entries = pattern_entries(pattern);
-    if (twin && !indices_allocate(twin, 2 * entries, entries))
-        return OUT_OF_MEMORY(error, "mirroring a triangle");
-    struct mirroring mirroring = {.given = pattern, .twin = twin ? *twin : (struct indices){0}};
     struct pattern both;
-    rsbg_status status = pattern_transpose_indexed(
-        &mirroring.image, twin ? &mirroring.origin : NULL, pattern, threads, error);
-    if (status == RSBG_OK)
-        status = pattern_from_rows(&both, pattern->rows, pattern->cols, write_union, &mirroring,
-                                   threads, error);
-    if (status == RSBG_OK)
-        pattern_replace(pattern, both);
-    pattern_destroy(&mirroring.image);
-    free(mirroring.origin.array);
-    return status;
+    struct sorter sorter;
+    TRY(pattern_create(&both, pattern->rows, pattern->cols, 2 * entries, error));
+    if ((twin && !indices_allocate(twin, 2 * entries, entries)) ||
+        !sorter_create(&sorter, coordinates_of_transpose(pattern), threads)) {
+        pattern_destroy(&both);
+        return OUT_OF_MEMORY(error, "mirroring a triangle");
+    }
+    struct indices twins = twin ? *twin : (struct indices){0};
+    sorter_count(&sorter, both.row_start + 1);
+    lay_out(both.row_start + 1, pattern, side, threads);
+    sorter_place(&sorter, both.row_start + 1, both.columns, twins, true);
+#pragma omp parallel for num_threads(sorter.parts)
+    for (int part = 0; part < sorter.parts; part++)
+        place_given(&both, twins, pattern, side, pattern_share(pattern, part, sorter.parts));
+    free(sorter.extents);
+    pattern_replace(pattern, both);
+    return side == SIDE_BOTH ? merge_sides(pattern, twin, threads, error) : RSBG_OK;
 }

@@ -41,18 +41,21 @@ struct coordinates {
     const struct pattern *transposed;
 };
 
+static inline struct coordinates coordinates_of_transpose(const struct pattern *pattern)
+{
+    return (struct coordinates){.rows = pattern->cols,
+                                .cols = pattern->rows,
+                                .count = pattern_entries(pattern),
+                                .row_of = pattern->columns,
+                                .transposed = pattern};
+}
+
 /* In each function below, arrays of positions may be NULL. Otherwise they are the caller's to
  * free, after a failure too. */
 
 /* A stable sort by row: entry k of `out` is number origin[k] of `entries`. */
 rsbg_status pattern_from_coordinates(struct pattern *out, struct indices *origin,
-                                     const struct coordinates *entries, int threads,
-                                     rsbg_error *error);
-
-/* pattern_transpose, with positions no wider than they need be. */
-rsbg_status pattern_transpose_indexed(struct pattern *out, struct indices *origin,
-                                      const struct pattern *pattern, int threads,
-                                      rsbg_error *error);
+                                     struct coordinates entries, int threads, rsbg_error *error);
 
 /* Sorts each row by column, and `source` along with it; equal columns by rising source. Of each
  * run of equal columns one entry stays: the new entry k stands for the sorted ones from first[k] up
@@ -60,10 +63,15 @@ rsbg_status pattern_transpose_indexed(struct pattern *out, struct indices *origi
 rsbg_status pattern_put_in_order(struct pattern *pattern, struct indices *source,
                                  struct indices *first, int threads, rsbg_error *error);
 
+enum side { SIDE_BOTH, SIDE_LOWER, SIDE_UPPER };
+
+/* Where the entries of a pattern with sorted rows lie. */
+enum side pattern_side(const struct pattern *pattern, int threads);
+
 /* Adds the mirror image of each entry that has none. The new entry k is the old entry twin[k] or,
  * if that is negative, the image of the old entry ~twin[k]. */
-rsbg_status pattern_mirror(struct pattern *pattern, struct indices *twin, int threads,
-                           rsbg_error *error);
+rsbg_status pattern_mirror(struct pattern *pattern, enum side side, struct indices *twin,
+                           int threads, rsbg_error *error);
 
 /* Destroys `pattern`, and gives it what `replacement` holds. */
 static inline void pattern_replace(struct pattern *pattern, struct pattern replacement)

@@ -1,6 +1,5 @@
 #include "matrix/symmetry.h"
 
-#include "base/random.h"
 #include "matrix/rows.h"
 #include "matrix/typed.h"
 
@@ -11,15 +10,30 @@
 TYPED uint64_t bits_of(double number)
 {
     uint64_t bits;
-    number = isnan(number) ? NAN : number + 0.0;
+    number += 0.0;
     memcpy(&bits, &number, sizeof bits);
-    return bits;
+    return __builtin_expect(isnan(number), false) ? UINT64_MAX : bits;
 }
 
-TYPED uint64_t hash_entry(rsbg_type type, int64_t row, int64_t column, double complex value)
+/* A polynomial that is the same for (row, column) and (column, row). */
+TYPED uint64_t place_key(int32_t row, int32_t column)
 {
-    uint64_t hash = random_bits(bits_of(creal(value)), (uint64_t)row << 32 | (uint64_t)column);
-    return type_is_complex(type) ? random_bits(hash, bits_of(cimag(value))) : hash;
+    const uint64_t by_product = 0xbf58476d1ce4e5b9U, by_sum = 0x94d049bb133111ebU;
+    return (uint64_t)column * ((uint64_t)row * by_product + by_sum) + ((uint64_t)row + 1) * by_sum;
+}
+
+/* The two halves of a full product, folded together. */
+TYPED uint64_t mix(uint64_t bits, uint64_t key)
+{
+    __extension__ unsigned __int128 product = (unsigned __int128)(bits ^ key) * key;
+    return (uint64_t)(product >> 64) ^ (uint64_t)product;
+}
+
+TYPED uint64_t hash_entry(rsbg_type type, int32_t row, int32_t column, double complex value)
+{
+    uint64_t hash = mix(bits_of(creal(value)), place_key(row, column));
+    return type_is_complex(type) ? hash + mix(bits_of(cimag(value)), ~place_key(row, column))
+                                 : hash;
 }
 
 static bool mirrors(enum symmetry symmetry, double complex value, double complex other)
@@ -33,19 +47,17 @@ static bool mirrors(enum symmetry symmetry, double complex value, double complex
 TYPED uint64_t imbalance(rsbg_type type, const rsbg_matrix *matrix, enum symmetry symmetry,
                          struct row_range rows)
 {
-    const struct pattern *pattern = &matrix->pattern;
+    const int32_t *columns = matrix->pattern.columns;
     const double complex signs = mirror_image(symmetry, complex_of(1, 1));
-    const double real_sign[] = {1, creal(signs)}, imaginary_sign[] = {1, cimag(signs)};
     uint64_t sum = 0;
     for (int32_t row = rows.begin; row < rows.end; row++) {
-        for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
-            int32_t column = pattern->columns[k];
-            int above = column > row, below = column < row;
+        int64_t k = matrix->pattern.row_start[row], end = matrix->pattern.row_start[row + 1];
+        for (; k < end && columns[k] < row; k++)
+            sum += hash_entry(type, row, columns[k], scalar_get(type, matrix->values, k));
+        for (k += k < end && columns[k] == row; k < end; k++) {
             double complex value = scalar_get(type, matrix->values, k);
-            value =
-                complex_of(creal(value) * real_sign[above], cimag(value) * imaginary_sign[above]);
-            sum += (uint64_t)(below - above) *
-                   hash_entry(type, max64(row, column), min64(row, column), value);
+            sum -= hash_entry(type, row, columns[k],
+                              complex_of(creal(value) * creal(signs), cimag(value) * cimag(signs)));
         }
     }
     return sum;
@@ -88,7 +100,7 @@ bool pattern_is_symmetric(const struct pattern *pattern, int threads)
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
             int32_t column = pattern->columns[k];
             sum += (uint64_t)((column < row) - (column > row)) *
-                   hash_entry(RSBG_DOUBLE, max64(row, column), min64(row, column), 0);
+                   hash_entry(RSBG_DOUBLE, row, column, 1);
         }
     }
     return pattern->rows == pattern->cols && sum == 0;

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { LOOK_AHEAD = 256 }; /* entries */
+
 static void copy_values(void *to, const void *from, const rsbg_matrix *matrix)
 {
     int64_t count = pattern_entries(&matrix->pattern), size = (int64_t)type_size(matrix->type);
@@ -27,6 +29,11 @@ TYPED void gather(rsbg_type type, rsbg_matrix *matrix, struct assembly assembly,
     const double real_sign[] = {1, creal(signs)}, imaginary_sign[] = {1, cimag(signs)};
     void *values = matrix->values;
     for (int64_t k = begin; k < end; k++) {
+        if (k + LOOK_AHEAD < end && !assembly.first.array) {
+            int64_t later = index_get(assembly.twin, k + LOOK_AHEAD);
+            later = index_get(assembly.source, later ^ -(int64_t)(later < 0));
+            __builtin_prefetch((const char *)given + later * (int64_t)type_size(type));
+        }
         int64_t twin = index_get(assembly.twin, k), image = twin < 0;
         twin ^= -image;
         int64_t q = index_get(assembly.first, twin), stop = index_get(assembly.first, twin + 1);
@@ -50,19 +57,23 @@ static void gather_range(rsbg_matrix *matrix, const void *given, int64_t begin, 
                    given, begin, end);
 }
 
+static void gather_values(rsbg_matrix *matrix, const void *given)
+{
+    int64_t count = pattern_entries(&matrix->pattern);
+    int parts = team_for(matrix->threads, count);
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++)
+        gather_range(matrix, given, share_start(count, part, parts),
+                     share_start(count, part + 1, parts));
+}
+
 void matrix_set_values(rsbg_matrix *matrix, const void *values)
 {
     const struct assembly *assembly = &matrix->assembly;
-    if (assembly->twin.array || assembly->first.array || assembly->source.array) {
-        int64_t count = pattern_entries(&matrix->pattern);
-        int parts = team_for(matrix->threads, count);
-#pragma omp parallel for num_threads(parts)
-        for (int part = 0; part < parts; part++)
-            gather_range(matrix, values, share_start(count, part, parts),
-                         share_start(count, part + 1, parts));
-    } else {
+    if (assembly->twin.array || assembly->first.array || assembly->source.array)
+        gather_values(matrix, values);
+    else
         copy_values(matrix->values, values, matrix);
-    }
     bool holds = assembly->one_triangle ? matrix_diagonal_allows(matrix, matrix->declared)
                                         : matrix_has_symmetry(matrix, matrix->declared);
     matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;

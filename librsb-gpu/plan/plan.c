@@ -106,6 +106,7 @@ void plan_describe(rsbg_record *map, const rsbg_plan *plan)
     describe_variant(map, &plan->variant);
     record_add_text(map, "device", plan->site.device.name);
     record_add_text(map, "type", type_names[plan->type]);
+    record_add_text(map, "op", transpose_names[plan->options.op]);
     record_add_integer(map, "rows", plan->rows);
     record_add_integer(map, "cols", plan->cols);
     record_add_integer(map, "entries", plan->entries);
