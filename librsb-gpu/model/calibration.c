@@ -12,31 +12,32 @@
 
 /* ---- Curves ---- */
 
-/* The curve with this key, or NULL; either way, `place` is where it belongs. */
-static struct curve *find_curve(const struct calibration *calibration, const struct curve_key *key,
-                                int64_t *place)
+/* Whether there is a curve with this key; either way, `place` is where it belongs. */
+static bool find_curve(const struct calibration *calibration, const struct curve_key *key,
+                       int64_t *place)
 {
     int64_t begin = 0, end = calibration->curve_count;
     while (begin < end) {
         *place = begin + (end - begin) / 2;
         int order = curve_key_compare(&calibration->curves[*place].key, key);
         if (order == 0)
-            return &calibration->curves[*place];
+            return true;
         if (order < 0)
             begin = *place + 1;
         else
             end = *place;
     }
     *place = begin;
-    return NULL;
+    return false;
 }
 
 const struct curve *calibration_curve(const struct calibration *calibration,
                                       const struct curve_key *key)
 {
     int64_t place;
-    const struct curve *curve = calibration ? find_curve(calibration, key, &place) : NULL;
-    return curve && curve->fit != FIT_NONE ? curve : NULL;
+    if (!calibration || !find_curve(calibration, key, &place))
+        return NULL;
+    return calibration->curves[place].fit == FIT_NONE ? NULL : &calibration->curves[place];
 }
 
 static void *copy_of(const void *items, int64_t count, size_t size)
@@ -58,17 +59,17 @@ rsbg_status calibration_merge_curve(struct calibration *calibration, const struc
                  sizeof *curve))
         return OUT_OF_MEMORY(error, "a model");
     int64_t place;
-    struct curve *old = find_curve(calibration, &curve->key, &place);
-    if (old && outranks(old, curve))
+    bool known = find_curve(calibration, &curve->key, &place);
+    struct curve copy = *curve, *slot = &calibration->curves[place];
+    if (known && outranks(slot, curve))
         return RSBG_OK;
 
-    struct curve copy = *curve, *slot = &calibration->curves[place];
     copy.sample_capacity = curve->sample_count;
     copy.samples = copy_of(curve->samples, curve->sample_count, sizeof(struct sample));
     if (!copy.samples)
         return OUT_OF_MEMORY(error, "a model's samples");
-    if (old)
-        free(old->samples);
+    if (known)
+        free(slot->samples);
     else
         memmove(slot + 1, slot, (size_t)(calibration->curve_count++ - place) * sizeof *slot);
     *slot = copy;
@@ -82,12 +83,12 @@ rsbg_status calibration_add_sample(struct calibration *calibration, const struct
     if (!sample_is_sound(sample))
         return RSBG_OK;
     int64_t place, now = time(NULL);
-    struct curve *curve = find_curve(calibration, key, &place);
-    if (!curve) {
+    if (!find_curve(calibration, key, &place)) {
         struct curve first = {
             .key = *key, .measured_at = now, .samples = &sample, .sample_count = 1};
         return calibration_merge_curve(calibration, &first, error);
     }
+    struct curve *curve = &calibration->curves[place];
     if (!reserve(&curve->samples, &curve->sample_capacity, curve->sample_count + 1, sizeof sample))
         return OUT_OF_MEMORY(error, "a model's samples");
     curve->samples[curve->sample_count++] = sample;

@@ -26,12 +26,12 @@ struct cache {
 
 struct cache_key {
     const struct identity *identity;
-    bool training;    /* a sample of a training, kept only until that training is complete */
-    uint64_t pattern; /* the matrix's pattern_hash; in training, a hash of the recipe */
-    rsbg_type type;
+    uint64_t pattern;      /* the matrix's pattern_hash; in training, a hash of the recipe */
     const char *operation; /* and whatever else changes the time, such as vectors and transfers */
     const char *variant;
     int threads; /* that the variant runs on */
+    rsbg_type type;
+    bool training; /* a sample of a training, kept only until that training is complete */
 };
 
 struct measurement {

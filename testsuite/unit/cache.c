@@ -20,8 +20,8 @@ static int note_warning(const rsbg_record *event, void *context)
 static const rsbg_options options = {.cache = "cache", .progress = note_warning};
 
 /* What testsuite/formats/format-1.sqlite holds. */
-static const struct cache_key key = {&test_cpu,    false, 0x8000000000000001U, RSBG_DOUBLE, "plain",
-                                     "blocks-3x3", 2};
+static const struct cache_key key = {&test_cpu,    0x8000000000000001U, "plain",
+                                     "blocks-3x3", .threads = 2,        .type = RSBG_DOUBLE};
 static const struct measurement result = {false, 2.5e-5, 0.01, 7, 8000, 3.2e10, 1.25, 8e5, 1e-3, 0};
 
 static struct cache_key on_threads(int threads)

@@ -53,7 +53,8 @@ TEST(recovers_known_parameters)
 TEST(errs_less_than_its_samples)
 {
     const double truth[] = {9000, -20000, 3};
-    double noise = 0.05, squares = 0, count = 0;
+    double noise = 0.05, squares = 0;
+    int count = 0;
     for (uint64_t seed = 0; seed < 200; seed++) {
         struct curve curve = fitted_to(truth, noise, seed);
         for (int width = 2; width < 5000; width *= 2, count++)
