@@ -8,7 +8,7 @@ __attribute__((format(printf, 3, 4))) void error_set(rsbg_error *error, rsbg_sta
                                                      const char *format, ...);
 
 /* A macro, so that compilers and analysers see which status comes back. */
-#define FAIL(error, status, ...) (error_set(error, status, __VA_ARGS__), (status))
+#define FAIL(error, status, ...) (error_set(error, status, __VA_ARGS__), (rsbg_status)(status))
 
 #define OUT_OF_MEMORY(error, what) FAIL(error, RSBG_ERROR_MEMORY, "out of memory for %s", what)
 

@@ -1,0 +1,99 @@
+/* A leaf: the piece of a matrix that one call of a serial kernel multiplies. */
+#ifndef RSBG_KERNELS_LEAF_H
+#define RSBG_KERNELS_LEAF_H
+
+#include "base/options.h"
+
+/* Raise it with any change to kernels or layouts that makes earlier measurements stale. */
+enum { KERNEL_VERSION = 1 };
+
+/* The rows of a slice, and the length of a diagonal. */
+enum { STRIP = 8 };
+
+/* A leaf is a sequence of strips: some rows, swept once from left to right. Its indices are one
+ * stream, of 16-bit offsets from the corner of its box, and its values are another.
+ *
+ *   encoding    indices of a strip             values of a step
+ *   BLOCKS      row, steps, a column a step    an r x c block, along its longer side
+ *   DIAGONALS   row, steps, a column a step    (row + k, column + k) for k < STRIP
+ *   SLICES      STRIP rows, steps,             one for each of the rows
+ *               STRIP columns a step
+ *   COO         row, column                    one
+ *   CSR         as BLOCKS, but 32 bits wide    one */
+enum encoding {
+    ENCODING_BLOCKS,
+    ENCODING_DIAGONALS,
+    ENCODING_SLICES,
+    ENCODING_COO,
+    ENCODING_CSR,
+    ENCODING_COUNT
+};
+
+struct range {
+    int32_t begin, end;
+};
+
+struct leaf {
+    struct range rows, cols; /* the box: kernels touch no element of x or y outside it */
+    enum encoding encoding;
+    int r, c;
+    int64_t strips;
+    const void *indices;
+    void *values;
+};
+
+static inline bool block_is_column_major(int r, int c)
+{
+    return r > c;
+}
+
+/* What a kernel does with a value a at (i, j). One triangle stands for a whole matrix by both. */
+enum sweep {
+    SWEEP_GATHER = 1,  /* y[i] += alpha a x[j] */
+    SWEEP_SCATTER = 2, /* y[j] += alpha a x[i] */
+    SWEEP_BOTH = 3
+};
+
+enum { SWEEP_COUNT = 3 };
+
+/* x and y point at the corner of the box. */
+struct operands {
+    const void *x;
+    void *y;
+    double _Complex alpha;
+    bool conjugate;   /* of a */
+    int64_t ldx, ldy; /* for many vectors, which are row-major */
+};
+
+struct call {
+    struct operands gather, scatter;
+    int vectors;
+};
+
+typedef void kernel(const struct leaf *leaf, const struct call *call);
+
+/* All kernels of one type and one instruction set. The last subscript is sweep - 1. */
+struct kernels {
+    kernel *blocks[MAX_BLOCK][MAX_BLOCK][SWEEP_COUNT];
+    kernel *others[ENCODING_COUNT][SWEEP_COUNT];
+    int many_width; /* the most vectors that the next two take in a call */
+    kernel *many_blocks[MAX_BLOCK][SWEEP_COUNT];
+    kernel *many_others[ENCODING_COUNT][SWEEP_COUNT];
+    void (*scale)(void *y, int64_t count, double _Complex beta);
+    void (*add)(void *y, const void *x, int64_t count);
+    double (*read)(const void *array, int64_t bytes); /* as fast as can be: the bandwidth probe */
+};
+
+/* The instruction set must run here. */
+const struct kernels *kernels_for(enum isa isa, rsbg_type type);
+
+static inline kernel *kernel_for(const struct kernels *kernels, const struct leaf *leaf,
+                                 enum sweep sweep, bool many)
+{
+    if (leaf->encoding != ENCODING_BLOCKS)
+        return (many ? kernels->many_others : kernels->others)[leaf->encoding][sweep - 1];
+    return many ? kernels->many_blocks[leaf->r - 1][sweep - 1]
+                : kernels->blocks[leaf->r - 1][leaf->c - 1][sweep - 1];
+}
+
+#endif

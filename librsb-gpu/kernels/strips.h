@@ -1,0 +1,54 @@
+/* Slices and diagonals: STRIP rows side by side, a lane for each. They differ only in whether the
+ * lanes' rows and columns are listed or consecutive. */
+#ifndef RSBG_KERNELS_STRIPS_H
+#define RSBG_KERNELS_STRIPS_H
+
+#include "kernels/multiply.h"
+
+INLINE vec read_lanes(const scalar *x, const uint16_t *at, int piece, bool listed)
+{
+    return listed ? gather_piece(x, at, piece) : load_piece(x + *at, STRIP, piece);
+}
+
+INLINE void add_to_lanes(scalar *y, const uint16_t *at, int piece, vec v, bool listed)
+{
+    if (listed)
+        scatter_piece(y, at, piece, v);
+    else
+        add_piece(y + *at, STRIP, piece, v);
+}
+
+INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, bool listed,
+                            enum sweep sweep)
+{
+    const struct side gather = side_of(&call->gather), scatter = side_of(&call->scatter);
+    const int places = listed ? STRIP : 1;
+    const uint16_t *index = leaf->indices;
+    const scalar *values = leaf->values;
+    for (int64_t strip = leaf->strips; strip > 0; strip--) {
+        const uint16_t *rows = index;
+        vec sums[MOST_PIECES] = {0};
+        struct factor mine[MOST_PIECES];
+        if (sweep & SWEEP_SCATTER)
+            UNROLLED (p, MOST_PIECES)
+                mine[p] = scaled_factor(read_lanes(scatter.x, rows, p, listed), &scatter);
+        index += places + 1;
+        for (int steps = rows[places]; steps > 0; steps--, index += places, values += STRIP) {
+            prefetch_ahead(values, STRIP * SCALAR_BYTES);
+            UNROLLED (p, MOST_PIECES) {
+                vec a = load_piece(values, STRIP, p);
+                if (sweep & SWEEP_GATHER)
+                    sums[p] = multiply_add(
+                        sums[p], a,
+                        factor_of(read_lanes(gather.x, index, p, listed), gather.signs));
+                if (sweep & SWEEP_SCATTER)
+                    add_to_lanes(scatter.y, index, p, multiply(a, mine[p]), listed);
+            }
+        }
+        if (sweep & SWEEP_GATHER)
+            UNROLLED (p, MOST_PIECES)
+                add_to_lanes(gather.y, rows, p, multiply(sums[p], gather.alpha), listed);
+    }
+}
+
+#endif
