@@ -1,0 +1,193 @@
+/* Each thread cuts, encodes and stores the panels that it will multiply. */
+#include "base/error.h"
+#include "base/scalar.h"
+#include "rsb/encode.h"
+#include "rsb/rsb.h"
+#include "rsb/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct builder {
+    const struct rsb *rsb;
+    const rsbg_matrix *matrix;
+    const struct view *view;
+    struct band *band;
+    struct draft draft, stray_draft;
+
+    /* Of the panel in hand */
+    const struct menu *menu;
+    struct leaves *leaves;
+    bool mirrored;
+    double seconds;
+};
+
+static void *copy_into(struct arena *arena, const void *array, int64_t count, size_t size)
+{
+    void *copy = arena_take(arena, count * (int64_t)size);
+    return copy ? memcpy(copy, array, (size_t)count * size) : NULL;
+}
+
+static void trace_to_matrix(struct draft *draft, const int64_t *origin)
+{
+    for (int64_t k = 0; k < draft->source_count; k++)
+        if (draft->sources[k] != PADDING)
+            draft->sources[k] = (uint32_t)origin[draft->base + draft->sources[k]];
+    draft->base = 0;
+}
+
+static bool store(struct builder *builder, struct draft *draft, int64_t entries)
+{
+    struct leaves *leaves = builder->leaves;
+    struct band *band = builder->band;
+    size_t size = type_size(builder->matrix->type);
+    int64_t slots = draft->source_count;
+    if (builder->view->origin)
+        trace_to_matrix(draft, builder->view->origin);
+    struct leaf leaf = {draft->box.rows,
+                        draft->box.cols,
+                        draft->format.encoding,
+                        draft->format.r,
+                        draft->format.c,
+                        (int64_t)draft->tally.strips,
+                        NULL,
+                        NULL};
+    leaf.indices = copy_into(&band->arena, draft->indices, draft->index_count, sizeof(uint16_t));
+    leaf.values = arena_take(&band->arena, slots * (int64_t)size);
+    uint32_t *sources = NULL;
+    if (builder->rsb->layout.updatable &&
+        !(sources = copy_into(&band->source_arena, draft->sources, slots, sizeof *sources)))
+        return false;
+    if (!leaf.indices || !leaf.values ||
+        !reserve(&leaves->items, &leaves->capacity, leaves->count + 1, sizeof *leaves->items))
+        return false;
+    gather_scalars(leaf.values, (const char *)builder->matrix->values + (size_t)draft->base * size,
+                   draft->sources, slots, size);
+    leaves->items[leaves->count++] = (struct stored_leaf){
+        leaf, builder->mirrored, draft->format.grouped, entries, slots, draft->base, sources};
+    return true;
+}
+
+/* Strays come in no order, so they take the box and the base of their tile. */
+static bool store_strays(struct builder *builder, const struct tile *tile)
+{
+    struct tile strays = *tile;
+    strays.runs = builder->draft.strays;
+    strays.count = strays.entries = builder->draft.stray_count;
+    return encode(&builder->stray_draft, &strays, FORMAT_COO) &&
+           store(builder, &builder->stray_draft, strays.entries);
+}
+
+static bool add_tile(void *context, const struct tile *tile)
+{
+    struct builder *builder = context;
+    struct draft *draft = &builder->draft;
+    const struct offer *offer;
+    if (!encode_choose(&offer, draft, tile, builder->menu) || !encode(draft, tile, offer->format))
+        return false;
+    builder->seconds += offer_seconds(offer, draft->tally);
+    int64_t entries = tile->entries - draft->stray_count;
+    return (entries == 0 || store(builder, draft, entries)) &&
+           (draft->stray_count == 0 || store_strays(builder, tile));
+}
+
+/* The diagonal has no mirror image, so a triangle keeps it in leaves of its own. They are padded
+ * only if the others are, and left out of the balance. */
+static bool add_diagonal(struct builder *builder, struct tree *tree, const struct panel *panel)
+{
+    struct format others = builder->rsb->layout.menu.offers[0].format;
+    struct menu menu = {1, {{.format = others.r * others.c > 1 ? FORMAT_DIAGONALS : FORMAT_COO}}};
+    builder->menu = &menu;
+    builder->mirrored = false;
+    bool added = tree_walk(tree, &builder->view->pattern, panel, PART_DIAGONAL);
+    builder->menu = NULL;
+    return added;
+}
+
+static bool add_panel(struct builder *builder, struct tree *tree, int64_t p)
+{
+    const struct rsb *rsb = builder->rsb;
+    bool triangle = rsb->layout.triangle;
+    builder->menu = &rsb->layout.menu;
+    builder->leaves = &rsb->leaves[p];
+    builder->mirrored = triangle;
+    builder->seconds = 0;
+    return tree_walk(tree, &builder->view->pattern, &rsb->panels[p],
+                     triangle ? PART_BELOW_DIAGONAL : PART_ALL) &&
+           (!triangle || add_diagonal(builder, tree, &rsb->panels[p]));
+}
+
+static bool build_band(const struct rsb *rsb, const rsbg_matrix *matrix, const struct view *view,
+                       int thread, double *seconds)
+{
+    struct builder builder = {
+        .rsb = rsb, .matrix = matrix, .view = view, .band = &rsb->bands[thread]};
+    struct tree tree = {.limits = rsb->layout.limits, .visit = add_tile, .context = &builder};
+    int64_t values = pattern_entries(&view->pattern) / rsb->layout.threads >> rsb->layout.triangle;
+    builder.band->arena.expected = values * ((int64_t)type_size(matrix->type) + 4);
+    builder.band->source_arena.expected = values * 5;
+    bool built = true;
+    for (int64_t p = 0; p < rsb->panel_count && built; p++)
+        if (rsb->panels[p].thread == thread) {
+            built = add_panel(&builder, &tree, p);
+            seconds[p] = builder.seconds;
+        }
+    free(tree.stack);
+    draft_destroy(&builder.draft);
+    draft_destroy(&builder.stray_draft);
+    return built;
+}
+
+static rsbg_status build_bands(struct rsb *rsb, const rsbg_matrix *matrix, const struct view *view,
+                               rsbg_error *error)
+{
+    const int threads = rsb->layout.threads;
+    TRY(panels_cut(&rsb->panels, &rsb->panel_count, &view->pattern, rsb->layout.limits, threads,
+                   error));
+    rsb->leaves = allocate_zeroed(rsb->panel_count, sizeof *rsb->leaves);
+    rsb->bands = allocate_zeroed(threads, sizeof *rsb->bands);
+    double *seconds = allocate_zeroed(rsb->panel_count, sizeof *seconds);
+    bool built = rsb->leaves && rsb->bands && seconds;
+    if (built) {
+#pragma omp parallel for num_threads(rsb->layout.team) schedule(static, 1) reduction(& : built) if (threads > 1)
+        for (int t = 0; t < threads; t++)
+            built &= build_band(rsb, matrix, view, t, seconds);
+        panels_balance(rsb->panels, seconds, rsb->panel_count, threads);
+    }
+    free(seconds);
+    return built ? rsb_schedule(rsb, error) : OUT_OF_MEMORY(error, "a plan's leaves");
+}
+
+rsbg_status rsb_build(struct rsb *rsb, const rsbg_matrix *matrix, struct view *view,
+                      const struct layout *layout, rsbg_error *error)
+{
+    *rsb = (struct rsb){.layout = *layout,
+                        .type = matrix->type,
+                        .symmetry = matrix->symmetry,
+                        .kernels = kernels_for(layout->isa, matrix->type),
+                        .rows = view->pattern.rows,
+                        .cols = view->pattern.cols,
+                        .unpacked_cols = view->unpacked_cols,
+                        .original_columns = view->packing.original};
+    view->packing.original = NULL;
+    rsbg_status status = build_bands(rsb, matrix, view, error);
+    if (status != RSBG_OK)
+        rsb_destroy(rsb);
+    return status;
+}
+
+void rsb_destroy(struct rsb *rsb)
+{
+    for (int64_t p = 0; rsb->leaves && p < rsb->panel_count; p++)
+        free(rsb->leaves[p].items);
+    for (int t = 0; rsb->bands && t < rsb->layout.threads; t++) {
+        arena_destroy(&rsb->bands[t].arena);
+        arena_destroy(&rsb->bands[t].source_arena);
+        free(rsb->bands[t].buffer);
+    }
+    free(rsb->panels);
+    free(rsb->leaves);
+    free(rsb->bands);
+    free(rsb->original_columns);
+    free(rsb->packed_vectors);
+}

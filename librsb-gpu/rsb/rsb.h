@@ -1,0 +1,95 @@
+/* A matrix as Recursive Sparse Blocks, with the fixed schedule that multiplies it. */
+#ifndef RSBG_RSB_RSB_H
+#define RSBG_RSB_RSB_H
+
+#include "matrix/product.h"
+#include "rsb/arena.h"
+#include "rsb/format.h"
+#include "rsb/panel.h"
+#include "rsb/view.h"
+
+#include <stddef.h>
+
+/* Everything that decides how a matrix is laid out. */
+struct layout {
+    struct menu menu;
+    struct limits limits;
+    bool triangle;   /* the entries below the diagonal stand for those above it too */
+    bool transposed; /* the transpose is stored */
+    bool packed;     /* the columns are renumbered, the busiest first */
+    bool updatable;  /* each value's source is kept */
+    int threads;     /* that have work */
+    int team;    /* that are started: OpenMP would end idle ones, and be slow to get them back */
+    int vectors; /* that the transposed product has workspace for */
+    enum isa isa;
+};
+
+struct stored_leaf {
+    struct leaf leaf;
+    bool mirrored; /* it stands for its mirror image too */
+    bool grouped;
+    int64_t entries, slots;
+    int64_t base;      /* value k is entry base + sources[k] of the matrix */
+    uint32_t *sources; /* NULL unless the layout is updatable */
+};
+
+struct leaves {
+    struct stored_leaf *items;
+    int64_t count, capacity;
+};
+
+/* Forward, a product writes along the stored rows; backward, along the stored columns. */
+enum direction { FORWARD, BACKWARD };
+
+/* A thread alone writes its own range of y. A leaf that reaches outside it writes to the thread's
+ * spill buffer, and after a barrier the owners add up the buffers in a fixed order. */
+struct route {
+    struct range own, spill;
+};
+
+/* One thread's work. */
+struct band {
+    int64_t first, end; /* panels */
+    struct route routes[2];
+    void *buffer;
+    struct arena arena, source_arena;
+};
+
+struct rsb {
+    struct layout layout;
+    rsbg_type type;
+    enum symmetry symmetry;
+    const struct kernels *kernels;
+    int32_t rows, cols; /* as stored */
+
+    struct panel *panels;
+    struct leaves *leaves; /* of each panel, in Z order */
+    int64_t panel_count;
+    struct band *bands;
+    bool spills[2];      /* in each direction */
+    int most_vectors[2]; /* that the workspace holds */
+
+    int32_t unpacked_cols;
+    uint32_t *original_columns; /* of the packed ones */
+    void *packed_vectors;
+};
+
+/* The view is the one that the layout asks for, and gives up its packing. On failure nothing is
+ * left to destroy. */
+rsbg_status rsb_build(struct rsb *rsb, const rsbg_matrix *matrix, struct view *view,
+                      const struct layout *layout, rsbg_error *error);
+void rsb_destroy(struct rsb *rsb);
+
+/* Sets the bands' panels and routes, and allocates the workspace. Part of rsb_build. */
+rsbg_status rsb_schedule(struct rsb *rsb, rsbg_error *error);
+
+void rsb_multiply(const struct rsb *rsb, const struct product *product);
+
+/* The layout must be updatable. */
+void rsb_update(const struct rsb *rsb, const rsbg_matrix *matrix);
+
+/* to[k] = from[sources[k]], or zero for PADDING. */
+void gather_scalars(void *to, const void *from, const uint32_t *sources, int64_t count,
+                    size_t size);
+
+#endif

@@ -1,0 +1,44 @@
+/* Values reach their leaves by one gather, at first and in every update. */
+#include "base/scalar.h"
+#include "rsb/encode.h"
+#include "rsb/rsb.h"
+
+#include <string.h>
+
+static inline __attribute__((always_inline)) void
+gather_sized(char *to, const char *from, const uint32_t *sources, int64_t count, size_t size)
+{
+    static const double zero[2];
+    for (int64_t k = 0; k < count; k++, to += size)
+        memcpy(to, sources[k] == PADDING ? (const char *)zero : from + sources[k] * size, size);
+}
+
+void gather_scalars(void *to, const void *from, const uint32_t *sources, int64_t count, size_t size)
+{
+    if (size == 4)
+        gather_sized(to, from, sources, count, 4);
+    else if (size == 8)
+        gather_sized(to, from, sources, count, 8);
+    else
+        gather_sized(to, from, sources, count, 16);
+}
+
+static void update_panel(const struct leaves *leaves, const rsbg_matrix *matrix)
+{
+    size_t size = type_size(matrix->type);
+    for (int64_t k = 0; k < leaves->count; k++) {
+        const struct stored_leaf *stored = &leaves->items[k];
+        gather_scalars(stored->leaf.values,
+                       (const char *)matrix->values + (size_t)stored->base * size, stored->sources,
+                       stored->slots, size);
+    }
+}
+
+void rsb_update(const struct rsb *rsb, const rsbg_matrix *matrix)
+{
+    const int threads = rsb->layout.threads;
+#pragma omp parallel for num_threads(rsb->layout.team) schedule(static, 1) if (threads > 1)
+    for (int t = 0; t < threads; t++)
+        for (int64_t p = rsb->bands[t].first; p < rsb->bands[t].end; p++)
+            update_panel(&rsb->leaves[p], matrix);
+}
