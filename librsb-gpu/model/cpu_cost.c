@@ -1,0 +1,250 @@
+#include "model/cpu_cost.h"
+
+#include "base/scalar.h"
+#include "model/builtin.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *const term_names[TERM_COUNT] = {"kernels", "uneven", "near_miss", "far_miss",
+                                            "spill",   "pack",   "leaf"};
+
+const double default_weights[REGIME_COUNT][TERM_COUNT] = {
+    [REGIME_CACHE] = {1, 3e-9, 0.4e-9, 1.5e-9, 1e-9, 2e-9, 40e-9},
+    [REGIME_MEMORY] = {1, 2e-9, 0.4e-9, 3e-9, 1e-9, 2e-9, 100e-9}};
+
+void constant_name(char name[NAME_SIZE], rsbg_type type, enum regime regime, const char *what)
+{
+    snprintf(name, NAME_SIZE, "%s.%s.%s", type_names[type], regime_names[regime], what);
+}
+
+static double learnt(const struct conditions *conditions, enum regime regime, const char *what,
+                     double otherwise)
+{
+    char name[NAME_SIZE];
+    constant_name(name, conditions->type, regime, what);
+    return calibration_constant(conditions->calibration, name, otherwise);
+}
+
+static double blend(const struct conditions *conditions, double in_cache, double in_memory)
+{
+    return in_cache + conditions->memory_share * (in_memory - in_cache);
+}
+
+/* Each thread can have no more than one alone would, and all no more than was measured. */
+static double bandwidth_of(const struct conditions *conditions, double bytes, int threads)
+{
+    const struct calibration *calibration = conditions->calibration;
+    if (!calibration || !calibration->bandwidth_count)
+        return builtin_bandwidth(&conditions->device->machine, bytes, threads);
+    double all = calibration_bandwidth(calibration, bytes).all_threads;
+    double alone = calibration_bandwidth(calibration, bytes / threads).one_thread;
+    if (threads == 1 || threads == calibration->identity.threads)
+        return threads == 1 ? alone : all;
+    return threads < calibration->identity.threads
+               ? fmin(all, threads * alone)
+               : all * sqrt((double)threads / fmax(1, calibration->identity.threads));
+}
+
+static double near_bandwidth_of(const struct conditions *conditions, int threads)
+{
+    return threads * bandwidth_of(conditions, (double)conditions->device->machine.l2 / 3, 1);
+}
+
+void conditions_settle(struct conditions *conditions, double working_set)
+{
+    const struct machine *machine = &conditions->device->machine;
+    int threads = conditions->threads, all = conditions->device->threads;
+    working_set = fmax(working_set, 1);
+    conditions->bandwidth = bandwidth_of(conditions, working_set, threads);
+    conditions->near_bandwidth = near_bandwidth_of(conditions, threads);
+    double cached = fmin(2.0 * all * (double)machine->l2, (double)machine->llc / 2);
+    double fast = 1 / bandwidth_of(conditions, cached, all);
+    double slow = 1 / bandwidth_of(conditions, 4.0 * (double)machine->llc, all);
+    double share =
+        (1 / bandwidth_of(conditions, working_set, all) - fast) / fmax(slow - fast, fast / 4);
+    conditions->memory_share = working_set > 2.0 * (double)machine->llc ? 1
+                               : working_set < cached                   ? 0
+                                                                        : fmin(1, fmax(0, share));
+    for (int term = 0; term < TERM_COUNT; term++)
+        conditions->weights[term] = blend(
+            conditions,
+            learnt(conditions, REGIME_CACHE, term_names[term], default_weights[REGIME_CACHE][term]),
+            learnt(conditions, REGIME_MEMORY, term_names[term],
+                   default_weights[REGIME_MEMORY][term]));
+}
+
+static const struct curve *curve_of(const struct conditions *conditions, struct format format,
+                                    enum operation operation, enum regime regime)
+{
+    struct curve_key key = {"", format.r, format.c, conditions->type, operation, regime};
+    snprintf(key.kernel, sizeof key.kernel, "%s", encoding_names[format.encoding]);
+    return calibration_curve(conditions->calibration, &key);
+}
+
+static enum operation operation_of(enum sweep sweep)
+{
+    return sweep == SWEEP_GATHER    ? OPERATION_PLAIN
+           : sweep == SWEEP_SCATTER ? OPERATION_TRANSPOSED
+                                    : OPERATION_SYMMETRIC;
+}
+
+/* The symmetric curves count both triangles and the diagonal. */
+static double seconds_on_curve(const struct curve *curve, double rows, double values)
+{
+    double uses = curve->key.operation == OPERATION_SYMMETRIC ? 2 * values + rows
+                  : curve->key.operation == OPERATION_MANY    ? MANY_VECTORS * values
+                                                              : values;
+    return 1e-6 * type_flops(curve->key.type) * uses / curve_mflops(curve, values / rows);
+}
+
+/* One kernel serves many vectors for all widths of block; scattering costs it a store more. */
+static double many_seconds(const struct conditions *conditions, struct format format, double rows,
+                           double values)
+{
+    static const double of_sweep[SWEEP_COUNT] = {1, 1.3, 1.8};
+    format.c = format.encoding == ENCODING_BLOCKS ? format.r : 1;
+    const struct curve *curve = curve_of(conditions, format, OPERATION_MANY, REGIME_CACHE);
+    double seconds = curve ? seconds_on_curve(curve, rows, values)
+                           : builtin_many_seconds(conditions->device->isa, conditions->type, format,
+                                                  rows, values);
+    return seconds * of_sweep[conditions->sweep - 1] *
+           ceil((double)conditions->vectors / MANY_VECTORS);
+}
+
+/* For one thread, with everything in the second-level cache. */
+static double core_seconds(const struct conditions *conditions, struct format format,
+                           struct tally tally)
+{
+    double rows = tally.strips * format.r, values = tally.steps * format.r * format.c;
+    if (values <= 0)
+        return 0;
+    if (conditions->vectors > 1)
+        return many_seconds(conditions, format, rows, values);
+    const struct curve *curve =
+        curve_of(conditions, format, operation_of(conditions->sweep), REGIME_CACHE);
+    return curve ? seconds_on_curve(curve, rows, values)
+                 : builtin_seconds(conditions->device->isa, conditions->type, format,
+                                   conditions->sweep, tally);
+}
+
+/* Computing and streaming overlap, though not perfectly: a norm, where a roofline has a maximum.
+ * The core's time already holds that of streaming from the second-level cache. */
+static struct kernel_time overlap(const struct conditions *conditions, struct format format,
+                                  struct tally tally)
+{
+    double bytes = tally_values(tally, format) * (double)type_size(conditions->type) +
+                   tally_index_bytes(tally, format);
+    struct tally strays = {.strips = tally.strays, .steps = tally.strays};
+    double core =
+        (core_seconds(conditions, format, tally) + core_seconds(conditions, FORMAT_COO, strays)) /
+        conditions->threads;
+    double far = bytes / conditions->bandwidth, near = bytes / conditions->near_bandwidth;
+    double excess = fmax(0, far * far * far - near * near * near);
+    return (struct kernel_time){cbrt(core * core * core + excess), core, far};
+}
+
+double vector_seconds(const struct conditions *conditions, double rows, double cols)
+{
+    double bytes = (cols + 2 * rows) * conditions->vectors * (double)type_size(conditions->type);
+    return bytes * fmax(0, 1 / conditions->bandwidth - 1 / conditions->near_bandwidth);
+}
+
+/* A curve's time out of cache, over what `overlap` makes of its samples. */
+static double memory_loss(const struct conditions *conditions, struct format format,
+                          const struct curve *curve, double width)
+{
+    struct conditions trained = *conditions;
+    trained.vectors = 1;
+    trained.threads = conditions->calibration->identity.threads;
+    trained.bandwidth = bandwidth_of(
+        &trained, calibration_constant(trained.calibration, "memory_sample_bytes", 1e9),
+        trained.threads);
+    trained.near_bandwidth = near_bandwidth_of(&trained, trained.threads);
+    double narrowest = INFINITY, widest = 0;
+    for (int64_t k = 0; k < curve->sample_count; k++) {
+        narrowest = fmin(narrowest, curve->samples[k].width);
+        widest = fmax(widest, curve->samples[k].width);
+    }
+    width = widest > 0 ? fmax(narrowest, fmin(width, widest)) : width;
+    struct tally tally = {.strips = format.encoding == ENCODING_COO ? width : 1,
+                          .steps = width / format.c};
+    return seconds_on_curve(curve, format.r, width * format.r) /
+           (overlap(&trained, format, tally).seconds +
+            vector_seconds(&trained, format.r, format.r));
+}
+
+struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
+                               struct tally tally)
+{
+    struct kernel_time time = overlap(conditions, format, tally);
+    if (conditions->memory_share == 0 || tally.steps <= 0)
+        return time;
+    /* Half of a kernel's difference from the mean is taken to be the noise of its few samples. */
+    double loss = learnt(conditions, REGIME_MEMORY, "loss", 1);
+    const struct curve *curve =
+        curve_of(conditions, format, operation_of(conditions->sweep), REGIME_MEMORY);
+    if (curve && conditions->vectors == 1)
+        loss = sqrt(loss *
+                    memory_loss(conditions, format, curve, tally.steps * format.c / tally.strips));
+    time.seconds *= blend(conditions, 1, loss);
+    return time;
+}
+
+double mean_memory_loss(const struct calibration *calibration, const struct device *device,
+                        rsbg_type type)
+{
+    double logarithms = 0, count = 0;
+    for (enum sweep sweep = SWEEP_GATHER; sweep <= SWEEP_BOTH; sweep++)
+        for (int shape = 0; shape < MAX_BLOCK * MAX_BLOCK; shape++) {
+            struct conditions conditions = {calibration, device, type, sweep, .vectors = 1};
+            struct format format = FORMAT_GRID(shape / MAX_BLOCK + 1, shape % MAX_BLOCK + 1);
+            const struct curve *curve =
+                curve_of(&conditions, format, operation_of(sweep), REGIME_MEMORY);
+            if (curve) {
+                logarithms += log(memory_loss(&conditions, format, curve, 32));
+                count++;
+            }
+        }
+    return count ? exp(logarithms / count) : 1;
+}
+
+/* The time is homogeneous in the tally, so its gradient reproduces it exactly at this point. */
+struct offer kernel_offer(const struct conditions *conditions, struct format format,
+                          struct tally tally)
+{
+    tally.strips = fmax(tally.strips, 1);
+    tally.steps = fmax(tally.steps, tally.strips);
+    tally.strays = 0;
+    struct tally longer = tally, stray = {.strips = 1, .steps = 1};
+    longer.steps *= 1.25;
+    double weight = conditions->weights[TERM_KERNELS];
+    double seconds = weight * kernel_time(conditions, format, tally).seconds;
+    double per_step = (weight * kernel_time(conditions, format, longer).seconds - seconds) /
+                      (longer.steps - tally.steps);
+    per_step = fmax(0, fmin(per_step, seconds / tally.steps));
+    return (struct offer){format,
+                          {.strips = (seconds - per_step * tally.steps) / tally.strips,
+                           .steps = per_step,
+                           .uneven = conditions->weights[TERM_UNEVEN] / conditions->threads,
+                           .strays = weight * kernel_time(conditions, FORMAT_COO, stray).seconds}};
+}
+
+double team_seconds(const struct conditions *conditions, int barriers)
+{
+    if (conditions->threads == 1)
+        return 0;
+    double levels = log2(conditions->device->threads);
+    return calibration_constant(conditions->calibration, "fork_seconds", 0.8e-6 * levels) +
+           barriers *
+               calibration_constant(conditions->calibration, "barrier_seconds", 0.3e-6 * levels);
+}
+
+double uncertainty(const struct conditions *conditions)
+{
+    const double ninety_percent = 1.645, untrained = 0.4;
+    return exp(ninety_percent * blend(conditions,
+                                      learnt(conditions, REGIME_CACHE, "deviation", untrained),
+                                      learnt(conditions, REGIME_MEMORY, "deviation", untrained)));
+}

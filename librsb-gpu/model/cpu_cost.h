@@ -1,0 +1,73 @@
+/* The time of a product on the CPU, from counts of what it does. doc/model.md explains it. */
+#ifndef RSBG_MODEL_CPU_COST_H
+#define RSBG_MODEL_CPU_COST_H
+
+#include "model/calibration.h"
+#include "rsb/format.h"
+
+/* What the time is made of. Each has a weight, in cache and out of it. */
+enum term {
+    TERM_KERNELS,   /* the seconds that the curves and the bandwidth give */
+    TERM_UNEVEN,    /* strips whose end the processor cannot foresee */
+    TERM_NEAR_MISS, /* scattered reads of x, past the first-level cache */
+    TERM_FAR_MISS,  /* and past the second */
+    TERM_SPILL,     /* elements of y that another thread must collect */
+    TERM_PACK,      /* elements of x to be packed */
+    TERM_LEAF,
+    TERM_COUNT
+};
+
+/* The circumstances of a product. */
+struct conditions {
+    const struct calibration *calibration; /* NULL: the built-in model */
+    const struct device *device;
+    rsbg_type type;
+    enum sweep sweep;
+    int vectors, threads;
+
+    /* Set by conditions_settle */
+    double bandwidth;      /* bytes per second over the working set, */
+    double near_bandwidth; /* and over one that fits the second-level caches */
+    double memory_share;   /* 0 in cache, 1 out of it */
+    double weights[TERM_COUNT];
+};
+
+void conditions_settle(struct conditions *conditions, double working_set);
+
+/* The seconds that the leaves of one format take, and two lower bounds on them. */
+struct kernel_time {
+    double seconds;
+    double in_cache;  /* if bandwidth were no limit */
+    double streaming; /* if nothing else were */
+};
+
+struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
+                               struct tally tally);
+
+/* Those seconds, with uneven strips, as a linear function of tallies near this one. */
+struct offer kernel_offer(const struct conditions *conditions, struct format format,
+                          struct tally tally);
+
+/* What x and y add to the curves, which were measured with them in cache. */
+double vector_seconds(const struct conditions *conditions, double rows, double cols);
+
+/* Of starting the threads, and of the barriers between them. */
+double team_seconds(const struct conditions *conditions, int barriers);
+
+/* The factor by which nine measurements in ten lie within the prediction. */
+double uncertainty(const struct conditions *conditions);
+
+/* The constant that holds something learnt for one type in one regime. */
+void constant_name(char name[NAME_SIZE], rsbg_type type, enum regime regime, const char *what);
+
+extern const char *const term_names[TERM_COUNT];
+
+/* The weights before training. */
+extern const double default_weights[REGIME_COUNT][TERM_COUNT];
+
+/* The mean over the trained kernels of their time out of cache, over what their time in cache and
+ * their bytes would suggest; it serves the kernels that training had no time for. */
+double mean_memory_loss(const struct calibration *calibration, const struct device *device,
+                        rsbg_type type);
+
+#endif

@@ -1,0 +1,216 @@
+/* The curves come from regular bands. Here whole predictions meet generated meshes, graphs and
+ * circuits, and what the curves leave unexplained sets the weights of the other terms. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/scalar.h"
+#include "plan/cpu.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OBSERVATIONS = 512, WEIGHTS = REGIME_COUNT * TERM_COUNT };
+
+struct observation {
+    struct forecast forecast;
+    double seconds, build_seconds;
+};
+
+struct calibrator {
+    struct trainer *trainer;
+    rsbg_type type;
+    double deadline;
+    int count;
+    struct observation observations[MOST_OBSERVATIONS];
+    double matrix[MOST_OBSERVATIONS + WEIGHTS][WEIGHTS], target[MOST_OBSERVATIONS + WEIGHTS];
+};
+
+/* Kinds of matrix; `rows` is left for their size to set. */
+static const struct recipe kinds[] = {
+    {GRAPH_MESH, .symmetry = SYMMETRY_SYMMETRIC, .degree = 14},
+    {GRAPH_POWER_LAW, .degree = 10},
+    {GRAPH_MESH, .symmetry = SYMMETRY_SYMMETRIC, .degree = 12, .r = 3, .c = 3, .eliminated = 0.03},
+    {GRAPH_CIRCUIT, .degree = 6},
+    {GRAPH_STENCIL, .degree = 7},
+    {GRAPH_RANDOM, .symmetry = SYMMETRY_SYMMETRIC, .degree = 4, .reach = 3000},
+    {GRAPH_MESH, .degree = 9, .r = 4, .c = 4},
+    {GRAPH_RANDOM, .degree = 20},
+};
+
+static rsbg_status observe(struct calibrator *calibrator, const struct problem *problem,
+                           const struct forecast *forecast, struct workload *workload,
+                           rsbg_error *error)
+{
+    if (calibrator->count == MOST_OBSERVATIONS || clock_seconds() > calibrator->deadline)
+        return RSBG_OK;
+    TRY(trainer_report(calibrator->trainer, "timing irregular matrices", error));
+    struct engine *engine;
+    double start = clock_seconds();
+    TRY(cpu_planner.build(problem, &forecast->candidate, &engine, error));
+    double build_seconds = clock_seconds() - start;
+    struct timing timing;
+    const struct protocol protocol = {calibrator->trainer->options->quick ? 5 : 7, 0.5e-3};
+    rsbg_status status = measure_product(&timing, engine, workload, protocol, error);
+    engine_destroy(engine);
+    if (status == RSBG_OK)
+        calibrator->observations[calibrator->count++] =
+            (struct observation){*forecast, timing.seconds, build_seconds};
+    return status;
+}
+
+/* The best of each family and storage, unless it is hopeless; and CSR, to compare with. */
+static bool is_instructive(const struct forecasts *all, const struct candidate *candidate,
+                           double hopeless)
+{
+    bool packed = strstr(candidate->name, "-packed");
+    for (const struct forecast *rival = all->items; rival < all->items + all->count; rival++) {
+        const struct candidate *other = &rival->candidate;
+        bool alike = strcmp(other->family, candidate->family) == 0 &&
+                     other->triangle == candidate->triangle &&
+                     packed == !!strstr(other->name, "-packed");
+        if (other->seconds * (alike ? 1 : hopeless) < candidate->seconds)
+            return candidate->baseline;
+    }
+    return strcmp(candidate->family, "mixed") != 0;
+}
+
+static rsbg_status observe_matrix(struct calibrator *calibrator, const rsbg_matrix *matrix,
+                                  double hopeless, rsbg_error *error)
+{
+    const struct trainer *trainer = calibrator->trainer;
+    const struct problem problem = {matrix, options_or_defaults(NULL), trainer->device,
+                                    trainer->calibration};
+    struct forecasts forecasts = {0};
+    struct workload *workload;
+    TRY(workload_create(&workload, matrix, problem.options, error));
+    rsbg_status status = cpu_forecast(&problem, &forecasts, error);
+    for (int64_t k = 0; k < forecasts.count && status == RSBG_OK; k++)
+        if (is_instructive(&forecasts, &forecasts.items[k].candidate, hopeless))
+            status = observe(calibrator, &problem, &forecasts.items[k], workload, error);
+    free(forecasts.items);
+    workload_destroy(workload);
+    return status;
+}
+
+static rsbg_status observe_size(struct calibrator *calibrator, int64_t bytes, double hopeless,
+                                rsbg_error *error)
+{
+    for (int kind = 0; kind < COUNT_OF(kinds) && clock_seconds() < calibrator->deadline; kind++) {
+        struct recipe recipe = kinds[kind];
+        int64_t size = (int64_t)type_size(calibrator->type);
+        int64_t row_bytes = recipe.degree * max64(1, recipe.c) * (size + 2) + 2 * size;
+        recipe.type = calibrator->type;
+        recipe.rows = (int32_t)round_up(bytes / row_bytes + 1, 12);
+        recipe.seed = (uint64_t)bytes;
+        rsbg_matrix *matrix;
+        TRY(trainer_report(calibrator->trainer, "timing irregular matrices", error));
+        TRY(matrix_generate(&matrix, &recipe, calibrator->trainer->device->threads, error));
+        rsbg_status status = observe_matrix(calibrator, matrix, hopeless, error);
+        matrix_destroy(matrix);
+        TRY(status);
+    }
+    return RSBG_OK;
+}
+
+static double share_in(const struct observation *observation, int regime)
+{
+    double share = observation->forecast.memory_share;
+    return regime == REGIME_MEMORY ? share : 1 - share;
+}
+
+/* Least squares in relative errors, for multiples of the default weights. A last row for each pulls
+ * it gently towards 1, and settles those that no observation speaks of. */
+static rsbg_status fit_weights(double multiples[WEIGHTS], struct calibrator *calibrator,
+                               rsbg_error *error)
+{
+    const double pull = 0.12;
+    for (int i = 0; i < calibrator->count; i++) {
+        const struct observation *observation = &calibrator->observations[i];
+        for (int k = 0; k < WEIGHTS; k++)
+            calibrator->matrix[i][k] = share_in(observation, k / TERM_COUNT) *
+                                       default_weights[k / TERM_COUNT][k % TERM_COUNT] *
+                                       observation->forecast.terms[k % TERM_COUNT] /
+                                       observation->seconds;
+        calibrator->target[i] = 1 - observation->forecast.team_seconds / observation->seconds;
+    }
+    for (int k = 0; k < WEIGHTS; k++)
+        calibrator->matrix[calibrator->count + k][k] = calibrator->target[calibrator->count + k] =
+            k % TERM_COUNT == TERM_KERNELS ? 1 : pull;
+    return fit_nonnegative(multiples, calibrator->matrix[0], calibrator->target,
+                           calibrator->count + WEIGHTS, WEIGHTS, error);
+}
+
+/* Of the logarithm of measured over predicted time. The fit has seen these matrices, and they were
+ * timed within seconds of the curves; other matrices on another day stray further. */
+static double deviation_in(const struct calibrator *calibrator, const double multiples[WEIGHTS],
+                           int regime)
+{
+    const double untrained = 0.4, unseen = 0.1;
+    double squares = untrained * untrained / 2, count = 0.5;
+    for (int i = 0; i < calibrator->count; i++) {
+        double predicted = 1 - calibrator->target[i],
+               share = share_in(&calibrator->observations[i], regime);
+        for (int k = 0; k < WEIGHTS; k++)
+            predicted += calibrator->matrix[i][k] * multiples[k];
+        squares += share * pow(log(fmax(predicted, 0.1)), 2);
+        count += share;
+    }
+    return hypot(sqrt(squares / count), unseen);
+}
+
+static rsbg_status learn(const struct calibrator *calibrator, enum regime regime, const char *what,
+                         double value, rsbg_error *error)
+{
+    char name[NAME_SIZE];
+    constant_name(name, calibrator->type, regime, what);
+    return calibration_set_constant(calibrator->trainer->calibration, name, value, error);
+}
+
+static rsbg_status conclude(struct calibrator *calibrator, rsbg_error *error)
+{
+    double multiples[WEIGHTS], built = 0, expected = 0;
+    TRY(fit_weights(multiples, calibrator, error));
+    for (enum regime regime = REGIME_CACHE; regime < REGIME_COUNT; regime++) {
+        for (unsigned term = 0; term < TERM_COUNT; term++)
+            TRY(learn(calibrator, regime, term_names[term],
+                      multiples[regime * TERM_COUNT + term] * default_weights[regime][term],
+                      error));
+        TRY(learn(calibrator, regime, "deviation", deviation_in(calibrator, multiples, (int)regime),
+                  error));
+    }
+    for (int i = 0; i < calibrator->count; i++) {
+        built += calibrator->observations[i].build_seconds;
+        expected += calibrator->observations[i].forecast.candidate.build_seconds;
+    }
+    return learn(calibrator, REGIME_MEMORY, "build", built / expected, error);
+}
+
+static rsbg_status observe_all(struct calibrator *calibrator, rsbg_error *error)
+{
+    const struct device *device = calibrator->trainer->device;
+    int64_t near = device->machine.l2 * device->threads,
+            far = memory_sample_bytes(&device->machine);
+    TRY(observe_size(calibrator, near / 2, 2.5, error));
+    TRY(observe_size(calibrator, min64(2 * near, far / 4), 2.5, error));
+    if (!calibrator->trainer->options->quick) {
+        TRY(observe_size(calibrator, near / 6, 2.5, error));
+        TRY(observe_size(calibrator, min64(5 * near, far / 3), 2.5, error));
+    }
+    return observe_size(calibrator, far, calibrator->trainer->options->quick ? 1.3 : 1.6, error);
+}
+
+rsbg_status cpu_calibrate(struct trainer *trainer, rsbg_type type, double deadline,
+                          rsbg_error *error)
+{
+    struct calibrator *calibrator = allocate_zeroed(1, sizeof *calibrator);
+    if (!calibrator)
+        return OUT_OF_MEMORY(error, "training");
+    calibrator->trainer = trainer;
+    calibrator->type = type;
+    calibrator->deadline = deadline;
+    rsbg_status status = observe_all(calibrator, error);
+    if (status == RSBG_OK && calibrator->count > 0)
+        status = conclude(calibrator, error);
+    free(calibrator);
+    return status;
+}

@@ -1,0 +1,193 @@
+/* What training measures on the CPU: the machine, then each kernel on bands of several widths, in
+ * cache on one thread and out of cache on all. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/scalar.h"
+#include "measure/probe.h"
+#include "plan/cpu.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { DENSE = 0, FORMATS = MAX_BLOCK * MAX_BLOCK + 4 };
+
+int64_t memory_sample_bytes(const struct machine *machine)
+{
+    return clamp64(3 * machine->llc, 32 << 20, 512 << 20);
+}
+
+static rsbg_status probe_machine(struct trainer *trainer, double deadline, rsbg_error *error)
+{
+    const struct device *device = trainer->device;
+    struct calibration *calibration = trainer->calibration;
+    const struct protocol protocol = {trainer->options->quick ? 5 : 11, 1e-3};
+    int64_t largest = 2 * memory_sample_bytes(&device->machine);
+    double fork, met;
+    TRY(probe_team(&fork, device->threads, 0, protocol, error));
+    TRY(probe_team(&met, device->threads, 4, protocol, error));
+    TRY(calibration_set_constant(calibration, "fork_seconds", fork, error));
+    TRY(calibration_set_constant(calibration, "barrier_seconds", fmax(0, met - fork) / 4, error));
+    TRY(calibration_set_constant(calibration, "memory_sample_bytes", (double)largest / 2, error));
+    /* The largest first: a curve that lacks its end is worse than none. */
+    struct bandwidth points[64];
+    int count = 0;
+    for (int64_t bytes = largest; bytes >= device->machine.l1 / 2; bytes = bytes * 10 / 17) {
+        if (clock_seconds() > deadline)
+            return RSBG_OK;
+        TRY(trainer_report(trainer, "measuring bandwidth", error));
+        TRY(probe_bandwidth(&points[count++], device, bytes, protocol, error));
+    }
+    while (count > 0)
+        TRY(calibration_add_bandwidth(calibration, points[--count], error));
+    return RSBG_OK;
+}
+
+/* The most used first: the encodings without shapes, the squares, the single rows and columns. */
+static void list_formats(struct format formats[FORMATS])
+{
+    int count = 0;
+    formats[count++] = FORMAT_SLICES;
+    formats[count++] = FORMAT_CSR;
+    formats[count++] = FORMAT_DIAGONALS;
+    formats[count++] = FORMAT_COO;
+    for (int kind = 0; kind < 3; kind++)
+        for (int r = 1; r <= MAX_BLOCK; r++)
+            for (int c = 1; c <= MAX_BLOCK; c++)
+                if (kind == (r == c ? 0 : r == 1 || c == 1 ? 1 : 2))
+                    formats[count++] = FORMAT_GRID(r, c);
+}
+
+struct course {
+    const struct trainer *trainer;
+    rsbg_type type;
+    enum regime regime;
+    struct exercise *exercises;
+    int64_t count;
+};
+
+/* `width` stored values in each row; the `step`-th width has at least step + 1 blocks. */
+static struct recipe sample_recipe(const struct course *course, struct format format, int width,
+                                   int step, bool triangle)
+{
+    const struct machine *machine = &course->trainer->device->machine;
+    bool blocks = format.encoding == ENCODING_BLOCKS;
+    int r = blocks ? format.r : 1, c = blocks ? format.c : 1;
+    int64_t size = (int64_t)type_size(course->type);
+    int64_t bytes = course->regime == REGIME_CACHE ? machine->l2 / 3 : memory_sample_bytes(machine);
+    int degree = (int)max64(step + 1, (width + c / 2) / c);
+    int64_t rows = bytes / ((int64_t)degree * c * size + 2 * (int64_t)degree / r + 2 * size);
+    if (width == DENSE)
+        rows = (int64_t)sqrt((double)((bytes << triangle) / (size + 1)));
+    return (struct recipe){.graph = width == DENSE ? GRAPH_DENSE : GRAPH_BAND,
+                           .type = course->type,
+                           .symmetry = triangle ? SYMMETRY_SYMMETRIC : SYMMETRY_GENERAL,
+                           .rows = (int32_t)round_up(max64(rows, 1), (int64_t)r * c),
+                           .degree = triangle ? 2 * degree + (r == 1 && c == 1) : degree,
+                           .reach = format.encoding == ENCODING_DIAGONALS ? 0 : 8 * degree + 64,
+                           .r = r,
+                           .c = c};
+}
+
+/* Many vectors have a kernel for each height, and updates one for all. */
+static unsigned general_operations(const struct course *course, struct format format)
+{
+    unsigned operations = 1U << OPERATION_PLAIN | 1U << OPERATION_TRANSPOSED;
+    if (course->regime == REGIME_CACHE &&
+        (format.encoding != ENCODING_BLOCKS || format.r == format.c))
+        operations |= 1U << OPERATION_MANY;
+    return format.encoding == ENCODING_SLICES ? operations | 1U << OPERATION_UPDATE : operations;
+}
+
+static void add_exercises(struct course *course, struct format format, int width, int step)
+{
+    const struct trainer *trainer = course->trainer;
+    bool in_cache = course->regime == REGIME_CACHE, quick = trainer->options->quick;
+    for (int triangle = 0; triangle < 2; triangle++) {
+        struct exercise *exercise = &course->exercises[course->count++];
+        *exercise = (struct exercise){
+            .recipe = sample_recipe(course, format, width, step, triangle),
+            .threads = in_cache ? 1 : trainer->device->threads,
+            .key = {"", format.r, format.c, course->type, OPERATION_PLAIN, course->regime},
+            .operations = triangle ? 1U << OPERATION_SYMMETRIC : general_operations(course, format),
+            .protocol = {in_cache && !quick ? 9 : 5, quick ? 0.15e-3 : 0.4e-3}};
+        variant_name(exercise->variant, (struct variant){format, false, {.triangle = triangle}});
+        snprintf(exercise->key.kernel, NAME_SIZE, "%s", format_name(format));
+    }
+}
+
+/* Stored values per row. In cache the curve bends well below ten; out of it, samples are dear. */
+static int list_widths(int widths[MAX_WIDTHS], const rsbg_options *options, enum regime regime)
+{
+    static const int usual[REGIME_COUNT][2][MAX_WIDTHS] = {
+        [REGIME_CACHE] = {{2, 4, 8, 16, 32, 64, DENSE, -1}, {2, 7, 24, DENSE, -1}},
+        [REGIME_MEMORY] = {{6, 18, 60, -1}, {24, -1}}};
+    int count = 0;
+    for (; count < options->width_count; count++)
+        widths[count] = options->widths[count];
+    for (const int *width = usual[regime][options->quick]; !options->width_count && *width >= 0;
+         width++)
+        widths[count++] = *width;
+    return count;
+}
+
+/* A kernel's widths are spread over time, so that a passing disturbance cannot slow them all. */
+static rsbg_status train_regime(struct trainer *trainer, rsbg_type type, enum regime regime,
+                                double deadline, rsbg_error *error)
+{
+    enum { BATCH = 12 };
+    struct format formats[FORMATS];
+    int widths[MAX_WIDTHS], width_count = list_widths(widths, trainer->options, regime);
+    list_formats(formats);
+    struct course course = {trainer, type, regime,
+                            allocate(2 * (int64_t)FORMATS * width_count, sizeof(struct exercise)),
+                            0};
+    if (!course.exercises)
+        return OUT_OF_MEMORY(error, "training");
+    int batch = regime == REGIME_CACHE ? FORMATS : BATCH;
+    for (int first = 0; first < FORMATS; first += batch)
+        for (int step = 0; step < width_count; step++)
+            for (int k = first; k < min64(first + batch, FORMATS); k++)
+                add_exercises(&course, formats[k], widths[step], step);
+    char stage[2 * NAME_SIZE];
+    snprintf(stage, sizeof stage, "timing %s kernels %s cache", type_names[type],
+             regime == REGIME_CACHE ? "in" : "out of");
+    rsbg_status status =
+        trainer_run(trainer, stage, course.exercises, course.count, deadline, error);
+    free(course.exercises);
+    return status;
+}
+
+/* The moment when `share` of the time left until `deadline` has passed. */
+static double part_of(double deadline, double share)
+{
+    double now = clock_seconds();
+    return now + share * (deadline - now);
+}
+
+static rsbg_status train_type(struct trainer *trainer, rsbg_type type, double deadline,
+                              rsbg_error *error)
+{
+    bool quick = trainer->options->quick;
+    TRY(train_regime(trainer, type, REGIME_CACHE, part_of(deadline, 0.6), error));
+    TRY(train_regime(trainer, type, REGIME_MEMORY, part_of(deadline, quick ? 0.4 : 0.75), error));
+    TRY(calibration_fit(trainer->calibration, error));
+    char name[NAME_SIZE];
+    constant_name(name, type, REGIME_MEMORY, "loss");
+    TRY(calibration_set_constant(trainer->calibration, name,
+                                 mean_memory_loss(trainer->calibration, trainer->device, type),
+                                 error));
+    return cpu_calibrate(trainer, type, deadline, error);
+}
+
+rsbg_status cpu_train(struct trainer *trainer, rsbg_error *error)
+{
+    TRY(probe_machine(trainer, part_of(trainer->deadline, 0.25), error));
+    for (rsbg_type type = RSBG_FLOAT; type <= RSBG_DOUBLE_COMPLEX; type++)
+        if (trainer->types & 1U << type)
+            TRY(train_type(
+                trainer, type,
+                part_of(trainer->deadline, 1.0 / __builtin_popcount(trainer->types >> type)),
+                error));
+    return RSBG_OK;
+}

@@ -1,0 +1,232 @@
+/* Every kernel, and every way to lay a matrix out, against the naive product. */
+#include "oracle.h"
+#include "unit.h"
+
+#include "backend/variant.h"
+#include "base/random.h"
+#include "base/scalar.h"
+#include "plan/planner.h"
+
+#include <complex.h>
+#include <stdlib.h>
+
+enum { SHAPES = MAX_BLOCK * MAX_BLOCK, FORMATS = 2 * SHAPES + 5 };
+
+static struct variant variant_number(int64_t number)
+{
+    const struct format others[] = {FORMAT_SLICES, FORMAT_DIAGONALS, FORMAT_COO, FORMAT_CSR,
+                                    FORMAT_SLICES};
+    int r = (int)(number % SHAPES / MAX_BLOCK) + 1, c = (int)(number % MAX_BLOCK) + 1;
+    if (number < 2 * (int64_t)SHAPES)
+        return (struct variant){.format =
+                                    number < SHAPES ? FORMAT_GRID(r, c) : FORMAT_GROUPS(r, c)};
+    return (struct variant){.format = others[number - 2 * (int64_t)SHAPES],
+                            .mixed = number == FORMATS - 1};
+}
+
+/* With caches so small that little matrices get deep trees. */
+static struct device small_device(void)
+{
+    struct device device;
+    assert_ok(device_open_cpu(&device, options_or_defaults(NULL), NULL));
+    device.machine.l2 = 6 << 10;
+    return device;
+}
+
+static struct engine *build(const struct device *device, const rsbg_matrix *matrix,
+                            struct variant variant, const rsbg_options *options)
+{
+    struct candidate candidate = {.threads = device->threads};
+    variant_name(candidate.name, variant);
+    struct engine *engine;
+    const struct problem problem = {matrix, options_or_defaults(options), device, NULL};
+    assert_ok(cpu_planner.build(&problem, &candidate, &engine, NULL));
+    return engine;
+}
+
+static void check(const struct oracle *oracle, struct engine *engine, struct variant variant,
+                  struct product product, uint64_t seed)
+{
+    char name[NAME_SIZE];
+    variant_name(name, variant);
+    if (!oracle_agrees(oracle, engine, product, seed))
+        fail_msg("%s is wrong: %s, %d x %d, symmetry %d, op %d, %d vectors, order %d, seed %llu",
+                 name, type_names[oracle->type], oracle->rows, oracle->cols, oracle->symmetry,
+                 product.op, (int)product.vectors, product.order, (unsigned long long)seed);
+}
+
+static void check_all_formats(const struct device *device, const struct oracle *oracle)
+{
+    for (int64_t number = 0; number < FORMATS; number++) {
+        struct variant variant = variant_number(number);
+        variant.storage.triangle = oracle->symmetry != SYMMETRY_GENERAL;
+        struct engine *engine = build(device, oracle->matrix, variant, NULL);
+        for (rsbg_transpose op = RSBG_NO_TRANS; op <= RSBG_CONJ_TRANS; op++) {
+            struct product product = {op, 2 - I, op == RSBG_TRANS ? 0 : I - 3, .vectors = 1};
+            check(oracle, engine, variant, product, op + variant.format.grouped);
+            product.order = RSBG_ROW_MAJOR;
+            product.vectors = 1 + number % 11;
+            if (op == number % 3 || variant.format.encoding != ENCODING_BLOCKS)
+                check(oracle, engine, variant, product, (uint64_t)number);
+        }
+        engine_destroy(engine);
+    }
+}
+
+static void check_instruction_set(enum isa isa)
+{
+    struct device device = small_device();
+    if (isa > device.machine.isa)
+        skip();
+    device.isa = isa;
+    device.threads = 1;
+    for (rsbg_type type = RSBG_FLOAT; type <= RSBG_DOUBLE_COMPLEX; type++)
+        for (enum symmetry symmetry = SYMMETRY_GENERAL; symmetry <= SYMMETRY_SKEW; symmetry++) {
+            struct oracle oracle = {type, symmetry, 59, .cols = symmetry ? 59 : 67};
+            oracle_draw(&oracle, symmetry % 2 ? TEXTURE_SCATTERED : TEXTURE_DIAGONALS, 12, type);
+            check_all_formats(&device, &oracle);
+            oracle_destroy(&oracle);
+        }
+}
+
+TEST(portable_kernels_are_exact)
+{
+    check_instruction_set(ISA_PORTABLE);
+}
+
+TEST(avx2_kernels_are_exact)
+{
+    check_instruction_set(ISA_AVX2);
+}
+
+TEST(avx512_kernels_are_exact)
+{
+    check_instruction_set(ISA_AVX512);
+}
+
+static int32_t draw_size(uint64_t seed, uint64_t n)
+{
+    static const int32_t bounds[] = {3, 12, 100, 3000};
+    return (int32_t)random_below(seed, n, bounds[random_below(seed, n + 1, COUNT_OF(bounds))]);
+}
+
+static struct variant draw_variant(const struct oracle *oracle, uint64_t seed)
+{
+    bool shaped = random_below(seed, 10, 2);
+    struct variant variant =
+        variant_number(FORMATS - 1 - random_below(seed, 11, shaped ? FORMATS : 5));
+    variant.storage.triangle = oracle->symmetry && random_below(seed, 12, 4);
+    variant.storage.transposed = !variant.storage.triangle && !random_below(seed, 13, 3);
+    variant.storage.packed = !variant.storage.triangle && !random_below(seed, 14, 3);
+    return variant;
+}
+
+static struct product draw_product(uint64_t seed)
+{
+    const double complex scalars[] = {0, 1, -2, 1 + 2 * I};
+    bool many = !random_below(seed, 0, 3);
+    return (struct product){(rsbg_transpose)random_below(seed, 1, 3),
+                            scalars[random_below(seed, 2, 16) ? 1 + random_below(seed, 3, 3) : 0],
+                            scalars[random_below(seed, 4, 4)],
+                            .vectors = many ? 1 + random_below(seed, 5, 19) : 1,
+                            .order = many ? (rsbg_order)random_below(seed, 6, 2) : RSBG_COL_MAJOR};
+}
+
+static void check_random_case(struct device device, uint64_t seed)
+{
+    struct oracle oracle = {(rsbg_type)random_below(seed, 0, TYPE_COUNT), SYMMETRY_GENERAL,
+                            draw_size(seed, 1), .cols = draw_size(seed, 3)};
+    if (random_below(seed, 5, 2)) {
+        oracle.symmetry = (enum symmetry)(1 + random_below(seed, 6, 3));
+        oracle.cols = oracle.rows;
+    }
+    oracle_draw(&oracle, (enum texture)random_below(seed, 7, TEXTURE_COUNT),
+                (int)random_below(seed, 8, 14), seed);
+    device.threads = 1 + (int)random_below(seed, 9, 5);
+    device.isa = (enum isa)(ISA_PORTABLE + random_below(seed, 15, device.machine.isa));
+    const rsbg_options options = {.vectors = (int)random_below(seed, 16, 9),
+                                  .updates = random_below(seed, 17, 2)};
+    struct variant variant = draw_variant(&oracle, seed);
+    struct engine *engine = build(&device, oracle.matrix, variant, &options);
+    for (uint64_t round = 0; round < 3; round++) {
+        check(&oracle, engine, variant, draw_product(random_bits(seed, round)), seed + round);
+        oracle_redraw_values(&oracle, seed + round + 1);
+        assert_ok(engine->methods->update(engine, oracle.matrix, NULL));
+    }
+    engine_destroy(engine);
+    oracle_destroy(&oracle);
+}
+
+TEST(any_matrix_variant_operation_and_team_is_exact_through_updates)
+{
+    struct device device = small_device();
+    for (uint64_t number = 0; number < 1200; number++)
+        check_random_case(device, random_bits(0, number));
+}
+
+TEST(indices_past_16_bits_are_exact)
+{
+    struct device device = small_device();
+    device.machine.l2 = 64 << 20;
+    device.threads = 2;
+    for (enum texture texture = 0; texture < TEXTURE_COUNT; texture++) {
+        struct oracle oracle = {RSBG_DOUBLE, texture % 2, 140003, .cols = 140003};
+        oracle_draw(&oracle, texture, 3, 1);
+        for (int64_t number = FORMATS - 6; number < FORMATS; number++) {
+            struct variant variant = variant_number(number);
+            variant.storage.triangle = oracle.symmetry != SYMMETRY_GENERAL;
+            struct engine *engine = build(&device, oracle.matrix, variant, NULL);
+            check(&oracle, engine, variant, product_of((rsbg_transpose)(number % 2), NULL, NULL),
+                  0);
+            engine_destroy(engine);
+        }
+        oracle_destroy(&oracle);
+    }
+}
+
+/* Sums of these values round, so any change of order would show. */
+static void check_same_bits(const char *recipe, struct variant variant, rsbg_transpose op)
+{
+    rsbg_matrix *matrix;
+    assert_ok(rsbg_matrix_generate(&matrix, recipe, NULL, NULL));
+    struct device device = small_device();
+    device.threads = 4;
+    struct engine *engine = build(&device, matrix, variant, NULL);
+    size_t n = (size_t)matrix->pattern.rows;
+    double *x = calloc(3 * n, sizeof *x), *first = x + n, *later = x + 2 * n;
+    for (size_t k = 0; k < n; k++)
+        x[k] = random_unit(1, k);
+    struct product product = product_of(op, x, first);
+    assert_ok(engine->methods->multiply(engine, &product, NULL));
+    product.y = later;
+    for (int call = 0; call < 20; call++) {
+#pragma omp parallel num_threads(1 + call % 2)
+#pragma omp single
+        engine->methods->multiply(engine, &product, NULL);
+        assert_memory_equal(first, later, n * sizeof *x);
+    }
+    free(x);
+    engine_destroy(engine);
+    rsbg_matrix_free(matrix);
+}
+
+TEST(results_repeat_bit_for_bit_whatever_team_runs_them)
+{
+    struct variant slices = {.format = FORMAT_SLICES};
+    check_same_bits("power-law:rows=4000", slices, RSBG_TRANS);
+    slices.storage.triangle = true;
+    check_same_bits("mesh:rows=4000,symmetry=symmetric", slices, RSBG_NO_TRANS);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(portable_kernels_are_exact),
+        cmocka_unit_test(avx2_kernels_are_exact),
+        cmocka_unit_test(avx512_kernels_are_exact),
+        cmocka_unit_test(any_matrix_variant_operation_and_team_is_exact_through_updates),
+        cmocka_unit_test(indices_past_16_bits_are_exact),
+        cmocka_unit_test(results_repeat_bit_for_bit_whatever_team_runs_them),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
