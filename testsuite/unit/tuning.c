@@ -38,7 +38,7 @@ static void assert_skipped(const rsbg_record *result, const char *name, const ch
 TEST(more_effort_times_more_and_finds_better)
 {
     assert_int_equal(assert_winner("predict", "2x2"), 2);
-    assert_int_equal(assert_winner("measure", "3x2"), 7);
+    assert_int_equal(assert_winner("measure", "2x4"), 7);
     assert_in_range(assert_winner("search", "6x7"), 20, FAKE_VARIANTS - 15);
     assert_int_equal(assert_winner("exhaustive", "6x7"), FAKE_VARIANTS);
     assert_in_range(fake.most_live_engines, 1, 10);
@@ -135,19 +135,19 @@ TEST(the_shortest_time_limit_still_gives_a_right_plan)
 TEST(the_cache_remembers_each_problem_apart)
 {
     fake_option("cache", fake.cache);
-    assert_int_equal(assert_winner("measure", "3x2"), 7);
-    assert_int_equal(assert_winner("measure", "3x2"), 0);
+    assert_int_equal(assert_winner("measure", "2x4"), 7);
+    assert_int_equal(assert_winner("measure", "2x4"), 0);
     assert_int_not_equal(assert_winner("search", "6x7"), 0);
     fake.builds = 0;
     assert_int_equal(assert_winner("search", "6x7"), 0);
     assert_int_equal(assert_winner("measure", "6x7"), 0);
     assert_int_equal(fake.builds, 0);
     fake_option("op", "transposed");
-    assert_int_equal(assert_winner("measure", "3x2"), 7);
+    assert_int_equal(assert_winner("measure", "2x4"), 7);
     fake_option("vectors", "4");
-    assert_int_equal(assert_winner("measure", "3x2"), 7);
+    assert_int_equal(assert_winner("measure", "2x4"), 7);
     fake.matrix->pattern_hash++;
-    assert_int_equal(assert_winner("measure", "3x2"), 7);
+    assert_int_equal(assert_winner("measure", "2x4"), 7);
 }
 
 TEST(a_fresh_run_resumes_when_cancelled_and_repeats_when_complete)

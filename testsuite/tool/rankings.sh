@@ -1,0 +1,108 @@
+# shellcheck shell=bash
+# predict, bench, tune and validate, on the real CPU. Nothing here asserts a time.
+. "$srcdir/testsuite/tool/lib.sh"
+
+"$RSBG" generate mesh:rows=900,block=3,symmetry=symmetric -o mesh.mtx
+"$RSBG" generate random:rows=700,cols=400 -o oblong.mtx
+
+in_order='[c["seconds"] for c in j["candidates"]] == sorted(c["seconds"] for c in j["candidates"])'
+all_shapes='len({(c["r"], c["c"]) for c in j["candidates"] if c["family"] == "blocks"}) == 64'
+exact_blocks='[round(c["fill"], 6) for c in j["candidates"] if c["name"] == "3x3"] == [1]'
+bytes_in_order='all(c["least_bytes"] <= c["expected_bytes"] <= c["most_bytes"] for c in j["candidates"])'
+
+predicts() {
+    "$RSBG" predict --json - <mesh.mtx >predicted.json
+    json_holds predicted.json "$in_order" "$all_shapes" "$exact_blocks" "$bytes_in_order" \
+        'j["model"]["source"] == "built-in"' 'j["advice"]["variant"] == j["candidates"][0]["name"]' \
+        'all(0 < c["seconds_low"] <= c["seconds"] <= c["seconds_high"] for c in j["candidates"])'
+    "$RSBG" predict mesh.mtx >text
+    contains text built-in
+    contains text Advice
+    "$RSBG" predict --csv mesh.mtx >table.csv 2>notes
+    contains notes built-in
+    json_holds predicted.json "len(j['candidates']) + 1 == $(wc -l <table.csv)"
+}
+check "predict ranks all shapes, and names its model" predicts
+
+keeps_csr() {
+    "$RSBG" predict --calls 1 mesh.mtx >text
+    contains text "keep CSR"
+}
+check "one product does not pay for a conversion" keeps_csr
+
+benches() {
+    "$RSBG" bench --json mesh.mtx >measured.json
+    json_holds measured.json "$in_order" "$all_shapes" "$exact_blocks" 'j["skipped"] == []' \
+        '{c["name"] for c in j["candidates"]} ==
+         {c["name"] for c in json.load(open("predicted.json"))["candidates"]}' \
+        'all(math.isclose(c["mflops"] * c["seconds"], 2e-6 * j["entries"]) for c in j["candidates"])'
+    "$RSBG" bench --family blocks mesh.mtx >text
+    equal "$(grep -cE '^ [1-8] ' text)" 40
+    equal "$(grep -cE '^ [1-8] .*\*' text)" 5
+    contains text "over CSR"
+}
+check "bench times what predict names, and marks the winner of its tables" benches
+
+measures_right() {
+    "$RSBG" bench --json --c 3 "$@" >measured.json
+    json_holds measured.json 'len(j["candidates"]) >= 8' 'j["skipped"] == []'
+}
+check "transposed products are measured" measures_right --op transposed oblong.mtx
+check "and complex ones" measures_right --op conjugate-transposed --type float-complex oblong.mtx
+check "and many vectors" measures_right --vectors 5 mesh.mtx
+
+remembers() {
+    "$RSBG" tune --json --cache "$1.cache" --effort "$1" mesh.mtx >first.json
+    json_holds first.json 'not j["cached"]' "$in_order"
+    "$RSBG" tune --json --cache "$1.cache" --effort "$1" mesh.mtx >second.json
+    json_holds second.json 'j["cached"]' 'j["winner"] == json.load(open("first.json"))["winner"]'
+    "$RSBG" tune --json --cache "$1.cache" --fresh mesh.mtx >third.json
+    json_holds third.json 'not j["cached"]'
+}
+check "a second tune times nothing" remembers measure
+check "nor does a second search" remembers search
+
+obeys_the_limit() {
+    "$RSBG" bench --json --time-limit 1e-6 mesh.mtx >measured.json
+    json_holds measured.json 'len(j["candidates"]) == 1' \
+        '{s["cause"] for s in j["skipped"]} == {"time limit"}'
+}
+check "no time at all still gives a winner" obeys_the_limit
+
+takes_an_empty_matrix() {
+    printf '%%%%MatrixMarket matrix coordinate real general\n%s 0\n' "$1" >empty.mtx
+    "$RSBG" predict --json empty.mtx >empty.json
+    json_holds empty.json 'j["entries"] == 0 and j["candidates"]'
+    "$RSBG" tune --json empty.mtx >empty.json
+    json_holds empty.json 'j["skipped"] == [] and j["candidates"]'
+}
+check "a matrix without entries is ranked" takes_an_empty_matrix "3 4"
+check "and one without rows" takes_an_empty_matrix "0 0"
+
+validates() {
+    fails_with 1 absent.mtx "$RSBG" validate --json --cutoff 2 mesh.mtx absent.mtx oblong.mtx
+    json_holds stdout 'j["summary"]["matrices"] == 2' \
+        'all(0 < m["share"] <= 1 and 0 < m["csr_share"] <= 1 for m in j["matrices"])' \
+        'math.isclose(j["summary"]["share"] ** 2, math.prod(m["share"] for m in j["matrices"]))' \
+        'j["summary"]["least_share"] == min(m["share"] for m in j["matrices"])' \
+        'j["summary"]["fill_error"] < 0.03 and 0 <= j["summary"]["coverage"] <= 1'
+    "$RSBG" validate --cutoff 1.1 mesh.mtx >text
+    contains text "dense rate over fill"
+}
+check "validate sums up, and goes on past a missing file" validates
+
+if "$RSBG" devices --csv | grep -qE '^(hip|cuda):[0-9]+,true'; then
+    skip "without a GPU, asking for one fails" "there is one"
+else
+    for command in predict bench tune; do
+        check "without a GPU, $command --device gpu fails" \
+            fails_with 1 GPU "$RSBG" "$command" --device gpu mesh.mtx
+    done
+    says_why() {
+        "$RSBG" predict --device auto mesh.mtx >text
+        contains text "no GPU was considered"
+    }
+    check "and --device auto says why it took the CPU" says_why
+fi
+
+finish
