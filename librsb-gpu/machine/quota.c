@@ -35,32 +35,56 @@ static int64_t cpus_of_group(const char *folder)
     return quota[0] > 0 && quota[1] > 0 ? max64(1, quota[0] / quota[1]) : INT32_MAX;
 }
 
+static int64_t bytes_of_group(const char *folder)
+{
+    int64_t limit[2];
+    read_numbers(limit, folder, "memory.max");
+    if (limit[0] <= 0)
+        read_numbers(limit, folder, "memory.limit_in_bytes");
+    return limit[0] > 0 ? limit[0] : INT64_MAX;
+}
+
+struct resource {
+    const char *controller;
+    int64_t (*limit_of_group)(const char *folder);
+};
+
 /* A line reads "id:controllers:/path"; version 2 names no controllers. */
-static int64_t cpus_of_line(char *line, const char *root)
+static int64_t limit_of_line(char *line, const char *root, struct resource resource)
 {
     strsep(&line, ":");
     const char *controllers = strsep(&line, ":"), *group = strsep(&line, "\n");
-    if (!group || (controllers[0] && !strstr(controllers, "cpu")))
-        return INT32_MAX;
+    if (!group || (controllers[0] && !strstr(controllers, resource.controller)))
+        return INT64_MAX;
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s/%s%s", root, controllers, group);
-    int64_t cpus = INT32_MAX;
+    int64_t limit = INT64_MAX;
     for (char *end = strchr(folder, '\0'); end && end > folder + strlen(root);
          end = strrchr(folder, '/')) {
         *end = '\0';
-        cpus = min64(cpus, cpus_of_group(folder));
+        limit = min64(limit, resource.limit_of_group(folder));
     }
-    return cpus;
+    return limit;
+}
+
+static int64_t least_limit(const char *membership, const char *root, struct resource resource)
+{
+    int64_t limit = INT64_MAX;
+    FILE *file = fopen(membership, "re");
+    if (!file)
+        return limit;
+    for (char line[PATH_MAX / 2]; fgets(line, sizeof line, file);)
+        limit = min64(limit, limit_of_line(line, root, resource));
+    fclose(file);
+    return limit;
 }
 
 int64_t quota_cpus(const char *membership, const char *root)
 {
-    int64_t cpus = INT32_MAX;
-    FILE *file = fopen(membership, "re");
-    if (!file)
-        return cpus;
-    for (char line[PATH_MAX / 2]; fgets(line, sizeof line, file);)
-        cpus = min64(cpus, cpus_of_line(line, root));
-    fclose(file);
-    return cpus;
+    return min64(INT32_MAX, least_limit(membership, root, (struct resource){"cpu", cpus_of_group}));
+}
+
+int64_t quota_bytes(const char *membership, const char *root)
+{
+    return least_limit(membership, root, (struct resource){"memory", bytes_of_group});
 }

@@ -13,7 +13,6 @@ enum { SCREENING_TRIALS = 5, FEWEST_TRIALS = 3, ROUND_TRIALS = 5, FEWEST_ROUNDS 
 static const double batch_seconds = 2e-3;
 static const double patience_seconds = 0.15; /* past this, the fewest trials do for screening */
 static const double screening_share = 0.8;   /* of a time limit; the rest is the race's */
-static const double memory_share = 0.5;      /* of the device's, for all engines together */
 
 /* ---- Standings ---- */
 
@@ -110,19 +109,13 @@ static rsbg_status report(struct contest *contest, const struct contender *conte
                            error);
 }
 
-static double room(const struct contest *contest)
-{
-    int64_t memory = contest->ranking->site.device.memory;
-    return memory > 0 ? memory_share * (double)memory : INFINITY;
-}
-
 static bool fits_beside_the_others(const struct contest *contest, const struct contender *contender)
 {
     double bytes = contender->candidate.bytes;
     for (int64_t i = 0; i < contest->count; i++)
         if (contest->contenders[i].rig.engine)
             bytes += (double)contest->contenders[i].rig.engine->bytes;
-    return bytes <= room(contest);
+    return bytes <= contest->room;
 }
 
 /* Builds and checks. */
@@ -187,10 +180,10 @@ static void read_stopwatch(struct contest *contest, struct contender *contender)
 static bool excuse(struct contest *contest, struct contender *contender)
 {
     double end = contest->start + screening_share * (contest->deadline - contest->start);
-    if (contender->candidate.bytes > room(contest)) {
+    if (contender->candidate.bytes > contest->room) {
         char reason[DESCRIPTION_SIZE];
         snprintf(reason, sizeof reason, "it would take %.0f MB, and there is room for %.0f",
-                 1e-6 * contender->candidate.bytes, 1e-6 * room(contest));
+                 1e-6 * contender->candidate.bytes, 1e-6 * contest->room);
         drop(contender, STANDING_TOO_LARGE, reason);
     } else if (contest->placed && clock_seconds() + contender_work(contender) > end) {
         drop(contender, STANDING_LATE, "the time limit left no time for it");

@@ -45,6 +45,7 @@ struct contest {
     int64_t placed;
     int64_t screened; /* timed in this run */
     int keep;
+    double room; /* bytes, for all engines together */
 
     struct cache cache;
     char operation[DESCRIPTION_SIZE]; /* in the cache's keys */

@@ -1,7 +1,9 @@
 #include "plan/contest.h"
 
+#include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "machine/quota.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -28,6 +30,12 @@ static void name_operation(char name[DESCRIPTION_SIZE], const struct ranking *ra
              gpu && (options->host_vectors || options->time_download) ? ", download" : "",
              ranking->matrix->symmetry != SYMMETRY_GENERAL ? ", mirrored" : "",
              options->no_padding ? ", no padding" : "");
+}
+
+/* Half of the memory. A GPU's variants are laid out on the host first. */
+static double room_on(const struct device *device)
+{
+    return (double)min64(device->memory, quota_bytes("/proc/self/cgroup", "/sys/fs/cgroup")) / 2;
 }
 
 /* Each allowed variant again on all threads, half of them, a quarter, and so on. */
@@ -228,6 +236,7 @@ rsbg_status contest_run(struct contest *contest, const struct ranking *ranking, 
     int keep = options->keep ? options->keep : DEFAULT_KEEP;
     *contest = (struct contest){.ranking = ranking,
                                 .keep = options->effort == EFFORT_PREDICT ? 1 : keep,
+                                .room = room_on(&ranking->site.device),
                                 .start = clock_seconds()};
     contest->deadline = options->time_limit > 0 ? contest->start + options->time_limit : INFINITY;
     name_operation(contest->operation, ranking);
