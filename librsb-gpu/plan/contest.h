@@ -50,6 +50,7 @@ struct contest {
     struct cache cache;
     char operation[DESCRIPTION_SIZE]; /* in the cache's keys */
     struct workload *workload;
+    struct calibration probed; /* bandwidths, for a benchmark that has none from a profile */
     double start, deadline;
     double work_done, work_planned; /* in predicted seconds, for progress */
     double fraction;

@@ -58,11 +58,11 @@ void describe_variant(rsbg_record *map, const struct candidate *candidate)
 }
 
 /* What reading alone reaches over a working set of this size; NaN if it was never measured. */
-static double peak_bandwidth(const struct site *site, double bytes)
+static double peak_bandwidth(const struct calibration *calibration, double bytes)
 {
-    if (!site->calibration || !site->calibration->bandwidth_count)
+    if (!calibration || !calibration->bandwidth_count)
         return NAN;
-    return calibration_bandwidth(site->calibration, fmax(1, bytes)).all_threads;
+    return calibration_bandwidth(calibration, fmax(1, bytes)).all_threads;
 }
 
 /* The same keys for figures that are predicted and for figures that are measured. */
@@ -71,7 +71,6 @@ static void describe_speed(rsbg_record *map, const struct ranking *ranking,
                            double csr_seconds)
 {
     double mflops = 1e-6 * ranking_flops(ranking) / figures->seconds;
-    double bandwidth = traffic->expected / figures->seconds;
     record_add_real(map, "seconds", figures->seconds);
     record_add_real(map, "speedup", csr_seconds / figures->seconds);
     record_add_real(map, "fill", figures->fill);
@@ -83,9 +82,15 @@ static void describe_speed(rsbg_record *map, const struct ranking *ranking,
     record_add_real(map, "expected_bytes", round(traffic->expected));
     record_add_real(map, "most_bytes", round(traffic->most));
     record_add_real(map, "write_ratio", traffic->written / (traffic->expected - traffic->written));
+}
+
+static void describe_bandwidth(rsbg_record *map, const struct traffic *traffic, double seconds,
+                               const struct calibration *calibration)
+{
+    double bandwidth = traffic->expected / seconds;
     record_add_real(map, "bandwidth", bandwidth);
     record_add_real(map, "bandwidth_share",
-                    bandwidth / peak_bandwidth(&ranking->site, traffic->least));
+                    bandwidth / peak_bandwidth(calibration, traffic->least));
 }
 
 /* ---- Predictions ---- */
@@ -99,6 +104,7 @@ static void describe_candidate(rsbg_record *map, const struct ranking *ranking,
                                          .build_seconds = candidate->build_seconds};
     describe_variant(map, candidate);
     describe_speed(map, ranking, &candidate->traffic, &expected, csr_seconds);
+    describe_bandwidth(map, &candidate->traffic, candidate->seconds, ranking->site.calibration);
     record_add_real(map, "seconds_low", candidate->low);
     record_add_real(map, "seconds_high", candidate->high);
     record_add_real(map, "dense_mflops", candidate->dense_mflops);
@@ -198,6 +204,9 @@ static void describe_contender(rsbg_record *map, const struct contest *contest,
     describe_variant(map, candidate);
     describe_speed(map, contest->ranking, &candidate->traffic, &contender->measurement,
                    csr_seconds);
+    const struct calibration *trained = contest->ranking->site.calibration;
+    describe_bandwidth(map, &candidate->traffic, contender->measurement.seconds,
+                       trained ? trained : &contest->probed);
     record_add_real(map, "spread", contender->measurement.spread);
     record_add_integer(map, "trials", contender->measurement.trials);
     record_add_boolean(map, "cached", contender->cached);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "machine/quota.h"
+#include "measure/probe.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -219,6 +220,27 @@ static rsbg_status decide(struct contest *contest, rsbg_error *error)
     }
 }
 
+/* Over the sizes of the variants, from the smallest up to well past the caches. */
+static rsbg_status probe_bandwidths(struct contest *contest, rsbg_error *error)
+{
+    const struct device *device = &contest->ranking->site.device;
+    double smallest = INFINITY, largest = 0;
+    for (int64_t place = 0; place < contest->placed; place++) {
+        smallest = fmin(smallest, contest->order[place]->candidate.traffic.least);
+        largest = fmax(largest, contest->order[place]->candidate.traffic.least);
+    }
+    largest = fmin(largest, fmax(smallest, 4 * (double)device->machine.llc));
+    for (int64_t bytes = max64((int64_t)smallest, device->machine.l1 / 2);
+         (double)bytes <= 2 * largest && clock_seconds() < contest->deadline; bytes *= 2) {
+        struct bandwidth point;
+        TRY(progress_report(&contest->ranking->options, "measuring bandwidth", contest->fraction,
+                            contest->start, error));
+        TRY(probe_bandwidth(&point, device, bytes, (struct protocol){5, 1e-3}, error));
+        TRY(calibration_add_bandwidth(&contest->probed, point, error));
+    }
+    return RSBG_OK;
+}
+
 static rsbg_status explain_no_winner(const struct contest *contest, rsbg_error *error)
 {
     const struct contender *first = contest->contenders;
@@ -252,7 +274,10 @@ rsbg_status contest_run(struct contest *contest, const struct ranking *ranking, 
     TRY(screen_the_best(contest, error));
     TRY(decide(contest, error));
     cache_finish(&contest->cache);
-    return contest->placed ? RSBG_OK : explain_no_winner(contest, error);
+    if (!contest->placed)
+        return explain_no_winner(contest, error);
+    bool benchmark = compare && options->fresh && !site_is_gpu(&ranking->site);
+    return benchmark && !ranking->site.calibration ? probe_bandwidths(contest, error) : RSBG_OK;
 }
 
 void contest_destroy(struct contest *contest)
@@ -260,6 +285,7 @@ void contest_destroy(struct contest *contest)
     for (int64_t i = 0; i < contest->count; i++)
         engine_destroy(contest->contenders[i].rig.engine);
     cache_close(&contest->cache);
+    calibration_destroy(&contest->probed);
     workload_destroy(contest->workload);
     free(contest->contenders);
     free(contest->order);
