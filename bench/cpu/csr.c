@@ -5,7 +5,7 @@
 #include <err.h>
 #include <stdlib.h>
 
-static struct csr csr_create(rsbg_type type, int32_t rows, int32_t cols, int32_t entries)
+struct csr csr_create(rsbg_type type, int32_t rows, int32_t cols, int32_t entries)
 {
     struct csr a = {.type = type, .rows = rows, .cols = cols};
     a.start = new_array((int64_t)rows + 1 + SLACK, sizeof *a.start);

@@ -60,6 +60,7 @@ static inline int32_t csr_entries(const struct csr *a)
 
 double csr_bytes(const struct csr *a);
 
+struct csr csr_create(rsbg_type type, int32_t rows, int32_t cols, int32_t entries);
 struct csr csr_export(const rsbg_matrix *matrix);
 /* A real value v becomes the complex v (1 + i/2), which keeps a matrix symmetric or skew. */
 struct csr csr_convert(const struct csr *a, rsbg_type type, bool lower_triangle_only);

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct benchmark {
     struct settings settings;
@@ -77,11 +76,7 @@ static bool is_wanted(const rsbg_matrix *matrix, const struct settings *settings
 
 static void run_matrix(struct benchmark *benchmark, const char *source)
 {
-    rsbg_matrix *matrix;
-    rsbg_error error;
-    bool is_recipe = strchr(source, ':') && access(source, F_OK) != 0;
-    require((is_recipe ? rsbg_matrix_generate : rsbg_matrix_read)(&matrix, source, NULL, &error),
-            &error);
+    rsbg_matrix *matrix = read_or_generate(source);
     if (!is_wanted(matrix, &benchmark->settings)) {
         rsbg_matrix_free(matrix);
         return;
