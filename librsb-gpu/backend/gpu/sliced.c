@@ -1,0 +1,133 @@
+/* Products by our kernels: which to launch, and over what grid. */
+#include "backend/gpu/resident.h"
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "base/scalar.h"
+
+#include <stdlib.h>
+
+static rsbg_status load_kernels(struct gpu_engine *engine, int32_t hot_count, rsbg_error *error)
+{
+    const struct gpu_variant v = engine->variant;
+    engine->shared_bytes =
+        max64(engine->shared_bytes, hot_count * (int64_t)type_size(engine->type));
+    for (enum kernel kernel = 0; kernel < KERNEL_COMBINE; kernel++)
+        if (v.family->triangle == (kernel == KERNEL_MIRRORED) &&
+            (v.family->hot || (kernel != KERNEL_HOT && kernel != KERNEL_PACK)))
+            TRY(engine->channel.gpu.module->load(
+                &engine->kernels[kernel], kernel, engine->type, v.r, v.c,
+                kernel == KERNEL_HOT ? engine->shared_bytes : 0, error));
+    return RSBG_OK;
+}
+
+rsbg_status sliced_prepare(struct resident *resident, struct gpu_engine *engine, rsbg_error *error)
+{
+    const struct gpu_module *module = engine->channel.gpu.module;
+    const int64_t size = (int64_t)type_size(engine->type);
+    const int64_t slot_rows = resident->slots * engine->variant.r;
+    struct sliced_matrix *a = &resident->sliced;
+    *a = (struct sliced_matrix){
+        .slices = resident->arrays[ARRAY_SLICES],
+        .words = resident->arrays[ARRAY_WORDS],
+        .values = resident->values,
+        .hot_columns = resident->arrays[ARRAY_HOT_COLUMNS],
+        .slice_count = (uint32_t)(resident->bytes[ARRAY_SLICES] / (int64_t)sizeof(struct slice)),
+        .cols = resident->cols,
+        .hot_count = (int32_t)(resident->bytes[ARRAY_HOT_COLUMNS] / (int64_t)sizeof(int32_t)),
+        .r = engine->variant.r,
+        .c = engine->variant.c};
+    if (a->hot_count)
+        TRY(module->acquire(RESOURCE_MEMORY, &a->hot_x, a->hot_count * size, error));
+    if (slot_rows) {
+        const int64_t counter_bytes = slot_rows * (int64_t)sizeof(unsigned);
+        TRY(module->acquire(RESOURCE_MEMORY, &a->partial_sums, slot_rows * VECTOR_GROUP * size,
+                            error));
+        TRY(module->acquire(RESOURCE_MEMORY, (void **)&a->arrivals, counter_bytes, error));
+        TRY(module->clear(a->arrivals, counter_bytes, engine->channel.stream, error));
+    }
+    return load_kernels(engine, a->hot_count, error);
+}
+
+static rsbg_status run(const struct gpu_engine *engine, const struct task *task, enum kernel kernel,
+                       struct grid grid, int64_t count, rsbg_error *error)
+{
+    struct launch call = {.x = task->x,
+                          .y = task->y,
+                          .count = count,
+                          .vectors = (int)task->vectors,
+                          .conjugate = task->conjugate,
+                          .mirror_conjugate = engine->symmetry == SYMMETRY_HERMITIAN,
+                          .mirror_negate = engine->symmetry == SYMMETRY_SKEW};
+    if (task->resident)
+        call.matrix = task->resident->sliced;
+    scalar_set(engine->type, call.alpha, 0, task->alpha);
+    scalar_set(engine->type, call.beta, 0, task->beta);
+    return engine->channel.gpu.module->launch(engine->kernels[kernel], grid, &call, task->stream,
+                                              error);
+}
+
+static struct grid grid_of(int64_t threads)
+{
+    return (struct grid){divide_up(threads, BLOCK_THREADS), BLOCK_THREADS, 0};
+}
+
+rsbg_status combine_vectors(const struct gpu_engine *engine, const struct task *task, int64_t rows,
+                            rsbg_error *error)
+{
+    const int64_t most_threads = (int64_t)engine->channel.gpu.properties.multiprocessors << 12;
+    if (rows == 0 || (!task->x.base && task->beta == 1))
+        return RSBG_OK;
+    return run(engine, task, KERNEL_COMBINE, grid_of(min64(rows * task->vectors, most_threads)),
+               rows, error);
+}
+
+static rsbg_status scale_then(const struct gpu_engine *engine, const struct task *task,
+                              enum kernel kernel, rsbg_error *error)
+{
+    const struct sliced_matrix *a = &task->resident->sliced;
+    struct task scaling = *task;
+    scaling.x.base = NULL;
+    TRY(combine_vectors(engine, &scaling, a->cols, error));
+    return run(engine, task, kernel, grid_of((int64_t)a->slice_count * SLICE_LANES), 0, error);
+}
+
+static rsbg_status multiply_hot(const struct gpu_engine *engine, const struct task *task,
+                                rsbg_error *error)
+{
+    const struct sliced_matrix *a = &task->resident->sliced;
+    const struct grid grid = {min64(engine->channel.gpu.properties.multiprocessors *
+                                        (engine->shared_bytes < 110000 ? 2 : 1),
+                                    a->slice_count),
+                              HOT_BLOCK_THREADS, engine->shared_bytes};
+    TRY(run(engine, task, KERNEL_PACK, grid_of(a->hot_count), 0, error));
+    return run(engine, task, KERNEL_HOT, grid, 0, error);
+}
+
+/* The kernels for one vector take it without gaps; those for many take any strides. */
+static rsbg_status multiply_group(const struct gpu_engine *engine, const struct task *task,
+                                  rsbg_error *error)
+{
+    const struct sliced_matrix *a = &task->resident->sliced;
+    const int64_t lanes = (int64_t)a->slice_count * SLICE_LANES;
+    if (engine->variant.family->triangle)
+        return scale_then(engine, task, KERNEL_MIRRORED, error);
+    if (task->transpose)
+        return scale_then(engine, task, KERNEL_SCATTERED, error);
+    if (task->vectors > 1 || task->x.stride != 1 || task->y.stride != 1)
+        return run(engine, task, task->x.stride == 1 ? KERNEL_MANY_COLUMNS : KERNEL_MANY_ROWS,
+                   grid_of(lanes * divide_up(a->r, MANY_ROWS(a->r))), 0, error);
+    if (a->hot_count)
+        return multiply_hot(engine, task, error);
+    return run(engine, task, KERNEL_BLOCKS, grid_of(lanes), 0, error);
+}
+
+rsbg_status sliced_multiply(struct gpu_engine *engine, const struct task *task, rsbg_error *error)
+{
+    const int64_t group = engine->variant.family->triangle || task->transpose ? 1 : VECTOR_GROUP;
+    for (int64_t first = 0; first < task->vectors; first += group) {
+        const struct task part =
+            task_part(engine, task, first, min64(group, task->vectors - first));
+        TRY(multiply_group(engine, &part, error));
+    }
+    return RSBG_OK;
+}
