@@ -17,6 +17,8 @@ CLEANFILES =
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(CORE_LIBS) -lm
+# Linked as C++, libtool would take -lm for granted and drop it.
+libcore_la_LINK = $(LINK)
 
 lib_LTLIBRARIES = librsb-gpu.la
 librsb_gpu_la_SOURCES =
@@ -31,6 +33,7 @@ include librsb-gpu/matrix/files.am
 include librsb-gpu/io/files.am
 include librsb-gpu/kernels/files.am
 include librsb-gpu/rsb/files.am
+include librsb-gpu/solve/files.am
 include librsb-gpu/backend/files.am
 include librsb-gpu/model/files.am
 include librsb-gpu/measure/files.am
@@ -44,3 +47,4 @@ include testsuite/driver.am
 include testsuite/files.am
 include testsuite/bindings/files.am
 include bench/files.am
+include bench/solve/files.am

@@ -1,0 +1,66 @@
+#include "solve/triangle.h"
+
+#include "api/vectors.h"
+#include "base/error.h"
+#include "machine/machine.h"
+
+rsbg_status rsbg_triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix, unsigned flags,
+                                 const rsbg_options *options, rsbg_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(matrix, error);
+    if (flags & ~(unsigned)(RSBG_UPPER | RSBG_UNIT_DIAGONAL))
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "a triangle takes no flags but RSBG_UPPER and RSBG_UNIT_DIAGONAL");
+    if (matrix->pattern.rows != matrix->pattern.cols)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "a solve needs a square matrix, not %d by %d",
+                    matrix->pattern.rows, matrix->pattern.cols);
+    struct triangle_form form = {.upper = flags & RSBG_UPPER,
+                                 .unit_diagonal = flags & RSBG_UNIT_DIAGONAL};
+    return triangle_create(out, matrix, form, machine_threads(options_or_defaults(options)), error);
+}
+
+rsbg_status rsbg_triangle_update(rsbg_triangle *triangle, const rsbg_matrix *matrix,
+                                 rsbg_error *error)
+{
+    REQUIRE(triangle, error);
+    REQUIRE(matrix, error);
+    if (matrix->type != triangle->type)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "the triangle is %s, but the matrix is %s",
+                    type_names[triangle->type], type_names[matrix->type]);
+    if (matrix->pattern.rows != triangle->rows || matrix->pattern_hash != triangle->pattern_hash)
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "the matrix's pattern is not the one that the triangle was made from");
+    return triangle_update(triangle, matrix, error);
+}
+
+void rsbg_triangle_free(rsbg_triangle *triangle)
+{
+    triangle_destroy(triangle);
+}
+
+rsbg_status rsbg_spsm(rsbg_triangle *triangle, rsbg_transpose op, rsbg_order order, int64_t vectors,
+                      const void *b, int64_t ldb, void *x, int64_t ldx, rsbg_error *error)
+{
+    REQUIRE(triangle, error);
+    struct product system = {
+        .op = op, .x = b, .y = x, .vectors = vectors, .order = order, .ldx = ldb, .ldy = ldx};
+    size_t size = type_size(triangle->type);
+    TRY(check_form(&system, error));
+    TRY(check_vectors("b", b, triangle->rows, ldb, &system, size, error));
+    TRY(check_vectors("x", x, triangle->rows, ldx, &system, size, error));
+    if (!vectors || !triangle->rows)
+        return RSBG_OK;
+    if (b == x && ldb != ldx && (vectors > 1 || order == RSBG_ROW_MAJOR))
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "x is b, so ldx must be ldb");
+    triangle_solve(triangle, &system);
+    return RSBG_OK;
+}
+
+rsbg_status rsbg_spsv(rsbg_triangle *triangle, rsbg_transpose op, const void *b, void *x,
+                      rsbg_error *error)
+{
+    REQUIRE(triangle, error);
+    return rsbg_spsm(triangle, op, RSBG_COL_MAJOR, 1, b, triangle->rows, x, triangle->rows, error);
+}

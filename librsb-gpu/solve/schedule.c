@@ -1,0 +1,233 @@
+/* List scheduling with a quota of work for each cell. Rows are taken in their natural order, and
+ * each goes to the earliest cell that it may join, so cells hold long runs of neighbouring rows. */
+#include "solve/schedule.h"
+
+#include "base/error.h"
+#include "matrix/rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* In work. */
+enum { LARGEST_QUOTA = 1 << 15, SMALLEST_QUOTA = 1 << 9, MEETING_WORK = 500, FORK_WORK = 4000 };
+
+enum { LONGEST_SORTED_ROW = 63 };
+
+struct cell {
+    int64_t load;
+    int32_t depth;     /* the longest chain of dependencies within it */
+    int32_t open_step; /* in a step's first cell: no step from this one up to that has room */
+};
+
+struct dealer {
+    const struct dependencies *graph;
+    int lanes;
+    int64_t quota;
+    uint64_t *seats; /* of each row: its cell, above its depth in 32 bits */
+    struct cell *cells;
+    int64_t steps, capacity;
+};
+
+static int64_t cell_of(uint64_t seat)
+{
+    return (int64_t)(seat >> 32);
+}
+
+static bool add_step(struct dealer *dealer)
+{
+    int64_t first = dealer->steps * dealer->lanes;
+    if (!reserve(&dealer->cells, &dealer->capacity, first + dealer->lanes, sizeof *dealer->cells))
+        return false;
+    for (int lane = 0; lane < dealer->lanes; lane++)
+        dealer->cells[first + lane] = (struct cell){.open_step = (int32_t)dealer->steps};
+    dealer->steps++;
+    return true;
+}
+
+/* The earliest cell with room from `step` on, and `preferred` if that is as early. The last step
+ * is always empty. */
+static int64_t open_cell(struct dealer *dealer, int64_t step, int64_t preferred)
+{
+    struct cell *cells = dealer->cells;
+    for (int lanes = dealer->lanes;;) {
+        int64_t first = step * lanes;
+        if (cells[first].open_step != step) {
+            step = cells[first].open_step =
+                cells[(int64_t)cells[first].open_step * lanes].open_step;
+            continue;
+        }
+        if (preferred >= first && preferred < first + lanes &&
+            cells[preferred].load < dealer->quota)
+            return preferred;
+        for (int64_t cell = first; cell < first + lanes; cell++)
+            if (cells[cell].load < dealer->quota)
+                return cell;
+        cells[first].open_step++;
+    }
+}
+
+/* A row may join the cell of its latest dependency, unless it has another in that step. */
+static uint64_t find_seat(struct dealer *dealer, int32_t row, int64_t preferred)
+{
+    const struct pattern *pattern = &dealer->graph->pattern;
+    int64_t begin = pattern->row_start[row], end = pattern->row_start[row + 1];
+    if (begin == end)
+        return (uint64_t)open_cell(dealer, 0, preferred) << 32;
+    uint64_t latest = 0;
+    for (int64_t k = begin; k < end; k++) {
+        uint64_t seat = dealer->seats[pattern->columns[k]];
+        latest = seat > latest ? seat : latest;
+    }
+    int64_t cell = cell_of(latest), step = cell / dealer->lanes, first = step * dealer->lanes;
+    bool barred = dealer->cells[cell].load >= dealer->quota;
+    for (int64_t k = barred || cell == first ? end : begin; k < end; k++)
+        barred |= (uint64_t)(cell_of(dealer->seats[pattern->columns[k]]) - first) <
+                  (uint64_t)(cell - first);
+    return barred ? (uint64_t)open_cell(dealer, step + 1, preferred) << 32 : latest + 1;
+}
+
+/* `*time` is in work, and infinite if the steps get too many to be of use. */
+static rsbg_status deal(struct dealer *dealer, int lanes, int64_t quota, double *time,
+                        rsbg_error *error)
+{
+    const struct pattern *pattern = &dealer->graph->pattern;
+    int64_t work = solve_work(pattern->rows, pattern_entries(pattern)), last = 0;
+    int64_t most_steps = lanes == 1 ? INT32_MAX : min64(work / MEETING_WORK + 2, INT32_MAX / lanes);
+    *time = INFINITY;
+    dealer->lanes = lanes;
+    dealer->quota = quota;
+    dealer->steps = 0;
+    for (int32_t n = 0; n <= pattern->rows && dealer->steps < most_steps; n++) {
+        if (last >= (dealer->steps - 1) * lanes && !add_step(dealer))
+            return OUT_OF_MEMORY(error, "a solve's schedule");
+        if (n == pattern->rows)
+            break;
+        int32_t row = dealer->graph->backward ? pattern->rows - 1 - n : n;
+        uint64_t seat = dealer->seats[row] = find_seat(dealer, row, last);
+        struct cell *cell = &dealer->cells[last = cell_of(seat)];
+        cell->load += solve_work(1, pattern_row_length(pattern, row));
+        cell->depth = (int32_t)max64(cell->depth, (int32_t)seat + 1);
+    }
+    if (dealer->steps-- >= most_steps)
+        return RSBG_OK;
+    *time = 0;
+    for (int64_t step = 0; step < dealer->steps; step++) {
+        int64_t longest = 0;
+        for (int lane = 0; lane < lanes; lane++)
+            longest = max64(longest, dealer->cells[step * lanes + lane].load);
+        *time += (double)(longest + MEETING_WORK);
+    }
+    return RSBG_OK;
+}
+
+/* Large cells meet seldom, and small ones find more to do at once. Leaves the best deal made. */
+static rsbg_status deal_best(struct dealer *dealer, int lanes, double *span, rsbg_error *error)
+{
+    const struct pattern *pattern = &dealer->graph->pattern;
+    int64_t work = solve_work(pattern->rows, pattern_entries(pattern)), best_quota = 0;
+    double best = INFINITY, time;
+    for (int64_t quota = min64(LARGEST_QUOTA, work / (4 * (int64_t)lanes));
+         lanes > 1 && quota >= SMALLEST_QUOTA; quota /= 4) {
+        if (best <= (double)work / lanes * (1.1 + (double)MEETING_WORK / (double)quota))
+            break;
+        TRY(deal(dealer, lanes, quota, &time, error));
+        best_quota = time < best ? quota : best_quota;
+        best = fmin(best, time);
+    }
+    *span = best / (double)max64(work, 1);
+    if (lanes_pay(*span, work) && best_quota != dealer->quota)
+        TRY(deal(dealer, lanes, best_quota, &time, error));
+    return RSBG_OK;
+}
+
+bool lanes_pay(double span, int64_t work)
+{
+    return span * (double)work + FORK_WORK < 0.75 * (double)work;
+}
+
+/* Within a cell rows go by depth, so that neighbours do not wait for each other's results, and
+ * then by length, so that the ends of rows can be predicted: a radix sort in two passes. */
+static rsbg_status order_rows(struct schedule *schedule, const struct dealer *dealer, int32_t *keys,
+                              int threads, rsbg_error *error)
+{
+    const struct pattern *pattern = &dealer->graph->pattern;
+    int32_t rows = pattern->rows, *first_level = schedule->cell_start, *numbers = keys + rows;
+    int64_t cells = dealer->steps * dealer->lanes;
+    first_level[0] = 0;
+    for (int64_t cell = 0; cell < cells; cell++)
+        first_level[cell + 1] = first_level[cell] + dealer->cells[cell].depth;
+    for (int32_t n = 0; n < rows; n++) {
+        numbers[n] = dealer->graph->backward ? rows - 1 - n : n;
+        keys[n] = (int32_t)min64(pattern_row_length(pattern, numbers[n]), LONGEST_SORTED_ROW);
+    }
+    struct pattern by_length, by_level;
+    struct coordinates pass = {LONGEST_SORTED_ROW + 1, rows, rows, keys, numbers, NULL};
+    TRY(pattern_from_coordinates(&by_length, NULL, pass, threads, error));
+#pragma omp parallel for num_threads(team_for(threads, rows))
+    for (int32_t n = 0; n < rows; n++) {
+        uint64_t seat = dealer->seats[by_length.columns[n]];
+        keys[n] = first_level[cell_of(seat)] + (int32_t)seat;
+    }
+    pass = (struct coordinates){first_level[cells], rows, rows, keys, by_length.columns, NULL};
+    rsbg_status status = pattern_from_coordinates(&by_level, NULL, pass, threads, error);
+    for (int64_t cell = 0; status == RSBG_OK && cell <= cells; cell++)
+        schedule->cell_start[cell] = (int32_t)by_level.row_start[first_level[cell]];
+    schedule->order = by_level.columns;
+    free(by_level.row_start);
+    pattern_destroy(&by_length);
+    return status;
+}
+
+static rsbg_status fill_schedule(struct schedule *schedule, struct dealer *dealer, double span,
+                                 int threads, rsbg_error *error)
+{
+    const struct pattern *pattern = &dealer->graph->pattern;
+    if (!lanes_pay(span, solve_work(pattern->rows, pattern_entries(pattern))))
+        TRY(deal(dealer, 1, LARGEST_QUOTA, &span, error));
+    *schedule =
+        (struct schedule){dealer->lanes, dealer->steps,
+                          allocate(dealer->steps * dealer->lanes + 1, sizeof(int32_t)), NULL};
+    int32_t *keys = allocate(pattern->rows, 2 * sizeof *keys);
+    rsbg_status status;
+    if (keys && schedule->cell_start)
+        status = order_rows(schedule, dealer, keys, threads, error);
+    else
+        status = OUT_OF_MEMORY(error, "a solve's schedule");
+    free(keys);
+    return status;
+}
+
+/* Without a schedule to fill, it finds the span alone. */
+static rsbg_status plan_lanes(struct schedule *schedule, double *span,
+                              const struct dependencies *graph, int threads, rsbg_error *error)
+{
+    struct dealer dealer = {graph, .seats = allocate(graph->pattern.rows, sizeof *dealer.seats)};
+    if (!dealer.seats)
+        return OUT_OF_MEMORY(error, "a solve's schedule");
+    rsbg_status status = deal_best(&dealer, threads, span, error);
+    if (status == RSBG_OK && schedule)
+        status = fill_schedule(schedule, &dealer, *span, threads, error);
+    free(dealer.seats);
+    free(dealer.cells);
+    return status;
+}
+
+rsbg_status schedule_create(struct schedule *schedule, const struct dependencies *graph,
+                            int threads, rsbg_error *error)
+{
+    double span;
+    *schedule = (struct schedule){0};
+    return plan_lanes(schedule, &span, graph, threads, error);
+}
+
+rsbg_status schedule_span(double *span, const struct dependencies *graph, int threads,
+                          rsbg_error *error)
+{
+    return plan_lanes(NULL, span, graph, threads, error);
+}
+
+void schedule_destroy(struct schedule *schedule)
+{
+    free(schedule->cell_start);
+    free(schedule->order);
+}

@@ -1,0 +1,77 @@
+#include "solve/sweep.h"
+
+#include "base/error.h"
+#include "matrix/rows.h"
+#include "matrix/typed.h"
+
+#include <stdlib.h>
+
+struct packing {
+    const struct sweep *sweep;
+    const struct dependencies *graph;
+    struct indices source;
+};
+
+/* The nearest dependency, whose result is ready latest, comes last. */
+static int64_t write_row(const void *context, int32_t place, int32_t *columns, int64_t at)
+{
+    const struct packing *packing = context;
+    const struct pattern *pattern = &packing->graph->pattern;
+    int32_t row = packing->sweep->schedule.order[place];
+    int64_t begin = pattern->row_start[row], length = pattern_row_length(pattern, row);
+    for (int64_t n = 0; columns && n < length; n++) {
+        int64_t k = packing->graph->backward ? begin + length - 1 - n : begin + n;
+        columns[at + n] = pattern->columns[k];
+        index_set(packing->sweep->source, at + n, index_get(packing->source, k));
+    }
+    return put_column(columns, at + length, row);
+}
+
+rsbg_status sweep_create(struct sweep *sweep, const struct dependencies *graph,
+                         struct indices source, const rsbg_matrix *matrix, int threads,
+                         rsbg_error *error)
+{
+    int32_t rows = graph->pattern.rows;
+    int64_t count = pattern_entries(&graph->pattern) + rows;
+    *sweep = (struct sweep){.type = matrix->type};
+    TRY(schedule_create(&sweep->schedule, graph, threads, error));
+    sweep->values = allocate(count, type_size(matrix->type));
+    sweep->milestones = allocate(sweep->schedule.lanes, sizeof *sweep->milestones);
+    if (!sweep->values || !sweep->milestones ||
+        !indices_allocate(&sweep->source, count, pattern_entries(&matrix->pattern)))
+        return OUT_OF_MEMORY(error, "a triangle");
+    struct packing packing = {sweep, graph, source};
+    return pattern_from_rows(&sweep->rows, rows, rows, write_row, &packing, threads, error);
+}
+
+void sweep_destroy(struct sweep *sweep)
+{
+    schedule_destroy(&sweep->schedule);
+    pattern_destroy(&sweep->rows);
+    free(sweep->values);
+    free(sweep->source.array);
+    free(sweep->milestones);
+}
+
+TYPED void copy_rows(rsbg_type type, const struct sweep *sweep, const void *values,
+                     const void *reciprocals, struct row_range places)
+{
+    for (int32_t place = places.begin; place < places.end; place++) {
+        int64_t pivot = sweep->rows.row_start[place + 1] - 1;
+        for (int64_t k = sweep->rows.row_start[place]; k < pivot; k++)
+            scalar_set(type, sweep->values, k,
+                       scalar_get(type, values, index_get(sweep->source, k)));
+        scalar_set(type, sweep->values, pivot,
+                   scalar_get(type, reciprocals, sweep->rows.columns[pivot]));
+    }
+}
+
+void sweep_set_values(struct sweep *sweep, const rsbg_matrix *matrix, const void *reciprocals,
+                      int threads)
+{
+    int parts = team_for(threads, pattern_entries(&sweep->rows));
+#pragma omp parallel for num_threads(parts)
+    for (int part = 0; part < parts; part++)
+        CALL_TYPED(copy_rows, sweep->type, sweep, matrix->values, reciprocals,
+                   pattern_share(&sweep->rows, part, parts));
+}

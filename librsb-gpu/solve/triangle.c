@@ -1,0 +1,163 @@
+#include "solve/triangle.h"
+
+#include "base/error.h"
+#include "matrix/typed.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct window {
+    const struct pattern *pattern;
+    struct row_range rows;
+    bool upper;
+    struct indices source;
+};
+
+static int64_t write_dependencies(const void *context, int32_t place, int32_t *columns, int64_t at)
+{
+    const struct window *window = context;
+    const struct pattern *pattern = window->pattern;
+    int32_t row = window->rows.begin + place;
+    int32_t low = window->upper ? row + 1 : window->rows.begin;
+    int32_t high = window->upper ? window->rows.end : row;
+    int64_t begin = pattern->row_start[row], end = pattern->row_start[row + 1];
+    if (low > 0)
+        begin = first_column_from(pattern->columns, begin, end, low);
+    if (high < pattern->cols)
+        end = first_column_from(pattern->columns, begin, end, high);
+    for (int64_t k = begin; columns && k < end; k++) {
+        columns[at + k - begin] = pattern->columns[k] - window->rows.begin;
+        index_set(window->source, at + k - begin, k);
+    }
+    return at + end - begin;
+}
+
+rsbg_status dependencies_of(struct dependencies *graph, struct indices *source,
+                            const struct pattern *pattern, struct row_range rows, bool upper,
+                            int threads, rsbg_error *error)
+{
+    *graph = (struct dependencies){.backward = upper};
+    if (source && !indices_allocate(source, pattern_entries(pattern), pattern_entries(pattern)))
+        return OUT_OF_MEMORY(error, "a triangle");
+    struct window window = {pattern, rows, upper, source ? *source : (struct indices){0}};
+    return pattern_from_rows(&graph->pattern, rows.end - rows.begin, rows.end - rows.begin,
+                             write_dependencies, &window, threads, error);
+}
+
+static bool is_finite(double complex number)
+{
+    return isfinite(creal(number)) && isfinite(cimag(number));
+}
+
+static rsbg_status invert_pivots(rsbg_triangle *triangle, const rsbg_matrix *matrix,
+                                 rsbg_error *error)
+{
+    rsbg_type type = triangle->type;
+    int32_t bad = INT32_MAX;
+#pragma omp parallel for num_threads(team_for(triangle->threads, triangle->rows)) reduction(min    \
+                                                                                            : bad)
+    for (int32_t row = 0; row < triangle->rows; row++) {
+        double complex pivot = triangle->unit_diagonal ? 1 : matrix_at(matrix, row, row);
+        scalar_set(type, triangle->reciprocals, row,
+                   cimag(pivot) == 0 ? 1 / creal(pivot) : 1 / pivot);
+        if (!is_finite(scalar_get(type, triangle->reciprocals, row)))
+            bad = (int32_t)min64(bad, row);
+    }
+    if (bad == INT32_MAX)
+        return RSBG_OK;
+    double complex pivot = matrix_at(matrix, bad, bad);
+    return FAIL(error, RSBG_ERROR_NUMERIC, "%s in row %d, counted from 0 (row %d, counted from 1)",
+                pivot == 0         ? "zero pivot"
+                : is_finite(pivot) ? "pivot too small to invert"
+                                   : "pivot that is not a number",
+                bad, bad + 1);
+}
+
+static void fill_sweeps(rsbg_triangle *triangle, const rsbg_matrix *matrix)
+{
+    sweep_set_values(&triangle->plain, matrix, triangle->reciprocals, triangle->threads);
+    if (triangle->transposed.values)
+        sweep_set_values(&triangle->transposed, matrix, triangle->reciprocals, triangle->threads);
+}
+
+static rsbg_status create_transposed(rsbg_triangle *triangle, const struct dependencies *graph,
+                                     struct indices source, const rsbg_matrix *matrix,
+                                     rsbg_error *error)
+{
+    struct dependencies transposed = {.backward = !graph->backward};
+    struct indices origin = {.wide = source.wide};
+    int64_t entries = pattern_entries(&graph->pattern);
+    rsbg_status status = pattern_from_coordinates(&transposed.pattern, &origin,
+                                                  coordinates_of_transpose(&graph->pattern),
+                                                  triangle->threads, error);
+    if (status == RSBG_OK) {
+#pragma omp parallel for num_threads(team_for(triangle->threads, entries))
+        for (int64_t k = 0; k < entries; k++)
+            index_set(origin, k, index_get(source, index_get(origin, k)));
+        status = sweep_create(&triangle->transposed, &transposed, origin, matrix, triangle->threads,
+                              error);
+    }
+    pattern_destroy(&transposed.pattern);
+    free(origin.array);
+    return status;
+}
+
+static rsbg_status build(rsbg_triangle *triangle, const rsbg_matrix *matrix,
+                         struct triangle_form form, rsbg_error *error)
+{
+    triangle->reciprocals = allocate(triangle->rows, type_size(triangle->type));
+    if (!triangle->reciprocals)
+        return OUT_OF_MEMORY(error, "a triangle's pivots");
+    TRY(invert_pivots(triangle, matrix, error));
+    struct dependencies graph;
+    struct indices source = {0};
+    rsbg_status status =
+        dependencies_of(&graph, &source, &matrix->pattern, (struct row_range){0, triangle->rows},
+                        form.upper, triangle->threads, error);
+    if (status == RSBG_OK)
+        status = sweep_create(&triangle->plain, &graph, source, matrix, triangle->threads, error);
+    if (status == RSBG_OK && !form.plain_only)
+        status = create_transposed(triangle, &graph, source, matrix, error);
+    pattern_destroy(&graph.pattern);
+    free(source.array);
+    return status;
+}
+
+rsbg_status triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix,
+                            struct triangle_form form, int threads, rsbg_error *error)
+{
+    *out = NULL;
+    rsbg_triangle *triangle = allocate(1, sizeof *triangle);
+    if (!triangle)
+        return OUT_OF_MEMORY(error, "a triangle");
+    *triangle = (rsbg_triangle){.type = matrix->type,
+                                .rows = matrix->pattern.rows,
+                                .pattern_hash = matrix->pattern_hash,
+                                .unit_diagonal = form.unit_diagonal,
+                                .threads = threads};
+    rsbg_status status = build(triangle, matrix, form, error);
+    if (status != RSBG_OK) {
+        triangle_destroy(triangle);
+        return status;
+    }
+    fill_sweeps(triangle, matrix);
+    *out = triangle;
+    return RSBG_OK;
+}
+
+rsbg_status triangle_update(rsbg_triangle *triangle, const rsbg_matrix *matrix, rsbg_error *error)
+{
+    TRY(invert_pivots(triangle, matrix, error));
+    fill_sweeps(triangle, matrix);
+    return RSBG_OK;
+}
+
+void triangle_destroy(rsbg_triangle *triangle)
+{
+    if (!triangle)
+        return;
+    sweep_destroy(&triangle->plain);
+    sweep_destroy(&triangle->transposed);
+    free(triangle->reciprocals);
+    free(triangle);
+}
