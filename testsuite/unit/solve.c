@@ -127,7 +127,7 @@ TEST(lanes_solve_large_triangles)
     for (int n = 0; n < 8; n++) {
         struct recipe recipe = {graphs[n % 4], n % 3 ? RSBG_DOUBLE : RSBG_FLOAT_COMPLEX,
                                 .rows = 60000, .degree = 7};
-        unsigned flags = (n / 4 ? RSBG_UPPER : 0) | (n % 4 == 2 ? RSBG_UNIT_DIAGONAL : 0);
+        unsigned flags = (n / 4 ? RSBG_UPPER : 0) | (n % 2 ? 0 : RSBG_UNIT_DIAGONAL);
         struct system system = system_of(recipe, flags, 2 + n % 3);
         assert_int_equal(system.triangle->plain.schedule.lanes, 2 + n % 3);
         for (rsbg_transpose op = RSBG_NO_TRANS; op <= RSBG_CONJ_TRANS; op++)
