@@ -1,0 +1,306 @@
+/* Fails the n-th allocation, for every n, and expects an error and no leak. The linker routes the
+ * library's allocations through this file; those inside other libraries are not its own to fail. */
+#include "storage.h"
+
+#include "base/arithmetic.h"
+#include "matrix/generate.h"
+#include "measure/probe.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <time.h>
+
+/* ---- Allocations ---- */
+
+static atomic_long allocations_before_failure = -1, live_blocks;
+static atomic_bool failure_struck;
+
+static bool must_fail(void)
+{
+    bool strikes = atomic_fetch_sub(&allocations_before_failure, 1) == 0;
+    if (strikes)
+        failure_struck = true;
+    return strikes;
+}
+
+#define INTERCEPT(type, name, ...)                                                                 \
+    type real_##name(__VA_ARGS__) __asm__("__real_" #name);                                        \
+    type wrapped_##name(__VA_ARGS__) __asm__("__wrap_" #name);                                     \
+    type wrapped_##name(__VA_ARGS__)
+
+INTERCEPT(int, posix_memalign, void **out, size_t alignment, size_t size)
+{
+    int failure = must_fail() ? ENOMEM : real_posix_memalign(out, alignment, size);
+    live_blocks += !failure;
+    return failure;
+}
+
+INTERCEPT(void *, calloc, size_t count, size_t size)
+{
+    void *block = must_fail() ? NULL : real_calloc(count, size);
+    live_blocks += block != NULL;
+    return block;
+}
+
+INTERCEPT(void *, realloc, void *old, size_t size)
+{
+    bool is_new = !old;
+    void *block = must_fail() ? NULL : real_realloc(old, size);
+    live_blocks += is_new && block;
+    return block;
+}
+
+INTERCEPT(void, free, void *block)
+{
+    live_blocks -= block != NULL;
+    real_free(block);
+}
+
+/* ---- A small world ----
+ *
+ * The work is done once for each of its allocations, so it has to be short and the same each time:
+ * the clock ticks when it is read, and training's samples are tiny. */
+
+static atomic_long milliseconds;
+
+INTERCEPT(int, clock_gettime, clockid_t clock, struct timespec *now)
+{
+    (void)clock;
+    long ticks = ++milliseconds;
+    *now = (struct timespec){ticks / 1000, ticks % 1000 * 1000000};
+    return 0;
+}
+
+INTERCEPT(rsbg_status, machine_detect, struct machine *machine, rsbg_error *error)
+{
+    static struct machine detected;
+    rsbg_status status = detected.cores ? RSBG_OK : real_machine_detect(&detected, error);
+    *machine = detected;
+    return status;
+}
+
+INTERCEPT(rsbg_status, matrix_generate, rsbg_matrix **out, const struct recipe *recipe, int threads,
+          rsbg_error *error)
+{
+    struct recipe small = *recipe;
+    small.rows = (int32_t)min64(recipe->rows, 120);
+    return real_matrix_generate(out, &small, threads, error);
+}
+
+INTERCEPT(rsbg_status, probe_bandwidth, struct bandwidth *point, const struct device *device,
+          int64_t bytes, struct protocol protocol, rsbg_error *error)
+{
+    return real_probe_bandwidth(point, device, bytes >> 14, protocol, error);
+}
+
+/* ---- Jobs ---- */
+
+struct job {
+    const char *settings[8]; /* keys and values */
+    rsbg_options *options;
+    rsbg_matrix *matrix;
+    rsbg_profile *profile;
+    rsbg_plan *plan;
+    rsbg_triangle *triangle;
+    rsbg_record *record;
+    rsbg_error error;
+};
+
+/* Says whether all went well. */
+typedef bool work(struct job *job);
+
+static int ignore_progress(const rsbg_record *event, void *context)
+{
+    (void)event, (void)context;
+    return 0;
+}
+
+static bool set_options(struct job *job)
+{
+    if (rsbg_options_create(&job->options, &job->error))
+        return false;
+    rsbg_options_set_progress(job->options, ignore_progress, NULL);
+    assert_ok(rsbg_options_set(job->options, "threads", "2", NULL));
+    for (const char **setting = job->settings; *setting; setting += 2)
+        assert_ok(rsbg_options_set(job->options, setting[0], setting[1], NULL));
+    return true;
+}
+
+static void release(struct job *job)
+{
+    rsbg_record_free(job->record);
+    rsbg_triangle_free(job->triangle);
+    rsbg_plan_free(job->plan);
+    rsbg_profile_free(job->profile);
+    rsbg_matrix_free(job->matrix);
+    rsbg_options_free(job->options);
+}
+
+static int count_entries(const char *path)
+{
+    DIR *folder = opendir(path);
+    int count = 0;
+    while (folder && readdir(folder))
+        count++;
+    assert_true(folder && closedir(folder) == 0);
+    return count;
+}
+
+/* Says whether there was an n-th allocation to fail. */
+static bool attempt(work *perform, struct job job, long n)
+{
+    long blocks = live_blocks;
+    int open_files = count_entries("/proc/self/fd");
+    milliseconds = 0;
+    failure_struck = false;
+    allocations_before_failure = n;
+    bool succeeded = set_options(&job) && perform(&job);
+    allocations_before_failure = -1;
+    release(&job);
+    if (succeeded == failure_struck || (!succeeded && job.error.status != RSBG_ERROR_MEMORY))
+        fail_msg("allocation %ld: %s", n,
+                 succeeded ? "its failure went untold" : job.error.message);
+    if (!succeeded)
+        assert_mentions(job.error.message, "memory");
+    if (live_blocks != blocks || count_entries("/proc/self/fd") != open_files)
+        fail_msg("allocation %ld: a leak after '%s'", n, job.error.message);
+    return failure_struck;
+}
+
+static void fail_each_allocation(work *perform, struct job job)
+{
+    long n = 0;
+    while (attempt(perform, job, n))
+        n++;
+    print_message("# %ld allocations\n", n);
+    assert_true(n > 3);
+}
+
+static bool read_and_write(struct job *job)
+{
+    return !rsbg_matrix_read(&job->matrix, "matrix", job->options, &job->error) &&
+           !rsbg_matrix_describe(&job->record, job->matrix, &job->error) &&
+           !rsbg_matrix_write(job->matrix, "copy.mtx.gz", &job->error);
+}
+
+TEST(reading)
+{
+    const char *const files[] = {"coordinate real general\n3 3 4\n3 1 1\n1 2 2\n1 1 3\n1 2 4\n",
+                                 "coordinate complex hermitian\n2 2 2\n1 1 1 0\n2 1 2 3\n",
+                                 "coordinate pattern symmetric\n2 2 3\n1 2\n2 1\n2 2\n",
+                                 "array real skew-symmetric\n3 3\n1\n2\n3\n"};
+    for (int i = 0; i < COUNT_OF(files); i++) {
+        char text[256];
+        snprintf(text, sizeof text, "%%%%MatrixMarket matrix %s", files[i]);
+        write_whole("matrix", text, strlen(text));
+        fail_each_allocation(read_and_write, (struct job){.settings = {NULL}});
+        assert_int_equal(rename("copy.mtx.gz", "matrix"), 0);
+        fail_each_allocation(read_and_write, (struct job){.settings = {NULL}});
+    }
+}
+
+static bool train(struct job *job)
+{
+    return !rsbg_profile_create(&job->profile, &job->error) &&
+           !rsbg_profile_train(job->profile, job->options, &job->error);
+}
+
+TEST(training)
+{
+    if (fit_check_available(NULL) != RSBG_OK)
+        skip();
+    fail_each_allocation(train, (struct job){.settings = {"quick", "yes", "time-limit", "1"}});
+}
+
+static bool generate(struct job *job)
+{
+    return !rsbg_matrix_generate(&job->matrix, "mesh:rows=120,block=3,symmetry=symmetric",
+                                 job->options, &job->error);
+}
+
+static bool plan(struct job *job)
+{
+    return generate(job) &&
+           !rsbg_plan_create(&job->plan, job->matrix, NULL, job->options, &job->error) &&
+           !rsbg_plan_update(job->plan, job->matrix, &job->error);
+}
+
+TEST(planning_each_family)
+{
+    struct job job = {0};
+    assert_true(generate(&job));
+    assert_ok(rsbg_predict(&job.record, job.matrix, NULL, NULL, NULL));
+    const rsbg_record *candidates = rsbg_record_get(job.record, "candidates"), *candidate;
+    for (int64_t i = 0; (candidate = rsbg_record_at(candidates, i)); i++) {
+        const char *name = rsbg_record_text(candidate, "name");
+        if (strcmp(rsbg_record_text(candidate, "family"), "blocks") != 0 || strstr(name, "3x3"))
+            fail_each_allocation(plan, (struct job){.settings = {"variant", name}});
+    }
+    release(&job);
+}
+
+static bool tune(struct job *job)
+{
+    unlink("cache");
+    return generate(job) &&
+           !rsbg_plan_create(&job->plan, job->matrix, NULL, job->options, &job->error) &&
+           !rsbg_plan_describe(&job->record, job->plan, &job->error);
+}
+
+TEST(tuning)
+{
+    fail_each_allocation(
+        tune, (struct job){.settings = {"effort", "measure", "keep", "2", "cache", "cache"}});
+}
+
+static bool prepare_solves(struct job *job)
+{
+    return generate(job) &&
+           !rsbg_triangle_create(&job->triangle, job->matrix, 0, job->options, &job->error) &&
+           !rsbg_triangle_update(job->triangle, job->matrix, &job->error);
+}
+
+TEST(preparing_solves)
+{
+    fail_each_allocation(prepare_solves, (struct job){.settings = {NULL}});
+}
+
+static bool load_and_save(struct job *job)
+{
+    static struct content before;
+    read_whole(&before, "profile");
+    if (!rsbg_profile_load(&job->profile, "profile", &job->error) &&
+        !rsbg_profile_describe(&job->record, job->profile, &job->error) &&
+        !rsbg_profile_save(job->profile, "profile", &job->error))
+        return true;
+    assert_file_holds("profile", &before);
+    assert_int_not_equal(access("profile.saving", F_OK), 0);
+    return false;
+}
+
+static bool list_cache(struct job *job)
+{
+    return !rsbg_cache_describe(&job->record, "cache", &job->error);
+}
+
+TEST(loading_and_saving)
+{
+    copy_released("format-1.profile", "profile");
+    copy_released("format-1.sqlite", "cache");
+    fail_each_allocation(load_and_save, (struct job){.settings = {NULL}});
+    fail_each_allocation(list_cache, (struct job){.settings = {NULL}});
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_EMPTY_FOLDER(reading),
+        IN_EMPTY_FOLDER(training),
+        IN_EMPTY_FOLDER(planning_each_family),
+        IN_EMPTY_FOLDER(tuning),
+        IN_EMPTY_FOLDER(preparing_solves),
+        IN_EMPTY_FOLDER(loading_and_saving),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
