@@ -57,7 +57,7 @@ training_resumes() {
     equal "$(rows_in killed.cache)" 0
 }
 
-if grep -q 'define HAVE_GSL' "$builddir/config.h"; then
+if configured GSL; then
     check "Ctrl-C leaves a usable profile of what was measured" training_keeps_its_samples
     check "a killed training resumes from its journal" training_resumes
     check "a profile that cannot be saved is refused before the training" \

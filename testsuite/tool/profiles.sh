@@ -98,7 +98,8 @@ compares_machines() {
     "$RSBG" diff --json kept here >diff.json
     json_holds diff.json '[p["second"] is None for p in j["pairs"]] == [False, True]' \
         'all(math.isclose(m["ratio"], m["second"] / m["first"]) for m in j["models"] if m["ratio"])' \
-        'any(c["name"] == "memory_bandwidth" and c["first"] == 35e9 and c["ratio"] for c in j["constants"])'
+        'any(c["name"] == "memory_bandwidth" and c["first"] == 35e9 for c in j["constants"])' \
+        'all(math.isclose(c["ratio"], c["second"] / c["first"]) for c in j["constants"] if c["ratio"])'
     "$RSBG" diff kept here >text
     contains text "1 only in the first"
     "$RSBG" merge kept here -o both
@@ -106,12 +107,7 @@ compares_machines() {
     json_holds both.json '["mismatch" in d for d in j["devices"]] == [True, False, False]'
 }
 
-if ! grep -q 'define HAVE_GSL' "$builddir/config.h"; then
-    skip "refit finds the curves again" "built without GSL"
-    skip "diff and merge set this machine beside another" "built without GSL"
-else
-    check "refit finds the curves again" refits
-    check "diff and merge set this machine beside another" compares_machines
-fi
+check_with GSL "refit finds the curves again" refits
+check_with GSL "diff and merge set this machine beside another" compares_machines
 
 finish

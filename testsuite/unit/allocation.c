@@ -60,14 +60,14 @@ INTERCEPT(void, free, void *block)
 /* ---- A small world ----
  *
  * The work is done once for each of its allocations, so it has to be short and the same each time:
- * the clock ticks when it is read, and training's samples are tiny. */
+ * whenever the clock is read it moves on by more than a batch, and training's samples are tiny. */
 
 static atomic_long milliseconds;
 
 INTERCEPT(int, clock_gettime, clockid_t clock, struct timespec *now)
 {
     (void)clock;
-    long ticks = ++milliseconds;
+    long ticks = milliseconds += 5;
     *now = (struct timespec){ticks / 1000, ticks % 1000 * 1000000};
     return 0;
 }
@@ -210,7 +210,7 @@ TEST(training)
 {
     if (fit_check_available(NULL) != RSBG_OK)
         skip();
-    fail_each_allocation(train, (struct job){.settings = {"quick", "yes", "time-limit", "1"}});
+    fail_each_allocation(train, (struct job){.settings = {"quick", "yes", "time-limit", "3"}});
 }
 
 static bool generate(struct job *job)

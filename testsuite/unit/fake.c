@@ -145,6 +145,7 @@ rsbg_status fake_open_cpu(struct device *device, const rsbg_options *options, rs
     *device = (struct device){"cpu",
                               {"cpu", "Fake CPU", "portable", .threads = threads},
                               .memory = FAKE_MEMORY,
+                              .isa = ISA_PORTABLE,
                               .threads = threads};
     return RSBG_OK;
 }

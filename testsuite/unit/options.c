@@ -4,6 +4,7 @@
 #include "base/options.h"
 
 #include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 
 static rsbg_options parsed(const char *key, const char *value)
@@ -88,7 +89,8 @@ TEST(every_stated_default_is_a_value_that_can_be_set)
 
 TEST(the_decimal_point_is_no_matter_of_locale)
 {
-    if (!setlocale(LC_ALL, "de_DE.UTF-8"))
+    setenv("LOCPATH", "testsuite", true); /* where make check has compiled it */
+    if (!setlocale(LC_ALL, "de_DE"))
         skip();
     double limit = parsed("time-limit", "2.5").time_limit;
     setlocale(LC_ALL, "C");
