@@ -50,6 +50,13 @@ static void drop(struct contender *contender, enum standing standing, const char
     snprintf(contender->reason, sizeof contender->reason, "%.250s", reason);
 }
 
+static void drop_with_notice(const struct contest *contest, struct contender *contender,
+                             enum standing standing, const char *reason)
+{
+    drop(contender, standing, reason);
+    progress_warn(&contest->ranking->options, "dropped %s: %s", contender->candidate.name, reason);
+}
+
 /* ---- The cache ---- */
 
 static struct cache_key key_of(const struct contest *contest, const struct candidate *candidate)
@@ -73,7 +80,6 @@ void contest_recall(struct contest *contest, struct contender *contender)
 {
     if (contender->asked || contender->standing != STANDING_UNTRIED)
         return;
-    const rsbg_options *options = &contest->ranking->options;
     const struct cache_key key = key_of(contest, &contender->candidate);
     enum cache_answer answer = cache_look_up(&contest->cache, &key, &contender->measurement);
     contender->asked = true;
@@ -81,8 +87,8 @@ void contest_recall(struct contest *contest, struct contender *contender)
     if (answer == CACHE_CRASHED) {
         drop(contender, STANDING_CRASHED, "an earlier run died while measuring it");
     } else if (contender->cached && contender->measurement.wrong) {
-        drop(contender, STANDING_WRONG, "its result was wrong in an earlier run");
-        progress_warn(options, "dropped %s: %s", contender->candidate.name, contender->reason);
+        drop_with_notice(contest, contender, STANDING_WRONG,
+                         "its result was wrong in an earlier run");
     } else if (contender->cached) {
         contender->standing = STANDING_TIMED;
         place_all(contest);
@@ -143,13 +149,11 @@ static rsbg_status enter(struct contest *contest, struct contender *contender, r
     rsbg_error cause;
     rsbg_status status = contender->rig.engine ? RSBG_OK : prepare(contest, contender, &cause);
     if (status == RSBG_ERROR_NUMERIC) {
-        drop(contender, STANDING_WRONG, cause.message);
-        progress_warn(&ranking->options, "dropped %s: %s", contender->candidate.name,
-                      cause.message);
+        drop_with_notice(contest, contender, STANDING_WRONG, cause.message);
         contender->measurement.wrong = true;
         remember(contest, contender);
     } else if (status == RSBG_ERROR_MEMORY) {
-        drop(contender, STANDING_TOO_LARGE, cause.message);
+        drop_with_notice(contest, contender, STANDING_TOO_LARGE, cause.message);
     } else if (status == RSBG_ERROR_UNAVAILABLE || status == RSBG_ERROR_LIMIT) {
         drop(contender, STANDING_UNSUPPORTED, cause.message);
     } else if (status != RSBG_OK) {

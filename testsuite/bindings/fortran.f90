@@ -132,8 +132,8 @@ contains
         type(rsbg_matrix) :: wide
         type(rsbg_plan) :: wide_plan
         complex :: y(3)
-        call rsbg_matrix_from_arrays(wide, RSBG_CSC, 3, 3, 6_c_int64_t, int(start, c_int64_t), &
-                                     int(columns, c_int64_t), cmplx(0.0, real(values)), error)
+        call rsbg_matrix_from_arrays(wide, RSBG_CSC, 3, 3, 6_c_int64_t, int(columns, c_int64_t), &
+                                     int(start, c_int64_t), cmplx(0.0, real(values)), error)
         call rsbg_plan_create(wide_plan, wide, error)
         y = 0
         call rsbg_spmv(wide_plan, RSBG_CONJ_TRANS, (1.0, 0.0), cmplx(real(x)), (0.0, 0.0), y, error)

@@ -105,14 +105,18 @@ struct job {
     rsbg_triangle *triangle;
     rsbg_record *record;
     rsbg_error error;
+    bool warned;
 };
 
 /* Says whether all went well. */
 typedef bool work(struct job *job);
 
-static int ignore_progress(const rsbg_record *event, void *context)
+/* Tuning goes on without a variant that did not fit, and says so. */
+static int note_warning(const rsbg_record *event, void *job)
 {
-    (void)event, (void)context;
+    const char *warning = rsbg_record_text(event, "warning");
+    if (warning && strstr(warning, "out of memory"))
+        ((struct job *)job)->warned = true;
     return 0;
 }
 
@@ -120,7 +124,7 @@ static bool set_options(struct job *job)
 {
     if (rsbg_options_create(&job->options, &job->error))
         return false;
-    rsbg_options_set_progress(job->options, ignore_progress, NULL);
+    rsbg_options_set_progress(job->options, note_warning, job);
     assert_ok(rsbg_options_set(job->options, "threads", "2", NULL));
     for (const char **setting = job->settings; *setting; setting += 2)
         assert_ok(rsbg_options_set(job->options, setting[0], setting[1], NULL));
@@ -158,7 +162,8 @@ static bool attempt(work *perform, struct job job, long n)
     bool succeeded = set_options(&job) && perform(&job);
     allocations_before_failure = -1;
     release(&job);
-    if (succeeded == failure_struck || (!succeeded && job.error.status != RSBG_ERROR_MEMORY))
+    bool told = succeeded ? job.warned : job.error.status == RSBG_ERROR_MEMORY;
+    if (failure_struck ? !told : !succeeded)
         fail_msg("allocation %ld: %s", n,
                  succeeded ? "its failure went untold" : job.error.message);
     if (!succeeded)
@@ -173,7 +178,6 @@ static void fail_each_allocation(work *perform, struct job job)
     long n = 0;
     while (attempt(perform, job, n))
         n++;
-    print_message("# %ld allocations\n", n);
     assert_true(n > 3);
 }
 
