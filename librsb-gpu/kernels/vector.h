@@ -15,8 +15,14 @@
 #include <stddef.h>
 #include <string.h>
 
+/* In a build to debug or sanitize, instances share their bodies, and compile 20 times faster. */
+#if defined __NO_INLINE__ || defined __SANITIZE_ADDRESS__
+#define INLINE static inline
+#define UNROLLED(i, count) for (int(i) = 0; (i) < (count); (i)++)
+#else
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLLED(i, count) _Pragma("GCC unroll 16") for (int(i) = 0; (i) < (count); (i)++)
+#endif
 
 typedef struct {
     real part[PARTS];
