@@ -2,7 +2,7 @@
 
 #include <fast_float/fast_float.h>
 
-const char *number_parse(const char *text, const char *end, double *number)
+__attribute__((flatten)) const char *number_parse(const char *text, const char *end, double *number)
 {
     return fast_float::from_chars(text, end, *number).ptr;
 }

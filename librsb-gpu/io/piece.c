@@ -1,8 +1,11 @@
 #include "io/piece.h"
 
 #include "base/error.h"
+#include "io/number.h"
 #include "matrix/typed.h"
 
+#include <endian.h>
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -129,6 +132,55 @@ static rsbg_status parse_line(struct parser *parser, struct triplets *found, int
     return parse_entry(parser, found);
 }
 
+/* ---- The short cut for lines as programs write them: "ROW COLUMN VALUE" ---- */
+
+/* Up to seven digits and a blank, in one word and with no branch on their number. The digits move
+ * to the word's top, and are then joined in pairs, fours and eights. Anything else gives 0. */
+static inline uint32_t plain_index(const char **at)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, *at, sizeof word);
+    word = le64toh(word) ^ '0' * ones;
+    uint64_t others = (word | (word + 6 * ones)) & 0xf0 * ones;
+    int digits = __builtin_ctzll(others | 1ULL << 63) / 8;
+    if (digits == 0 || (*at)[digits] != ' ')
+        return 0;
+    *at += digits + 1;
+    word <<= 64 - 8 * digits;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    return (uint32_t)(word * 10000 + (word >> 32));
+}
+
+/* Stops before the first line that is not plain, or not right. Returns how many it has taken. */
+static int64_t parse_plain_lines(struct parser *parser, struct triplets *found, int64_t room)
+{
+    const struct header *header = parser->header;
+    if (header->dense || header->vector || header->field != FIELD_REAL ||
+        header->symmetry == SYMMETRY_SKEW)
+        return 0;
+    const char *end = parser->end, *line = parser->at;
+    int64_t first = found->count, count = first;
+    for (; count < room && end - line > 2 * (int)sizeof(uint64_t); count++) {
+        const char *at = line;
+        uint32_t row = plain_index(&at) - 1, column = plain_index(&at) - 1;
+        if (row >= (uint32_t)header->rows || column >= (uint32_t)header->cols)
+            break;
+        double value;
+        const char *after = number_parse(at, end, &value);
+        if (after == at || !is_line_end(*after) || !(fabs(value) <= FLT_MAX))
+            break;
+        found->rows[count] = (int32_t)row;
+        found->columns[count] = (int32_t)column;
+        scalar_set(found->type, found->values, count, value);
+        line = next_line(after, end);
+    }
+    parser->at = line;
+    found->count = count;
+    return count - first;
+}
+
 void piece_parse(struct piece *piece, const struct header *header, int64_t room)
 {
     struct parser parser = {piece->text.begin, piece->text.end, header, &piece->fault};
@@ -136,8 +188,12 @@ void piece_parse(struct piece *piece, const struct header *header, int64_t room)
     int64_t lines = 0;
     found.count = 0;
     piece->fault.status = RSBG_OK;
-    for (; parser.at < parser.end && parse_line(&parser, &found, room) == RSBG_OK; lines++)
+    for (;; lines++) {
+        lines += parse_plain_lines(&parser, &found, room);
+        if (parser.at == parser.end || parse_line(&parser, &found, room) != RSBG_OK)
+            break;
         parser.at = next_line(parser.at, parser.end);
+    }
     piece->found = found;
     piece->lines = lines;
 }
