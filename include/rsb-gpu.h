@@ -238,9 +238,15 @@ typedef struct rsbg_triangle rsbg_triangle;
 RSBG_API rsbg_status rsbg_triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix,
                                           unsigned flags, const rsbg_options *options,
                                           rsbg_error *error);
+/* Takes the values of a matrix with the same pattern and type, or keeps the old if a pivot is 0. */
 RSBG_API rsbg_status rsbg_triangle_update(rsbg_triangle *triangle, const rsbg_matrix *matrix,
                                           rsbg_error *error);
 RSBG_API void rsbg_triangle_free(rsbg_triangle *triangle);
+
+/* The `seconds` of a solve with such a triangle, for the options `op`, `vectors` and `threads`. */
+RSBG_API rsbg_status rsbg_triangle_predict(rsbg_record **out, const rsbg_matrix *matrix,
+                                           unsigned flags, const rsbg_profile *profile,
+                                           const rsbg_options *options, rsbg_error *error);
 
 /* Solves op(T) x = b, on the CPU; x may be b. */
 RSBG_API rsbg_status rsbg_spsv(rsbg_triangle *triangle, rsbg_transpose op, const void *b, void *x,

@@ -9,8 +9,7 @@ static bool solve_as(rsb_trans_t op, const struct rsb_mtx_t *t, const struct tas
 {
     if (task->vectors == 1)
         return !rsb_spsv(op, &task->one, t, task->x, 1, task->y, 1);
-    return !rsb_spsm(op, &task->one, t, task->vectors,
-                     task->order ? RSB_FLAG_WANT_ROW_MAJOR_ORDER : RSB_FLAG_WANT_COLUMN_MAJOR_ORDER,
+    return !rsb_spsm(op, &task->one, t, task->vectors, RSB_FLAG_WANT_COLUMN_MAJOR_ORDER,
                      &task->zero, task->x, (rsb_nnz_idx_t)task->ldx, task->y,
                      (rsb_nnz_idx_t)task->ldy);
 }
@@ -46,6 +45,8 @@ void enter_librsb_solves(struct race *race)
 {
     static bool started;
     const struct task *task = race->task;
+    if (task->order == RSBG_ROW_MAJOR) /* for which librsb 1.3 gives wrong solutions */
+        return;
     if (!started && rsb_lib_init(RSB_NULL_INIT_OPTIONS) != RSB_ERR_NO_ERROR)
         errx(EXIT_FAILURE, "librsb does not start");
     started = true;

@@ -4,6 +4,7 @@
 #include "../cpu/support.h"
 
 #include <omp.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static bool solve(void *state, const struct task *task)
@@ -15,6 +16,21 @@ static bool solve(void *state, const struct task *task)
 static void destroy(void *state)
 {
     rsbg_triangle_free(state);
+}
+
+static void predict(struct contender *ours, const rsbg_matrix *matrix, const struct task *task,
+                    const rsbg_profile *profile, rsbg_options *options)
+{
+    char vectors[16];
+    rsbg_record *prediction;
+    rsbg_error error;
+    snprintf(vectors, sizeof vectors, "%d", task->vectors);
+    require(rsbg_options_set(options, "vectors", vectors, &error), &error);
+    require(rsbg_options_set(options, "op", task->op ? "transposed" : "plain", &error), &error);
+    require(rsbg_triangle_predict(&prediction, matrix, 0, profile, options, &error), &error);
+    ours->predicted_seconds = rsbg_record_number(prediction, "seconds");
+    ours->threads = (int)rsbg_record_number(prediction, "threads");
+    rsbg_record_free(prediction);
 }
 
 void enter_triangle(struct race *race, enum role role, const char *threads,
@@ -35,7 +51,8 @@ void enter_triangle(struct race *race, enum role role, const char *threads,
     require(rsbg_triangle_create(&triangle, matrix, 0, options, &error), &error);
     ours.setup_seconds = omp_get_wtime() - start;
     ours.state = triangle;
-    (void)profile;
+    if (role == ROLE_PLAN)
+        predict(&ours, matrix, race->task, profile, options);
     race_enter(race, &ours);
     rsbg_matrix_free(matrix);
     rsbg_options_free(options);

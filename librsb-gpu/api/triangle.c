@@ -3,6 +3,30 @@
 #include "api/vectors.h"
 #include "base/error.h"
 #include "machine/machine.h"
+#include "plan/solve.h"
+
+static rsbg_status check_triangle(const rsbg_matrix *matrix, unsigned flags, rsbg_error *error)
+{
+    if (flags & ~(unsigned)(RSBG_UPPER | RSBG_UNIT_DIAGONAL))
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "a triangle takes no flags but RSBG_UPPER and RSBG_UNIT_DIAGONAL");
+    if (matrix->pattern.rows != matrix->pattern.cols)
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "a solve needs a square matrix, not %d by %d",
+                    matrix->pattern.rows, matrix->pattern.cols);
+    return RSBG_OK;
+}
+
+rsbg_status rsbg_triangle_predict(rsbg_record **out, const rsbg_matrix *matrix, unsigned flags,
+                                  const rsbg_profile *profile, const rsbg_options *options,
+                                  rsbg_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(matrix, error);
+    TRY(check_triangle(matrix, flags, error));
+    return predict_solve(out, matrix, flags & RSBG_UPPER, profile, options_or_defaults(options),
+                         error);
+}
 
 rsbg_status rsbg_triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix, unsigned flags,
                                  const rsbg_options *options, rsbg_error *error)
@@ -10,12 +34,7 @@ rsbg_status rsbg_triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix,
     REQUIRE(out, error);
     *out = NULL;
     REQUIRE(matrix, error);
-    if (flags & ~(unsigned)(RSBG_UPPER | RSBG_UNIT_DIAGONAL))
-        return FAIL(error, RSBG_ERROR_ARGUMENT,
-                    "a triangle takes no flags but RSBG_UPPER and RSBG_UNIT_DIAGONAL");
-    if (matrix->pattern.rows != matrix->pattern.cols)
-        return FAIL(error, RSBG_ERROR_ARGUMENT, "a solve needs a square matrix, not %d by %d",
-                    matrix->pattern.rows, matrix->pattern.cols);
+    TRY(check_triangle(matrix, flags, error));
     struct triangle_form form = {.upper = flags & RSBG_UPPER,
                                  .unit_diagonal = flags & RSBG_UNIT_DIAGONAL};
     return triangle_create(out, matrix, form, machine_threads(options_or_defaults(options)), error);

@@ -86,8 +86,34 @@ static void show(const rsbg_record *ranking, int64_t top)
     print_block_size(rsbg_record_get(advice, "gebsr"), "GEBSR", "rocSPARSE");
 }
 
+static rsbg_status predict_solve(const struct call *call, const char *part, rsbg_error *error)
+{
+    bool upper = strcmp(part, "upper") == 0;
+    if (!upper && strcmp(part, "lower") != 0)
+        return fail(error, RSBG_ERROR_ARGUMENT, "--solve takes lower or upper, not '%s'", part);
+    if (call_flag(call, "device") && strcmp(call_flag(call, "device"), "cpu") != 0)
+        return fail(error, RSBG_ERROR_ARGUMENT, "solves run on the CPU only");
+    rsbg_profile *profile = NULL;
+    rsbg_matrix *matrix = NULL;
+    rsbg_record *prediction = NULL;
+    rsbg_status status = call_profile(&profile, call, error);
+    if (status == RSBG_OK)
+        status = call_matrix(&matrix, call, 0, error);
+    if (status == RSBG_OK)
+        status = rsbg_triangle_predict(&prediction, matrix, upper ? RSBG_UPPER : 0, profile,
+                                       call->options, error);
+    if (status == RSBG_OK)
+        status = print_record(call, prediction, NULL, error);
+    rsbg_record_free(prediction);
+    rsbg_matrix_free(matrix);
+    rsbg_profile_free(profile);
+    return status;
+}
+
 static rsbg_status run(const struct call *call, rsbg_error *error)
 {
+    if (call_flag(call, "solve"))
+        return predict_solve(call, call_flag(call, "solve"), error);
     return rank_and_print(call, rsbg_predict, show, error);
 }
 
@@ -100,6 +126,9 @@ const struct command predict_command = {
     .least_arguments = 1,
     .most_arguments = 1,
     .shared_flags = PLANNING_FLAGS "json csv",
-    .flags = (const struct flag[]){TOP_FLAG, {0}},
+    .flags = (const struct flag[]){TOP_FLAG,
+                                   {"solve", "PART",
+                                    .help = "Predict a triangular solve instead [lower, upper]"},
+                                   {0}},
     .run = run,
 };

@@ -5,6 +5,7 @@
 #include "base/scalar.h"
 #include "measure/probe.h"
 #include "plan/cpu.h"
+#include "plan/solve.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -170,6 +171,7 @@ static rsbg_status train_type(struct trainer *trainer, rsbg_type type, double de
 {
     bool quick = trainer->options->quick;
     TRY(train_regime(trainer, type, REGIME_CACHE, part_of(deadline, 0.6), error));
+    TRY(train_solves(trainer, type, part_of(deadline, 0.08), error));
     TRY(train_regime(trainer, type, REGIME_MEMORY, part_of(deadline, quick ? 0.4 : 0.75), error));
     TRY(calibration_fit(trainer->calibration, error));
     char name[NAME_SIZE];

@@ -8,8 +8,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* In work. */
-enum { LARGEST_QUOTA = 1 << 15, SMALLEST_QUOTA = 1 << 9, MEETING_WORK = 500, FORK_WORK = 4000 };
+/* In work. At a crossing, a part of x must pass from one lane's cache to another's. */
+enum { LARGEST_QUOTA = 1 << 15, SMALLEST_QUOTA = 1 << 9, LEAST_LANE_WORK = 1 << 14 };
+enum { MEETING_WORK = 1000, CROSSING_WORK = 6 };
+
+/* Lanes must promise a span below this. */
+static const double worthwhile_span = 0.88;
 
 enum { LONGEST_SORTED_ROW = 63 };
 
@@ -25,7 +29,7 @@ struct dealer {
     int64_t quota;
     uint64_t *seats; /* of each row: its cell, above its depth in 32 bits */
     struct cell *cells;
-    int64_t steps, capacity;
+    int64_t steps, capacity, crossings;
 };
 
 static int64_t cell_of(uint64_t seat)
@@ -86,63 +90,92 @@ static uint64_t find_seat(struct dealer *dealer, int32_t row, int64_t preferred)
     return barred ? (uint64_t)open_cell(dealer, step + 1, preferred) << 32 : latest + 1;
 }
 
-/* `*time` is in work, and infinite if the steps get too many to be of use. */
-static rsbg_status deal(struct dealer *dealer, int lanes, int64_t quota, double *time,
+static bool lanes_differ(const struct dealer *dealer, int64_t cell, int64_t other)
+{
+    return cell != other && (int32_t)(cell - other) % dealer->lanes != 0;
+}
+
+/* With the row before, which is in cell `last`, and with the farthest dependency. */
+static int crossings_of(const struct dealer *dealer, int32_t row, int64_t last)
+{
+    const struct pattern *pattern = &dealer->graph->pattern;
+    int64_t begin = pattern->row_start[row], end = pattern->row_start[row + 1];
+    int32_t far = begin == end ? row : pattern->columns[dealer->graph->backward ? end - 1 : begin];
+    int64_t cell = cell_of(dealer->seats[row]);
+    return lanes_differ(dealer, cell, last) +
+           lanes_differ(dealer, cell, cell_of(dealer->seats[far]));
+}
+
+static int64_t work_of(const struct dependencies *graph)
+{
+    return solve_work(graph->pattern.rows, pattern_entries(&graph->pattern));
+}
+
+static struct outline outline_of(const struct dealer *dealer)
+{
+    struct outline outline = {dealer->lanes, dealer->steps, .span = 1};
+    int64_t time = FORK_WORK + CROSSING_WORK * dealer->crossings / dealer->lanes;
+    for (int64_t step = 0; step < dealer->steps; step++) {
+        const struct cell *cells = dealer->cells + step * dealer->lanes;
+        int64_t longest = 0;
+        for (int lane = 0; lane < dealer->lanes; lane++) {
+            longest = max64(longest, cells[lane].load);
+            outline.levels += cells[lane].depth;
+        }
+        time += longest + MEETING_WORK;
+    }
+    if (dealer->lanes > 1)
+        outline.span = (double)time / (double)work_of(dealer->graph);
+    return outline;
+}
+
+/* Gives up, with an infinite span, once the meetings alone take longer than one lane would. */
+static rsbg_status deal(struct outline *outline, struct dealer *dealer, int lanes, int64_t quota,
                         rsbg_error *error)
 {
     const struct pattern *pattern = &dealer->graph->pattern;
-    int64_t work = solve_work(pattern->rows, pattern_entries(pattern)), last = 0;
-    int64_t most_steps = lanes == 1 ? INT32_MAX : min64(work / MEETING_WORK + 2, INT32_MAX / lanes);
-    *time = INFINITY;
+    int64_t most_steps = min64(work_of(dealer->graph) / MEETING_WORK, INT32_MAX / lanes), last = 0;
+    outline->span = INFINITY;
     dealer->lanes = lanes;
     dealer->quota = quota;
-    dealer->steps = 0;
-    for (int32_t n = 0; n <= pattern->rows && dealer->steps < most_steps; n++) {
+    dealer->steps = dealer->crossings = 0;
+    for (int32_t n = 0;; n++) {
         if (last >= (dealer->steps - 1) * lanes && !add_step(dealer))
             return OUT_OF_MEMORY(error, "a solve's schedule");
+        if (lanes > 1 && dealer->steps > most_steps)
+            return RSBG_OK;
         if (n == pattern->rows)
             break;
         int32_t row = dealer->graph->backward ? pattern->rows - 1 - n : n;
         uint64_t seat = dealer->seats[row] = find_seat(dealer, row, last);
+        dealer->crossings += lanes > 1 ? crossings_of(dealer, row, last) : 0;
         struct cell *cell = &dealer->cells[last = cell_of(seat)];
         cell->load += solve_work(1, pattern_row_length(pattern, row));
         cell->depth = (int32_t)max64(cell->depth, (int32_t)seat + 1);
     }
-    if (dealer->steps-- >= most_steps)
-        return RSBG_OK;
-    *time = 0;
-    for (int64_t step = 0; step < dealer->steps; step++) {
-        int64_t longest = 0;
-        for (int lane = 0; lane < lanes; lane++)
-            longest = max64(longest, dealer->cells[step * lanes + lane].load);
-        *time += (double)(longest + MEETING_WORK);
-    }
+    dealer->steps--;
+    *outline = outline_of(dealer);
     return RSBG_OK;
 }
 
 /* Large cells meet seldom, and small ones find more to do at once. Leaves the best deal made. */
-static rsbg_status deal_best(struct dealer *dealer, int lanes, double *span, rsbg_error *error)
+static rsbg_status deal_best(struct outline *outline, struct dealer *dealer, int threads,
+                             rsbg_error *error)
 {
-    const struct pattern *pattern = &dealer->graph->pattern;
-    int64_t work = solve_work(pattern->rows, pattern_entries(pattern)), best_quota = 0;
-    double best = INFINITY, time;
-    for (int64_t quota = min64(LARGEST_QUOTA, work / (4 * (int64_t)lanes));
-         lanes > 1 && quota >= SMALLEST_QUOTA; quota /= 4) {
-        if (best <= (double)work / lanes * (1.1 + (double)MEETING_WORK / (double)quota))
+    int64_t work = work_of(dealer->graph), best_quota = 0;
+    int lanes = (int)clamp64(work / LEAST_LANE_WORK, 1, threads);
+    double best = worthwhile_span;
+    for (int64_t quota = min64(LARGEST_QUOTA, work / lanes / 4);
+         lanes > 1 && quota >= SMALLEST_QUOTA; quota /= 3) {
+        if (best * lanes <= 1.1 + (double)MEETING_WORK / (double)quota)
             break;
-        TRY(deal(dealer, lanes, quota, &time, error));
-        best_quota = time < best ? quota : best_quota;
-        best = fmin(best, time);
+        TRY(deal(outline, dealer, lanes, quota, error));
+        best_quota = outline->span < best ? quota : best_quota;
+        best = fmin(best, outline->span);
     }
-    *span = best / (double)max64(work, 1);
-    if (lanes_pay(*span, work) && best_quota != dealer->quota)
-        TRY(deal(dealer, lanes, best_quota, &time, error));
-    return RSBG_OK;
-}
-
-bool lanes_pay(double span, int64_t work)
-{
-    return span * (double)work + FORK_WORK < 0.75 * (double)work;
+    if (!best_quota)
+        return deal(outline, dealer, 1, LARGEST_QUOTA, error);
+    return best_quota == dealer->quota ? RSBG_OK : deal(outline, dealer, lanes, best_quota, error);
 }
 
 /* Within a cell rows go by depth, so that neighbours do not wait for each other's results, and
@@ -178,16 +211,13 @@ static rsbg_status order_rows(struct schedule *schedule, const struct dealer *de
     return status;
 }
 
-static rsbg_status fill_schedule(struct schedule *schedule, struct dealer *dealer, double span,
+static rsbg_status fill_schedule(struct schedule *schedule, const struct dealer *dealer,
                                  int threads, rsbg_error *error)
 {
-    const struct pattern *pattern = &dealer->graph->pattern;
-    if (!lanes_pay(span, solve_work(pattern->rows, pattern_entries(pattern))))
-        TRY(deal(dealer, 1, LARGEST_QUOTA, &span, error));
     *schedule =
         (struct schedule){dealer->lanes, dealer->steps,
                           allocate(dealer->steps * dealer->lanes + 1, sizeof(int32_t)), NULL};
-    int32_t *keys = allocate(pattern->rows, 2 * sizeof *keys);
+    int32_t *keys = allocate(dealer->graph->pattern.rows, 2 * sizeof *keys);
     rsbg_status status;
     if (keys && schedule->cell_start)
         status = order_rows(schedule, dealer, keys, threads, error);
@@ -197,16 +227,16 @@ static rsbg_status fill_schedule(struct schedule *schedule, struct dealer *deale
     return status;
 }
 
-/* Without a schedule to fill, it finds the span alone. */
-static rsbg_status plan_lanes(struct schedule *schedule, double *span,
+/* Without a schedule to fill, it finds the outline alone. */
+static rsbg_status plan_lanes(struct schedule *schedule, struct outline *outline,
                               const struct dependencies *graph, int threads, rsbg_error *error)
 {
     struct dealer dealer = {graph, .seats = allocate(graph->pattern.rows, sizeof *dealer.seats)};
     if (!dealer.seats)
         return OUT_OF_MEMORY(error, "a solve's schedule");
-    rsbg_status status = deal_best(&dealer, threads, span, error);
+    rsbg_status status = deal_best(outline, &dealer, threads, error);
     if (status == RSBG_OK && schedule)
-        status = fill_schedule(schedule, &dealer, *span, threads, error);
+        status = fill_schedule(schedule, &dealer, threads, error);
     free(dealer.seats);
     free(dealer.cells);
     return status;
@@ -215,15 +245,15 @@ static rsbg_status plan_lanes(struct schedule *schedule, double *span,
 rsbg_status schedule_create(struct schedule *schedule, const struct dependencies *graph,
                             int threads, rsbg_error *error)
 {
-    double span;
+    struct outline outline;
     *schedule = (struct schedule){0};
-    return plan_lanes(schedule, &span, graph, threads, error);
+    return plan_lanes(schedule, &outline, graph, threads, error);
 }
 
-rsbg_status schedule_span(double *span, const struct dependencies *graph, int threads,
-                          rsbg_error *error)
+rsbg_status schedule_outline(struct outline *outline, const struct dependencies *graph, int threads,
+                             rsbg_error *error)
 {
-    return plan_lanes(NULL, span, graph, threads, error);
+    return plan_lanes(NULL, outline, graph, threads, error);
 }
 
 void schedule_destroy(struct schedule *schedule)

@@ -20,24 +20,29 @@ struct schedule {
     int32_t *order;      /* the rows, in an order that is also right for one thread */
 };
 
-/* Uses one lane, or `threads` if that promises to be faster. */
-rsbg_status schedule_create(struct schedule *schedule, const struct dependencies *graph,
-                            int threads, rsbg_error *error);
-void schedule_destroy(struct schedule *schedule);
-
-/* The share of one lane's time that `threads` lanes promise to take, their waits included. */
-rsbg_status schedule_span(double *span, const struct dependencies *graph, int threads,
-                          rsbg_error *error);
-
-/* Work is counted in entries, and a row costs this many besides its own. */
-enum { ROW_WORK = 3 };
+/* Work is counted in entries. A row costs some besides its own, and so does starting threads. */
+enum { ROW_WORK = 3, FORK_WORK = 6000 };
 
 static inline int64_t solve_work(int64_t rows, int64_t entries)
 {
     return ROW_WORK * rows + entries;
 }
 
-/* Whether lanes gain enough to be worth a team, and the traffic between its caches. */
-bool lanes_pay(double span, int64_t work);
+/* What the time of a schedule depends on. */
+struct outline {
+    int lanes;
+    int64_t steps;
+    int64_t levels; /* the longest chains of dependencies in all cells together */
+    double span;    /* its time, waits included, over that of one lane */
+};
+
+/* Uses as many lanes, up to `threads`, as promise to be of use. */
+rsbg_status schedule_create(struct schedule *schedule, const struct dependencies *graph,
+                            int threads, rsbg_error *error);
+void schedule_destroy(struct schedule *schedule);
+
+/* Of the schedule that would be made. */
+rsbg_status schedule_outline(struct outline *outline, const struct dependencies *graph, int threads,
+                             rsbg_error *error);
 
 #endif

@@ -6,8 +6,12 @@
 
 #include <omp.h>
 #include <sched.h>
+#include <string.h>
 
-enum { GROUP = 4, ENTRIES_AHEAD = 256, ROWS_AHEAD = 32, SPINS_BEFORE_YIELDING = 4096 };
+enum { GROUP = 4, WIDE_GROUP = 8, SPINS_BEFORE_YIELDING = 4096 };
+
+/* Prefetching slows a triangle that stays in the caches. */
+enum { CACHED_ENTRIES = 1 << 19, ENTRIES_AHEAD = 256, ROWS_AHEAD = 32 };
 
 /* Element i of vector v lies at i · step + v · gap. */
 struct vectors {
@@ -69,6 +73,28 @@ static void run_lanes(struct sweep *sweep, const struct vectors *vectors, int th
     }
 }
 
+/* Threads that take vectors of their own never wait for each other, but each reads the whole
+ * triangle. By rows, they need a cache line each. Returns 1 where the lanes serve better. */
+static int vector_sharers(const struct sweep *sweep, const struct product *system)
+{
+    int lanes = sweep->schedule.lanes;
+    int64_t least = system->order == RSBG_ROW_MAJOR ? CACHE_LINE / (int64_t)type_size(sweep->type)
+                    : lanes > 1                     ? GROUP
+                                                    : 1;
+    int64_t sharers = min64(system->vectors / least, sweep->threads);
+    int64_t work = solve_work(sweep->rows.rows, pattern_entries(&sweep->rows));
+    return sharers >= lanes && work * least > 2 * FORK_WORK ? (int)sharers : 1;
+}
+
+static void run_share(struct sweep *sweep, struct vectors vectors, int part, int parts)
+{
+    int64_t first = share_start(vectors.count, part, parts), size = (int64_t)type_size(sweep->type);
+    vectors.b = (const char *)vectors.b + first * vectors.b_gap * size;
+    vectors.x = (char *)vectors.x + first * vectors.x_gap * size;
+    vectors.count = share_start(vectors.count, part + 1, parts) - first;
+    run_lanes(sweep, &vectors, 0, 1);
+}
+
 void sweep_solve(struct sweep *sweep, const struct product *system)
 {
     const struct vectors vectors = {.b = system->x,
@@ -79,13 +105,18 @@ void sweep_solve(struct sweep *sweep, const struct product *system)
                                     .x_step = element_offset(system->order, system->ldy, 1, 0),
                                     .x_gap = element_offset(system->order, system->ldy, 0, 1),
                                     .sign = system->op == RSBG_CONJ_TRANS ? -1 : 1};
-    int lanes = sweep->schedule.lanes;
-    if (lanes == 1 || omp_get_active_level() >= omp_get_max_active_levels()) {
-        run_lanes(sweep, &vectors, 0, 1);
-        return;
-    }
-    for (int lane = 0; lane < lanes; lane++)
-        atomic_store_explicit(&sweep->milestones[lane].steps, 0, memory_order_relaxed);
+    bool may_fork = omp_get_active_level() < omp_get_max_active_levels();
+    int sharers = may_fork ? vector_sharers(sweep, system) : 1, lanes = sweep->schedule.lanes;
+    if (sharers > 1) {
+#pragma omp parallel for num_threads(sharers)
+        for (int part = 0; part < sharers; part++)
+            run_share(sweep, vectors, part, sharers);
+    } else if (lanes > 1 && may_fork) {
+        for (int lane = 0; lane < lanes; lane++)
+            atomic_store_explicit(&sweep->milestones[lane].steps, 0, memory_order_relaxed);
 #pragma omp parallel num_threads(lanes)
-    run_lanes(sweep, &vectors, omp_get_thread_num(), omp_get_num_threads());
+        run_lanes(sweep, &vectors, omp_get_thread_num(), omp_get_num_threads());
+    } else {
+        run_lanes(sweep, &vectors, 0, 1);
+    }
 }

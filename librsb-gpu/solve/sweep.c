@@ -33,7 +33,7 @@ rsbg_status sweep_create(struct sweep *sweep, const struct dependencies *graph,
 {
     int32_t rows = graph->pattern.rows;
     int64_t count = pattern_entries(&graph->pattern) + rows;
-    *sweep = (struct sweep){.type = matrix->type};
+    *sweep = (struct sweep){.type = matrix->type, .threads = threads};
     TRY(schedule_create(&sweep->schedule, graph, threads, error));
     sweep->values = allocate(count, type_size(matrix->type));
     sweep->milestones = allocate(sweep->schedule.lanes, sizeof *sweep->milestones);

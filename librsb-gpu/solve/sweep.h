@@ -16,6 +16,7 @@ struct milestone {
 
 struct sweep {
     rsbg_type type;
+    int threads;
     struct schedule schedule;
     struct pattern rows;
     void *values;

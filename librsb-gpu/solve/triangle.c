@@ -1,47 +1,59 @@
 #include "solve/triangle.h"
 
 #include "base/error.h"
+#include "matrix/rows.h"
 #include "matrix/typed.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-struct window {
+struct half {
     const struct pattern *pattern;
-    struct row_range rows;
     bool upper;
     struct indices source;
 };
 
-static int64_t write_dependencies(const void *context, int32_t place, int32_t *columns, int64_t at)
+static int64_t write_dependencies(const void *context, int32_t row, int32_t *columns, int64_t at)
 {
-    const struct window *window = context;
-    const struct pattern *pattern = window->pattern;
-    int32_t row = window->rows.begin + place;
-    int32_t low = window->upper ? row + 1 : window->rows.begin;
-    int32_t high = window->upper ? window->rows.end : row;
+    const struct half *half = context;
+    const struct pattern *pattern = half->pattern;
     int64_t begin = pattern->row_start[row], end = pattern->row_start[row + 1];
-    if (low > 0)
-        begin = first_column_from(pattern->columns, begin, end, low);
-    if (high < pattern->cols)
-        end = first_column_from(pattern->columns, begin, end, high);
+    if (half->upper)
+        begin = first_column_from(pattern->columns, begin, end, row + 1);
+    else
+        end = first_column_from(pattern->columns, begin, end, row);
     for (int64_t k = begin; columns && k < end; k++) {
-        columns[at + k - begin] = pattern->columns[k] - window->rows.begin;
-        index_set(window->source, at + k - begin, k);
+        columns[at + k - begin] = pattern->columns[k];
+        index_set(half->source, at + k - begin, k);
     }
     return at + end - begin;
 }
 
-rsbg_status dependencies_of(struct dependencies *graph, struct indices *source,
-                            const struct pattern *pattern, struct row_range rows, bool upper,
-                            int threads, rsbg_error *error)
+/* Entry k of the graph is entry source[k] of `pattern`. `source` may be NULL, and is the caller's
+ * to free. */
+static rsbg_status dependencies_of(struct dependencies *graph, struct indices *source,
+                                   const struct pattern *pattern, bool upper, int threads,
+                                   rsbg_error *error)
 {
     *graph = (struct dependencies){.backward = upper};
     if (source && !indices_allocate(source, pattern_entries(pattern), pattern_entries(pattern)))
         return OUT_OF_MEMORY(error, "a triangle");
-    struct window window = {pattern, rows, upper, source ? *source : (struct indices){0}};
-    return pattern_from_rows(&graph->pattern, rows.end - rows.begin, rows.end - rows.begin,
-                             write_dependencies, &window, threads, error);
+    struct half half = {pattern, upper, source ? *source : (struct indices){0}};
+    return pattern_from_rows(&graph->pattern, pattern->rows, pattern->rows, write_dependencies,
+                             &half, threads, error);
+}
+
+rsbg_status triangle_dependencies(struct dependencies *graph, const struct pattern *pattern,
+                                  bool upper, bool transposed, int threads, rsbg_error *error)
+{
+    TRY(dependencies_of(graph, NULL, pattern, upper, threads, error));
+    if (!transposed)
+        return RSBG_OK;
+    struct pattern plain = graph->pattern;
+    graph->backward = !upper;
+    rsbg_status status = pattern_transpose(&graph->pattern, NULL, &plain, threads, error);
+    pattern_destroy(&plain);
+    return status;
 }
 
 static bool is_finite(double complex number)
@@ -112,8 +124,7 @@ static rsbg_status build(rsbg_triangle *triangle, const rsbg_matrix *matrix,
     struct dependencies graph;
     struct indices source = {0};
     rsbg_status status =
-        dependencies_of(&graph, &source, &matrix->pattern, (struct row_range){0, triangle->rows},
-                        form.upper, triangle->threads, error);
+        dependencies_of(&graph, &source, &matrix->pattern, form.upper, triangle->threads, error);
     if (status == RSBG_OK)
         status = sweep_create(&triangle->plain, &graph, source, matrix, triangle->threads, error);
     if (status == RSBG_OK && !form.plain_only)

@@ -2,7 +2,6 @@
 #ifndef RSBG_SOLVE_TRIANGLE_H
 #define RSBG_SOLVE_TRIANGLE_H
 
-#include "matrix/rows.h"
 #include "solve/sweep.h"
 
 struct rsbg_triangle {
@@ -33,10 +32,8 @@ static inline void triangle_solve(rsbg_triangle *triangle, const struct product 
     sweep_solve(system->op == RSBG_NO_TRANS ? &triangle->plain : &triangle->transposed, system);
 }
 
-/* The strict triangle of the square window on the diagonal that `rows` span. Its entry k is entry
- * source[k] of `pattern`; `source` may be NULL, and is the caller's to free. */
-rsbg_status dependencies_of(struct dependencies *graph, struct indices *source,
-                            const struct pattern *pattern, struct row_range rows, bool upper,
-                            int threads, rsbg_error *error);
+/* What a solve with that part of `pattern` waits for. The graph's pattern is the caller's. */
+rsbg_status triangle_dependencies(struct dependencies *graph, const struct pattern *pattern,
+                                  bool upper, bool transposed, int threads, rsbg_error *error);
 
 #endif

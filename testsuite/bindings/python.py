@@ -73,6 +73,26 @@ class Products(unittest.TestCase):
             assert_array_equal(list(pool.map(rsb_gpu.Plan(a).matvec, xs)), (a @ xs.T).T)
 
 
+class Solves(unittest.TestCase):
+    def test_either_part_in_every_type_and_operation(self):
+        for dtype in (np.float32, np.float64, np.complex64, np.complex128):
+            b = sparse(50, 50, dtype)
+            a = sp.csr_matrix(b - sp.diags(b.diagonal() - 2), dtype=dtype)
+            for lower, part in ((True, sp.tril(a)), (False, sp.triu(a))):
+                inverse = rsb_gpu.TriangularInverse(a, lower)
+                for ours, t in ((inverse, part), (inverse.T, part.T), (inverse.H, part.conj().T)):
+                    for x in (integers(50, dtype), integers((50, 9), dtype)):
+                        assert_array_equal(ours @ (t @ x), x)
+
+    def test_a_unit_diagonal_and_new_values(self):
+        a, x = sp.tril(sparse(50), -1, "csr"), integers(50)
+        self.assertRaisesRegex(rsb_gpu.Error, "pivot in row 0", rsb_gpu.TriangularInverse, a)
+        inverse = rsb_gpu.TriangularInverse(a, unit_diagonal=True)
+        inverse.update(2 * a)
+        assert_array_equal(inverse @ (2 * a @ x + x), x)
+        self.assertEqual(inverse.predict()["entries"], a.nnz + 50)
+
+
 class Choices(unittest.TestCase):
     def test_the_plan_is_the_predicted_or_the_pinned_variant(self):
         a = sparse()

@@ -1,11 +1,14 @@
 /* Each solution is multiplied back by a plain loop over the matrix. */
 #include "unit.h"
 
-#include "base/options.h"
+#include "base/arithmetic.h"
 #include "base/random.h"
 #include "matrix/generate.h"
 #include "matrix/typed.h"
+#include "model/solve_cost.h"
+#include "plan/solve.h"
 #include "solve/triangle.h"
+#include "store/profile.h"
 
 #include <math.h>
 #include <omp.h>
@@ -116,14 +119,15 @@ TEST(every_type_triangle_operation_and_layout_solves)
         unsigned flags = (n & 16 ? RSBG_UPPER : 0) | (n & 32 ? RSBG_UNIT_DIAGONAL : 0);
         struct system system = system_of(recipe, flags, 2);
         for (int form = 0; form < 3 * 2 * 2 * 2; form++)
-            assert_solves(&system, form % 3, form / 3 % 2, form / 6 % 2 ? 6 : 1, form / 12);
+            assert_solves(&system, form % 3, form / 3 % 2, form / 6 % 2 ? 15 : 1, form / 12);
         system_destroy(system);
     }
 }
 
 TEST(lanes_solve_large_triangles)
 {
-    static const enum graph graphs[] = {GRAPH_RANDOM, GRAPH_STENCIL, GRAPH_POWER_LAW, GRAPH_STENCIL};
+    static const enum graph graphs[] = {GRAPH_RANDOM, GRAPH_STENCIL, GRAPH_POWER_LAW,
+                                        GRAPH_STENCIL};
     for (int n = 0; n < 8; n++) {
         struct recipe recipe = {graphs[n % 4], n % 3 ? RSBG_DOUBLE : RSBG_FLOAT_COMPLEX,
                                 .rows = 60000, .degree = 7};
@@ -136,12 +140,23 @@ TEST(lanes_solve_large_triangles)
     }
 }
 
-TEST(a_chain_keeps_to_one_lane)
+TEST(a_chain_keeps_to_one_lane_and_shares_out_its_vectors)
 {
     struct system system =
-        system_of((struct recipe){GRAPH_STENCIL, .rows = 100000, .degree = 3}, 0, 4);
+        system_of((struct recipe){GRAPH_STENCIL, RSBG_DOUBLE, .rows = 20000, .degree = 3}, 0, 4);
     assert_int_equal(system.triangle->plain.schedule.lanes, 1);
     assert_solves(&system, RSBG_NO_TRANS, RSBG_COL_MAJOR, 1, false);
+    assert_solves(&system, RSBG_NO_TRANS, RSBG_COL_MAJOR, 7, false);
+    assert_solves(&system, RSBG_TRANS, RSBG_ROW_MAJOR, 19, true);
+    system_destroy(system);
+}
+
+TEST(a_triangle_beyond_the_caches_solves)
+{
+    struct system system =
+        system_of((struct recipe){GRAPH_STENCIL, .rows = 50000, .degree = 27}, 0, 2);
+    assert_true(pattern_entries(&system.triangle->plain.rows) > 1 << 19);
+    assert_solves(&system, RSBG_TRANS, RSBG_COL_MAJOR, 1, true);
     system_destroy(system);
 }
 
@@ -168,11 +183,16 @@ TEST(any_team_gives_the_same_bits)
     system_destroy(parallel);
 }
 
-TEST(new_values_are_taken_unless_a_pivot_is_zero)
+TEST(new_and_scaled_values_are_taken_unless_a_pivot_is_zero)
 {
     struct recipe recipe = {GRAPH_DENSE, RSBG_DOUBLE, .rows = 20};
     struct system system = system_of(recipe, RSBG_UPPER, 1);
+    double *weights = right_hand_sides(RSBG_DOUBLE, 20);
+    for (int i = 0; i < 20; i++)
+        weights[i] += 1;
     tame_values(system.matrix, 2);
+    assert_ok(rsbg_matrix_scale(system.matrix, weights, NULL, NULL));
+    free(weights);
     assert_ok(rsbg_triangle_update(system.triangle, system.matrix, NULL));
     rsbg_matrix *singular;
     rsbg_triangle *none;
@@ -189,16 +209,70 @@ TEST(new_values_are_taken_unless_a_pivot_is_zero)
     system_destroy(system);
 }
 
+/* ---- The model ---- */
+
+static double predicted(const struct system *system, const rsbg_profile *profile,
+                        rsbg_options options, const char *key)
+{
+    rsbg_record *prediction;
+    assert_ok(
+        rsbg_triangle_predict(&prediction, system->matrix, system->flags, profile, &options, NULL));
+    double number = rsbg_record_number(prediction, key);
+    rsbg_record_free(prediction);
+    return number;
+}
+
+TEST(the_predicted_schedule_is_the_built_one)
+{
+    for (int n = 0; n < 4; n++) {
+        struct recipe recipe = {GRAPH_POWER_LAW, .rows = n ? 30000 : 0, .degree = 7};
+        struct system system = system_of(recipe, RSBG_UNIT_DIAGONAL | (n < 2 ? 0 : RSBG_UPPER), 3);
+        const rsbg_options options = {.threads = 3, .op = n % 2};
+        const struct sweep *sweep = n % 2 ? &system.triangle->transposed : &system.triangle->plain;
+        assert_true(predicted(&system, NULL, options, "threads") == sweep->schedule.lanes);
+        assert_true(predicted(&system, NULL, options, "steps") == (double)sweep->schedule.steps);
+        assert_true(predicted(&system, NULL, options, "entries") ==
+                    (double)pattern_entries(&sweep->rows));
+        assert_int_equal(predicted(&system, NULL, options, "seconds") > 0, n > 0);
+        system_destroy(system);
+    }
+}
+
+TEST(training_gives_the_curves_that_predictions_follow)
+{
+    if (fit_check_available(NULL) != RSBG_OK)
+        skip();
+    const rsbg_options options = {.threads = 1, .quick = true};
+    struct device device;
+    assert_ok(device_open_cpu(&device, &options, NULL));
+    struct calibration calibration = {.identity = device.identity};
+    struct trainer trainer = {&options, &device, .calibration = &calibration, .deadline = INFINITY};
+    assert_ok(train_solves(&trainer, RSBG_FLOAT_COMPLEX, INFINITY, NULL));
+    assert_ok(calibration_fit(&calibration, NULL));
+    const struct curve_key key = solve_curve_key(SOLVE_CHAIN, RSBG_FLOAT_COMPLEX, REGIME_CACHE);
+    struct curve *chain = (struct curve *)calibration_curve(&calibration, &key);
+    assert_true(chain && chain->sample_count == 5);
+    chain->alpha = 1e-3;
+    chain->beta = 0;
+    const rsbg_profile profile = {.calibrations = &calibration, .count = 1};
+    struct system system = system_of((struct recipe){GRAPH_DENSE, key.type, .rows = 30}, 0, 1);
+    assert_float_equal(predicted(&system, &profile, options, "mflops"), 1e-3, 1e-8);
+    system_destroy(system);
+    calibration_destroy(&calibration);
+}
+
 TEST(wrong_calls_are_refused)
 {
     struct system system = system_of((struct recipe){GRAPH_DENSE, RSBG_DOUBLE, .rows = 4}, 0, 1);
     rsbg_matrix *other;
     rsbg_triangle *none;
+    rsbg_record *nothing;
     double x[16] = {0};
     assert_ok(rsbg_matrix_generate(&other, "dense:rows=4,cols=3", NULL, NULL));
     const rsbg_status statuses[] = {
         rsbg_triangle_create(&none, other, 0, NULL, NULL),
         rsbg_triangle_create(&none, system.matrix, RSBG_SKEW, NULL, NULL),
+        rsbg_triangle_predict(&nothing, other, 0, NULL, NULL, NULL),
         rsbg_triangle_update(system.triangle, other, NULL),
         rsbg_spsv(system.triangle, RSBG_TRANS, NULL, x, NULL),
         rsbg_spsm(system.triangle, RSBG_TRANS, RSBG_COL_MAJOR, 2, x, 3, x, 3, NULL),
@@ -214,9 +288,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_triangle_operation_and_layout_solves),
         cmocka_unit_test(lanes_solve_large_triangles),
-        cmocka_unit_test(a_chain_keeps_to_one_lane),
+        cmocka_unit_test(a_chain_keeps_to_one_lane_and_shares_out_its_vectors),
+        cmocka_unit_test(a_triangle_beyond_the_caches_solves),
         cmocka_unit_test(any_team_gives_the_same_bits),
-        cmocka_unit_test(new_values_are_taken_unless_a_pivot_is_zero),
+        cmocka_unit_test(new_and_scaled_values_are_taken_unless_a_pivot_is_zero),
+        cmocka_unit_test(the_predicted_schedule_is_the_built_one),
+        cmocka_unit_test(training_gives_the_curves_that_predictions_follow),
         cmocka_unit_test(wrong_calls_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -17,7 +17,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from ._library import Error, FilePath, Handle, Option, Progress, Record, ask, c, c_options, call
 
-__all__ = ["Error", "Matrix", "Plan", "Profile", "devices", "measure", "predict"]
+__all__ = ["Error", "Matrix", "Plan", "Profile", "TriangularInverse", "devices", "measure", "predict"]
 __version__: str = c.rsbg_version().decode()
 
 Array = NDArray[Any]
@@ -25,7 +25,7 @@ Sparse = Any  # SciPy has no types of its own
 
 _TYPES = [np.dtype(t) for t in (np.float32, np.float64, np.complex64, np.complex128)]
 _SYMMETRIES = {"general": 0, "symmetric": 2, "hermitian": 4, "skew": 8}
-_INDEX_64 = 16
+_INDEX_64, _UPPER, _UNIT_DIAGONAL = 16, 32, 64
 _CSR = 1
 _NO_TRANS, _CONJ_TRANS = 0, 2
 _ROW_MAJOR = 1
@@ -104,27 +104,25 @@ def _as_matrix(matrix: Union[Matrix, Sparse]) -> Matrix:
     return matrix if isinstance(matrix, Matrix) else Matrix(matrix)
 
 
-class Plan(LinearOperator):  # type: ignore[misc]
-    """The best variant of a matrix, built. Products take vectors, or many as columns."""
+class _Operator(LinearOperator):  # type: ignore[misc]
+    """What plans and triangles share. Their `_run` takes row-major vectors of their type."""
 
-    def __init__(self, matrix: Union[Matrix, Sparse], profile: Optional[Profile] = None,
-                 **options: Option) -> None:
+    _kind: str
+    _handle: Handle
+
+    def __init__(self, matrix: Union[Matrix, Sparse]) -> None:
         self._matrix = _as_matrix(matrix)
         super().__init__(self._matrix.dtype, self._matrix.shape)
-        with c_options(options) as handle:
-            self._handle = Handle("plan", "plan_create", self._matrix._handle,
-                                  (profile or Profile())._handle, handle)
-        self._one, self._zero = np.ones(1, self.dtype), np.zeros(1, self.dtype)
-        self._lock = threading.Lock()  # a plan serves one call at a time
+        self._lock = threading.Lock()  # a handle serves one call at a time
 
     def update(self, matrix: Sparse) -> None:
         """Takes new values on the same pattern, with no new planning."""
         with self._lock:
             self._matrix.update(matrix)
-            call("plan_update", self._handle, self._matrix._handle)
+            call(f"{self._kind}_update", self._handle, self._matrix._handle)
 
-    def describe(self) -> Record:
-        return ask("plan_describe", self._handle)
+    def _run(self, op: int, vectors: int, x: Array, y: Array) -> None:
+        raise NotImplementedError
 
     def _apply(self, op: int, x: Array) -> Array:
         if np.iscomplexobj(x) and self.dtype.kind != "c":
@@ -132,16 +130,11 @@ class Plan(LinearOperator):  # type: ignore[misc]
         rows, cols = self.shape if op == _NO_TRANS else reversed(self.shape)
         x = _as_type(x, self.dtype)
         if x.shape[0] != cols:
-            raise ValueError(f"the product needs vectors of {cols} entries, not {x.shape[0]}")
+            raise ValueError(f"the {self._kind} needs vectors of {cols} entries, not {x.shape[0]}")
         y = np.empty((rows, *x.shape[1:]), self.dtype)
-        one, zero = self._one.ctypes, self._zero.ctypes
-        vectors = x.shape[1] if x.ndim > 1 else 1
-        with self._lock:
-            if vectors == 1:
-                call("spmv", self._handle, op, one, x.ctypes, zero, y.ctypes)
-            elif vectors > 1:
-                call("spmm", self._handle, op, _ROW_MAJOR, vectors, one, x.ctypes, vectors, zero,
-                     y.ctypes, vectors)
+        if y.size:
+            with self._lock:
+                self._run(op, x.shape[1] if x.ndim > 1 else 1, x, y)
         return y
 
     def _matmat(self, x: Array) -> Array:
@@ -151,6 +144,55 @@ class Plan(LinearOperator):  # type: ignore[misc]
         return self._apply(_CONJ_TRANS, x)
 
     _matvec, _rmatvec = _matmat, _rmatmat
+
+
+class Plan(_Operator):
+    """The best variant of a matrix, built. Products take vectors, or many as columns."""
+
+    _kind = "plan"
+
+    def __init__(self, matrix: Union[Matrix, Sparse], profile: Optional[Profile] = None,
+                 **options: Option) -> None:
+        super().__init__(matrix)
+        with c_options(options) as handle:
+            self._handle = Handle("plan", "plan_create", self._matrix._handle,
+                                  (profile or Profile())._handle, handle)
+        self._one, self._zero = np.ones(1, self.dtype), np.zeros(1, self.dtype)
+
+    def describe(self) -> Record:
+        return ask("plan_describe", self._handle)
+
+    def _run(self, op: int, vectors: int, x: Array, y: Array) -> None:
+        one, zero = self._one.ctypes, self._zero.ctypes
+        if vectors == 1:
+            call("spmv", self._handle, op, one, x.ctypes, zero, y.ctypes)
+        else:
+            call("spmm", self._handle, op, _ROW_MAJOR, vectors, one, x.ctypes, vectors, zero,
+                 y.ctypes, vectors)
+
+
+class TriangularInverse(_Operator):
+    """The inverse of a square matrix's lower or upper part T: `inverse @ b` solves T x = b."""
+
+    _kind = "triangle"
+
+    def __init__(self, matrix: Union[Matrix, Sparse], lower: bool = True,
+                 unit_diagonal: bool = False, **options: Option) -> None:
+        super().__init__(matrix)
+        self._flags = (0 if lower else _UPPER) | (_UNIT_DIAGONAL if unit_diagonal else 0)
+        self._options = options
+        with c_options(options) as handle:
+            self._handle = Handle("triangle", "triangle_create", self._matrix._handle,
+                                  self._flags, handle)
+
+    def predict(self, profile: Optional[Profile] = None, **options: Option) -> Record:
+        """The time of one solve, under "seconds"."""
+        with c_options({**self._options, **options}) as handle:
+            return ask("triangle_predict", self._matrix._handle, self._flags,
+                       (profile or Profile())._handle, handle)
+
+    def _run(self, op: int, vectors: int, x: Array, y: Array) -> None:
+        call("spsm", self._handle, op, _ROW_MAJOR, vectors, x.ctypes, vectors, y.ctypes, vectors)
 
 
 def _rank(function: str, matrix: Union[Matrix, Sparse], profile: Optional[Profile],

@@ -50,6 +50,10 @@ _CHECKED: dict[str, list[Any]] = {
     "plan_create": [_P, _P, _P, _P],
     "plan_update": [_P, _P],
     "plan_describe": [_P, _P],
+    "triangle_create": [_P, _P, c_uint, _P],
+    "triangle_update": [_P, _P],
+    "triangle_predict": [_P, _P, c_uint, _P, _P],
+    "spsm": [_P, c_int, c_int, c_int64, _P, c_int64, _P, c_int64],
     "spmv": [_P, c_int, _P, _P, _P, _P],
     "spmm": [_P, c_int, c_int, c_int64, _P, _P, c_int64, _P, _P, c_int64],
 }
@@ -64,7 +68,8 @@ _PLAIN: dict[str, list[Any]] = {
     "record_number": [c_double, _P, c_char_p],
     "record_text": [c_char_p, _P, c_char_p],
     "options_set_progress": [None, _P, _PROGRESS, _P],
-    **{f"{kind}_free": [None, _P] for kind in ("record", "options", "matrix", "profile", "plan")},
+    **{f"{kind}_free": [None, _P]
+       for kind in ("record", "options", "matrix", "profile", "plan", "triangle")},
 }
 
 

@@ -1,0 +1,93 @@
+#include "measure/solve.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "matrix/rows.h"
+#include "solve/triangle.h"
+
+#include <complex.h>
+#include <math.h>
+#include <stdlib.h>
+
+struct trial {
+    rsbg_triangle *triangle;
+    struct product system;
+};
+
+static double solution_at(int64_t row)
+{
+    return 1 + (double)(row % 7) / 8;
+}
+
+/* Values that the diagonal dominates, and the right-hand sides that they give. */
+static void pose(rsbg_matrix *matrix, void *b, int vectors)
+{
+    const struct pattern *pattern = &matrix->pattern;
+#pragma omp parallel for num_threads(team_for(matrix->threads, pattern_entries(pattern)))
+    for (int32_t row = 0; row < pattern->rows; row++) {
+        double value = 0.5 / (double)(1 + pattern_row_length(pattern, row)), sum = solution_at(row);
+        for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
+            scalar_set(matrix->type, matrix->values, k, value);
+            sum += pattern->columns[k] < row ? value * solution_at(pattern->columns[k]) : 0;
+        }
+        for (int v = 0; v < vectors; v++)
+            scalar_set(matrix->type, b, (int64_t)row * vectors + v, sum);
+    }
+}
+
+static rsbg_status time_solves(void *context, int64_t calls, double *seconds,
+                               __attribute__((unused)) rsbg_error *error)
+{
+    struct trial *trial = context;
+    double start = clock_seconds();
+    for (int64_t call = 0; call < calls; call++)
+        triangle_solve(trial->triangle, &trial->system);
+    *seconds = clock_seconds() - start;
+    return RSBG_OK;
+}
+
+static rsbg_status check(const struct trial *trial, rsbg_error *error)
+{
+    rsbg_type type = trial->triangle->type;
+    double tolerance = type_is_single(type) ? 1e-4 : 1e-12;
+    for (int64_t row = 0, k = 0; row < trial->triangle->rows; row++) {
+        for (int64_t v = 0; v < trial->system.vectors; v++, k++) {
+            double complex x = scalar_get(type, trial->system.y, k);
+            if (!(fabs(creal(x) - solution_at(row)) + fabs(cimag(x)) < tolerance))
+                return FAIL(error, RSBG_ERROR_NUMERIC, "a triangular solve gave a wrong result");
+        }
+    }
+    return RSBG_OK;
+}
+
+static rsbg_status run(struct timing *timing, struct trial *trial, const rsbg_matrix *matrix,
+                       struct protocol protocol, rsbg_error *error)
+{
+    const struct triangle_form form = {.unit_diagonal = true, .plain_only = true};
+    TRY(triangle_create(&trial->triangle, matrix, form, 1, error));
+    TRY(measure_work(timing, time_solves, trial, protocol, error));
+    return check(trial, error);
+}
+
+rsbg_status measure_solve(struct timing *timing, int64_t *entries, rsbg_matrix *matrix, int vectors,
+                          struct protocol protocol, rsbg_error *error)
+{
+    int64_t count = (int64_t)matrix->pattern.rows * vectors,
+            size = (int64_t)type_size(matrix->type);
+    char *b = allocate(2 * count, (size_t)size);
+    if (!b)
+        return OUT_OF_MEMORY(error, "vectors");
+    pose(matrix, b, vectors);
+    struct trial trial = {.system = {.x = b,
+                                     .y = b + count * size,
+                                     .vectors = vectors,
+                                     .order = RSBG_ROW_MAJOR,
+                                     .ldx = vectors,
+                                     .ldy = vectors}};
+    rsbg_status status = run(timing, &trial, matrix, protocol, error);
+    if (status == RSBG_OK)
+        *entries = pattern_entries(&trial.triangle->plain.rows);
+    triangle_destroy(trial.triangle);
+    free(b);
+    return status;
+}

@@ -1,0 +1,76 @@
+#include "plan/solve.h"
+
+#include "base/arithmetic.h"
+#include "base/clock.h"
+#include "base/error.h"
+#include "measure/solve.h"
+#include "model/solve_cost.h"
+#include "plan/cpu.h"
+
+static const char stage[] = "timing triangular solves";
+
+/* The cheap ones first. A width counts the entries below the diagonal; 0 ends a list. */
+static const struct lesson {
+    enum solve_kernel kernel;
+    enum regime regime;
+    int widths[7];
+} lessons[] = {
+    {SOLVE_LEVELS, REGIME_CACHE, {1, 2, 4, 8, 20, 48}},
+    {SOLVE_CHAIN, REGIME_CACHE, {1, 3, 8, 20, 48}},
+    {SOLVE_MANY, REGIME_CACHE, {1, 3, 8, 20, 48}},
+    {SOLVE_SCATTERED, REGIME_MEMORY, {5}},
+    {SOLVE_LEVELS, REGIME_MEMORY, {30, 4}},
+};
+
+/* In cache a sample is larger than a product's, lest the processor learn its rows by heart. */
+static struct recipe sample_recipe(const struct lesson *lesson, int width,
+                                   struct solve_counts one_row, const struct machine *machine)
+{
+    int64_t bytes = lesson->regime == REGIME_CACHE ? 2 * machine->l2 : memory_sample_bytes(machine);
+    bool random = lesson->kernel != SOLVE_CHAIN;
+    int32_t rows = (int32_t)((double)bytes / solve_bytes(&one_row)) + 4 * width;
+    return (struct recipe){.graph = random ? GRAPH_RANDOM : GRAPH_BAND,
+                           .type = one_row.type,
+                           .rows = rows,
+                           .degree = 2 * width + !random,
+                           .reach = random && lesson->kernel != SOLVE_SCATTERED ? 1000 : 0};
+}
+
+static rsbg_status take_sample(struct trainer *trainer, const struct lesson *lesson, int width,
+                               rsbg_type type, rsbg_error *error)
+{
+    int vectors = lesson->kernel == SOLVE_MANY ? MANY_VECTORS : 1;
+    const struct recipe recipe = sample_recipe(
+        lesson, width, (struct solve_counts){type, vectors, .rows = 1, .entries = width + 1},
+        &trainer->device->machine);
+    rsbg_matrix *matrix;
+    struct timing timing;
+    int64_t entries;
+    TRY(trainer_report(trainer, stage, error));
+    TRY(matrix_generate(&matrix, &recipe, trainer->device->threads, error));
+    rsbg_status status = trainer_report(trainer, stage, error);
+    if (status == RSBG_OK)
+        status =
+            measure_solve(&timing, &entries, matrix, vectors, (struct protocol){5, 0.4e-3}, error);
+    matrix_destroy(matrix);
+    if (status != RSBG_OK)
+        return status;
+    const struct curve_key key = solve_curve_key(lesson->kernel, type, lesson->regime);
+    double flops = (double)entries * vectors * type_flops(type);
+    return calibration_add_sample(trainer->calibration, &key,
+                                  (struct sample){(double)entries / recipe.rows,
+                                                  1e-6 * flops / timing.seconds, timing.spread},
+                                  error);
+}
+
+rsbg_status train_solves(struct trainer *trainer, rsbg_type type, double deadline,
+                         rsbg_error *error)
+{
+    for (const struct lesson *lesson = lessons; lesson < lessons + COUNT_OF(lessons); lesson++) {
+        if (lesson->regime == REGIME_MEMORY && trainer->options->quick)
+            break;
+        for (const int *width = lesson->widths; *width && clock_seconds() < deadline; width++)
+            TRY(take_sample(trainer, lesson, *width, type, error));
+    }
+    return RSBG_OK;
+}
