@@ -67,7 +67,7 @@ static atomic_long milliseconds;
 INTERCEPT(int, clock_gettime, clockid_t clock, struct timespec *now)
 {
     (void)clock;
-    long ticks = milliseconds += 5;
+    long ticks = atomic_fetch_add(&milliseconds, 5);
     *now = (struct timespec){ticks / 1000, ticks % 1000 * 1000000};
     return 0;
 }
