@@ -202,6 +202,7 @@ static rsbg_status time_alone(struct contest *contest, struct contender *contend
     double impatient = clock_seconds() + patience_seconds;
     do {
         TRY(report(contest, contender, error));
+        gauge_await(&contest->gauge, contender->candidate.threads);
         TRY(stopwatch_trial(stopwatch, error));
     } while (stopwatch->trials < (clock_seconds() < impatient ? SCREENING_TRIALS : FEWEST_TRIALS) &&
              clock_seconds() < contest->deadline);
@@ -290,6 +291,7 @@ static rsbg_status run_round(struct contest *contest, struct contender **field, 
     for (; trial < ROUND_TRIALS && clock_seconds() < contest->deadline; trial++)
         for (int i = 0; i < size; i++) {
             TRY(report(contest, field[i], error));
+            gauge_await(&contest->gauge, field[i]->candidate.threads);
             TRY(stopwatch_rewarm(&field[i]->stopwatch, error));
             TRY(stopwatch_trial(&field[i]->stopwatch, error));
         }

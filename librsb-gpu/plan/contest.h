@@ -3,6 +3,7 @@
 #ifndef RSBG_PLAN_CONTEST_H
 #define RSBG_PLAN_CONTEST_H
 
+#include "measure/gauge.h"
 #include "measure/timing.h"
 #include "plan/ranking.h"
 #include "store/cache.h"
@@ -50,6 +51,7 @@ struct contest {
     struct cache cache;
     char operation[DESCRIPTION_SIZE]; /* in the cache's keys */
     struct workload *workload;
+    struct gauge gauge;
     struct calibration probed; /* bandwidths, for a benchmark that has none from a profile */
     double start, deadline;
     double work_done, work_planned; /* in predicted seconds, for progress */

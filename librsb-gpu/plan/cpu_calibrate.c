@@ -50,6 +50,7 @@ static rsbg_status observe(struct calibrator *calibrator, const struct problem *
     double build_seconds = clock_seconds() - start;
     struct timing timing;
     const struct protocol protocol = {calibrator->trainer->options->quick ? 5 : 7, 0.5e-3};
+    gauge_await(&calibrator->trainer->gauge, forecast->candidate.threads);
     rsbg_status status = measure_product(&timing, engine, workload, protocol, error);
     engine_destroy(engine);
     if (status == RSBG_OK)

@@ -25,6 +25,7 @@ static rsbg_status probe_machine(struct trainer *trainer, double deadline, rsbg_
     const struct protocol protocol = {trainer->options->quick ? 5 : 11, 1e-3};
     int64_t largest = 2 * memory_sample_bytes(&device->machine);
     double fork, met;
+    gauge_await(&trainer->gauge, device->threads);
     TRY(probe_team(&fork, device->threads, 0, protocol, error));
     TRY(probe_team(&met, device->threads, 4, protocol, error));
     TRY(calibration_set_constant(calibration, "fork_seconds", fork, error));
@@ -37,6 +38,7 @@ static rsbg_status probe_machine(struct trainer *trainer, double deadline, rsbg_
         if (clock_seconds() > deadline)
             return RSBG_OK;
         TRY(trainer_report(trainer, "measuring bandwidth", error));
+        gauge_await(&trainer->gauge, device->threads);
         TRY(probe_bandwidth(&points[count++], device, bytes, protocol, error));
     }
     while (count > 0)
@@ -184,6 +186,7 @@ static rsbg_status train_type(struct trainer *trainer, rsbg_type type, double de
 
 rsbg_status cpu_train(struct trainer *trainer, rsbg_error *error)
 {
+    trainer->gauge = gauge_create(NULL, trainer->options->quick ? 0.25 : 0.4);
     TRY(probe_machine(trainer, part_of(trainer->deadline, 0.25), error));
     for (rsbg_type type = RSBG_FLOAT; type <= RSBG_DOUBLE_COMPLEX; type++)
         if (trainer->types & 1U << type)
@@ -191,5 +194,5 @@ rsbg_status cpu_train(struct trainer *trainer, rsbg_error *error)
                 trainer, type,
                 part_of(trainer->deadline, 1.0 / __builtin_popcount(trainer->types >> type)),
                 error));
-    return RSBG_OK;
+    return gauge_record(&trainer->gauge, trainer->calibration, error);
 }

@@ -82,18 +82,23 @@ static rsbg_status time_operation(struct timing *timing, struct bench *bench,
 
 /* Other work only ever slows a timing, so of two the faster stays. Repeats are rationed, lest a
  * machine that is never quiet spend its time on half of the samples. */
-static rsbg_status time_calmly(struct timing *timing, struct noise *noise, struct bench *bench,
-                               enum operation operation, struct protocol protocol,
-                               rsbg_error *error)
+static rsbg_status time_calmly(struct timing *timing, struct trainer *trainer,
+                               const struct exercise *exercise, enum operation operation,
+                               struct bench *bench, rsbg_error *error)
 {
-    TRY(time_operation(timing, bench, operation, protocol, error));
-    if (timing->spread <= noisy_spread || noise->repeated > 4 + noise->samples / 4)
-        return RSBG_OK;
-    struct timing again;
-    TRY(time_operation(&again, bench, operation, protocol, error));
-    noise->repeated++;
-    if (again.seconds < timing->seconds)
-        *timing = again;
+    struct noise *noise = &trainer->noise;
+    *timing = (struct timing){.seconds = INFINITY};
+    for (int attempt = 0; attempt < 2; attempt++) {
+        struct timing next;
+        gauge_await(&trainer->gauge, exercise->threads);
+        TRY(time_operation(&next, bench, operation, exercise->protocol, error));
+        if (next.seconds < timing->seconds)
+            *timing = next;
+        noise->repeated += attempt;
+        if ((next.spread <= noisy_spread && gauge_is_calm(&trainer->gauge, exercise->threads)) ||
+            noise->repeated > 4 + noise->samples / 4)
+            break;
+    }
     return RSBG_OK;
 }
 
@@ -150,7 +155,7 @@ static rsbg_status take_sample(struct trainer *trainer, const struct exercise *e
         cache_begin(&trainer->journal, &entry);
         if (!bench->engine)
             TRY(build(trainer, exercise, bench, error));
-        TRY(time_calmly(&timing, &trainer->noise, bench, operation, exercise->protocol, error));
+        TRY(time_calmly(&timing, trainer, exercise, operation, bench, error));
         result = raw_rate(bench, operation, timing, exercise->overhead);
         cache_store(&trainer->journal, &entry, &result);
     }

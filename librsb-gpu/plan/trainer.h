@@ -4,6 +4,7 @@
 #define RSBG_PLAN_TRAINER_H
 
 #include "matrix/generate.h"
+#include "measure/gauge.h"
 #include "measure/timing.h"
 #include "plan/planner.h"
 #include "store/cache.h"
@@ -24,6 +25,7 @@ struct trainer {
     struct calibration *calibration; /* this run's results only; the profile gets them after */
     unsigned types;                  /* a bit for each rsbg_type to train */
     double start, deadline;          /* by clock_seconds */
+    struct gauge gauge;              /* has no patience unless the planner gives it some */
 
     /* The trainer's own */
     struct cache journal;

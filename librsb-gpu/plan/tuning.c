@@ -251,6 +251,14 @@ static rsbg_status explain_no_winner(const struct contest *contest, rsbg_error *
                 first->candidate.name, first->reason);
 }
 
+/* A benchmark's times are read one by one, and so wait for calm; tuning only compares, in turns. */
+static struct gauge gauge_for(const struct ranking *ranking, bool compare)
+{
+    const struct site *site = &ranking->site;
+    bool patient = compare && ranking->options.effort == EFFORT_EXHAUSTIVE && !site_is_gpu(site);
+    return gauge_create(site->mismatch[0] ? NULL : site->calibration, patient ? 0.6 : 0);
+}
+
 rsbg_status contest_run(struct contest *contest, const struct ranking *ranking, bool compare,
                         rsbg_error *error)
 {
@@ -261,6 +269,7 @@ rsbg_status contest_run(struct contest *contest, const struct ranking *ranking, 
                                 .room = room_on(&ranking->site.device),
                                 .start = clock_seconds()};
     contest->deadline = options->time_limit > 0 ? contest->start + options->time_limit : INFINITY;
+    contest->gauge = gauge_for(ranking, compare);
     name_operation(contest->operation, ranking);
     TRY(enlist(contest, error));
     if (compare)

@@ -1,0 +1,64 @@
+#include "measure/gauge.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#include <math.h>
+
+static const char *const constant_names[] = {"calm_seconds_alone", "calm_seconds_together"};
+
+/* Clock rates differ by less than this, and a shared core is slower by more. */
+static const double tolerance = 1.22, longest_wait = 0.25;
+
+/* Independent additions, which need all of a core's width. The empty statement hides the sums from
+ * the compiler. */
+static double time_sprint(void)
+{
+    enum { LAPS = 1 << 18 };
+    uint64_t a = 1, b = 2, c = 3, d = 4, e = 5, f = 6, step = 7;
+    double start = clock_seconds();
+#pragma GCC unroll 8
+    for (int lap = 0; lap < LAPS; lap++) {
+        __asm__ volatile("" : "+r"(a), "+r"(b), "+r"(c), "+r"(d), "+r"(e), "+r"(f), "+r"(step));
+        a += step, b += step, c += step, d += step, e += step, f += step;
+    }
+    return clock_seconds() - start;
+}
+
+struct gauge gauge_create(const struct calibration *known, double patience)
+{
+    return (struct gauge){{calibration_constant(known, constant_names[0], INFINITY),
+                           calibration_constant(known, constant_names[1], INFINITY)},
+                          patience,
+                          .start = clock_seconds()};
+}
+
+bool gauge_is_calm(struct gauge *gauge, int threads)
+{
+    if (gauge->patience == 0)
+        return true;
+    double slowest = 0, *calm = &gauge->calm[threads > 1];
+    if (threads > 1) {
+#pragma omp parallel reduction(max : slowest) num_threads(threads)
+        slowest = time_sprint();
+    } else
+        slowest = time_sprint();
+    *calm = fmin(*calm, slowest);
+    return slowest <= tolerance * *calm;
+}
+
+void gauge_await(struct gauge *gauge, int threads)
+{
+    double begin = clock_seconds(), now = begin;
+    while (!gauge_is_calm(gauge, threads) && now - begin < longest_wait &&
+           gauge->waited + (now - begin) < gauge->patience * (now - gauge->start + 1))
+        now = clock_seconds();
+    gauge->waited += now - begin;
+}
+
+rsbg_status gauge_record(const struct gauge *gauge, struct calibration *calibration,
+                         rsbg_error *error)
+{
+    TRY(calibration_set_constant(calibration, constant_names[0], gauge->calm[0], error));
+    return calibration_set_constant(calibration, constant_names[1], gauge->calm[1], error);
+}
