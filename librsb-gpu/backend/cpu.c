@@ -48,8 +48,8 @@ static void take_stock(struct cpu_engine *cpu)
                 slots += stored->slots;
             }
         }
-    for (int t = 0; t < rsb->layout.threads; t++)
-        bytes += rsb->bands[t].arena.used + rsb->bands[t].source_arena.used;
+    for (const struct band *band = rsb->bands; band < rsb->bands + rsb->layout.threads; band++)
+        bytes += band->arena.used + band->dealt_arena.used + band->source_arena.used;
     cpu->engine.bytes = bytes;
     cpu->engine.fill = entries ? (double)slots / (double)entries : 1;
 }

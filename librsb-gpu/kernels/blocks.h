@@ -4,6 +4,7 @@
 #define RSBG_KERNELS_BLOCKS_H
 
 #include "kernels/multiply.h"
+#include "kernels/stream.h"
 
 /* What a strip keeps in registers: the sums that it gathers, and the x that it scatters. */
 struct block_sums {
@@ -114,8 +115,9 @@ INLINE void multiply_blocks(const struct leaf *leaf, const struct call *call, in
 {
     const struct side gather = side_of(&call->gather), scatter = side_of(&call->scatter);
     const uint16_t *index = leaf->indices;
-    const scalar *block = leaf->values;
-    const ptrdiff_t size = (ptrdiff_t)r * c;
+    const int size = r * c;
+    const bool dealt = is_dealt(ENCODING_BLOCKS, (int64_t)size * SCALAR_BYTES);
+    struct streams streams = streams_of(leaf);
     for (int64_t strip = leaf->strips; strip > 0; strip--) {
         int row = *index++, steps = *index++;
         struct block_sums sums = {0}, odd = {0};
@@ -123,17 +125,22 @@ INLINE void multiply_blocks(const struct leaf *leaf, const struct call *call, in
         if (sweep & SWEEP_SCATTER)
             begin_block_row(&mine, &scatter, row, r, c);
         if (blocks_go_in_pairs(r, c, sweep)) {
-            for (; steps >= 2; steps -= 2, index += 2, block += 2 * size) {
-                prefetch_ahead(block, 2 * r * c * SCALAR_BYTES);
-                block_step(&sums, &mine, block, index[0], &gather, &scatter, r, c, sweep);
-                block_step(&odd, &mine, block + size, index[1], &gather, &scatter, r, c, sweep);
+            for (; steps >= 2; steps -= 2, index += 2) {
+                const scalar *first = next_step(&streams, size, dealt);
+                const scalar *second = next_step(&streams, size, dealt);
+                prefetch_step(first, size, dealt);
+                if (dealt)
+                    prefetch_step(second, size, dealt);
+                block_step(&sums, &mine, first, index[0], &gather, &scatter, r, c, sweep);
+                block_step(&odd, &mine, second, index[1], &gather, &scatter, r, c, sweep);
             }
             int used = r == 1 ? 1 : c;
             UNROLLED (k, used)
                 sums.of[k] += odd.of[k];
         }
-        for (; steps > 0; steps--, index++, block += size) {
-            prefetch_ahead(block, r * c * SCALAR_BYTES);
+        for (; steps > 0; steps--, index++) {
+            const scalar *block = next_step(&streams, size, dealt);
+            prefetch_step(block, size, dealt);
             block_step(&sums, &mine, block, *index, &gather, &scatter, r, c, sweep);
         }
         if (sweep & SWEEP_GATHER)

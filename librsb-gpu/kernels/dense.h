@@ -3,6 +3,7 @@
 #define RSBG_KERNELS_DENSE_H
 
 #include "kernels/multiply.h"
+#include "kernels/stream.h"
 
 static void scale_dense(void *vector, int64_t count, double _Complex beta)
 {
@@ -26,16 +27,21 @@ static void add_dense(void *sum, const void *term, int64_t count)
         store_some(y, load_some(y, rest) + load_some(x, rest), rest);
 }
 
-/* Reads as the kernels do, with the same prefetch, but does next to nothing with it. */
+/* Reads as the kernels do, in streams and with prefetch, but does next to nothing with it. */
 static double read_dense(const void *array, int64_t bytes)
 {
-    enum { CHAINS = 8, BATCH = CHAINS * sizeof(vec) };
+    enum { CHAINS = 8, EACH = CHAINS / STREAMS, STEP = EACH * sizeof(vec), PAGE = 4096 };
+    const int64_t share = bytes / STREAMS, skew = share > 4 * (int64_t)PAGE ? PAGE / STREAMS : 0;
+    const int64_t stride = skew ? (share - skew) / PAGE * PAGE + skew : share / STEP * STEP;
     vec sums[CHAINS] = {0};
-    for (const char *at = array, *end = at + bytes - bytes % BATCH; at < end; at += BATCH) {
-        prefetch_ahead(at, BATCH);
-        UNROLLED (k, CHAINS)
-            sums[k] += load_bytes(at + (size_t)k * sizeof(vec), sizeof(vec));
-    }
+    for (const char *at = array, *end = at + bytes - (STREAMS - 1) * stride; at + STEP <= end;
+         at += STEP)
+        UNROLLED (k, CHAINS) {
+            const char *step = at + k / EACH * stride;
+            if (k % EACH == 0)
+                prefetch_at(step, BYTES_AHEAD / STREAMS, STEP);
+            sums[k] += load_bytes(step + k % EACH * sizeof(vec), sizeof(vec));
+        }
     scalar total = {{0}};
     UNROLLED (k, CHAINS)
         add_total(&total, sums[k], LANES);

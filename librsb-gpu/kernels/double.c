@@ -1,5 +1,5 @@
 typedef double real;
 #define PARTS 1
-#define KERNELS OF_ISA(double)
+#define TYPE_NAME double
 
 #include "kernels/instances.h"

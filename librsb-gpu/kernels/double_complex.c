@@ -1,5 +1,5 @@
 typedef double real;
 #define PARTS 2
-#define KERNELS OF_ISA(double_complex)
+#define TYPE_NAME double_complex
 
 #include "kernels/instances.h"

@@ -1,5 +1,5 @@
 typedef float real;
 #define PARTS 1
-#define KERNELS OF_ISA(float)
+#define TYPE_NAME float
 
 #include "kernels/instances.h"

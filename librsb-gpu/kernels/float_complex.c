@@ -1,5 +1,5 @@
 typedef float real;
 #define PARTS 2
-#define KERNELS OF_ISA(float_complex)
+#define TYPE_NAME float_complex
 
 #include "kernels/instances.h"

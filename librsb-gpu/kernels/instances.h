@@ -5,6 +5,10 @@
 #include "kernels/many.h"
 #include "kernels/strips.h"
 
+#define JOINED(isa, type) isa##_##type
+#define EXPANDED(isa, type) JOINED(isa, type)
+#define NAMED(isa) EXPANDED(isa, TYPE_NAME)
+
 #define INSTANCE(name, body, ...)                                                                  \
     static void name(const struct leaf *leaf, const struct call *call)                             \
     {                                                                                              \
@@ -16,8 +20,21 @@
     INSTANCE(name##_scatter, __VA_ARGS__, SWEEP_SCATTER)                                           \
     INSTANCE(name##_both, __VA_ARGS__, SWEEP_BOTH)
 
+/* Vectors that are at most half full gain nothing, and cost a core some of its ports; nor do slices
+ * that fill one lane by lane. AVX-512 leaves both to AVX2. */
+#ifdef KERNELS_AVX512
+extern const struct kernels NAMED(avx2);
+#define NARROWER (&NAMED(avx2))
+#define WORTH(lanes) (2 * (lanes) > LANES)
+#else
+#define NARROWER NULL
+#define WORTH(lanes) true
+#endif
+
 /* clang-format off */
 #define SWEEPS(name) {name##_gather, name##_scatter, name##_both}
+#define SWEEPS_IF(wanted, name) \
+    {(wanted) ? name##_gather : NULL, (wanted) ? name##_scatter : NULL, (wanted) ? name##_both : NULL}
 
 #define EACH_HEIGHT(apply) apply(1) apply(2) apply(3) apply(4) apply(5) apply(6) apply(7) apply(8)
 #define EACH_WIDTH(apply, r) \
@@ -27,7 +44,7 @@
 #define DEFINE_HEIGHT(r) \
     EACH_WIDTH(DEFINE_SHAPE, r) INSTANCES(many_blocks_##r, multiply_many, ENCODING_BLOCKS, r)
 
-#define LIST_SHAPE(r, c) SWEEPS(blocks_##r##x##c),
+#define LIST_SHAPE(r, c) SWEEPS_IF(WORTH(r) || WORTH(c), blocks_##r##x##c),
 #define LIST_HEIGHT(r) {EACH_WIDTH(LIST_SHAPE, r)},
 #define LIST_MANY(r) SWEEPS(many_blocks_##r),
 /* clang-format on */
@@ -42,13 +59,14 @@ INSTANCES(many_slices, multiply_many, ENCODING_SLICES, STRIP)
 INSTANCES(many_coo, multiply_many, ENCODING_COO, 1)
 INSTANCES(many_csr, multiply_many, ENCODING_CSR, 1)
 
-const struct kernels KERNELS = {
+const struct kernels NAMED(THIS_ISA) = {
+    .narrower = NARROWER,
     .blocks = {EACH_HEIGHT(LIST_HEIGHT)},
-    .others = {[ENCODING_DIAGONALS] = SWEEPS(diagonals),
-               [ENCODING_SLICES] = SWEEPS(slices),
+    .others = {[ENCODING_DIAGONALS] = SWEEPS_IF(WORTH(STRIP), diagonals),
+               [ENCODING_SLICES] = SWEEPS_IF(WORTH(STRIP / 2), slices),
                [ENCODING_COO] = SWEEPS(coo),
                [ENCODING_CSR] = SWEEPS(csr)},
-    .many_width = LANES,
+    .many_width = MANY_WIDTH,
     .many_blocks = {EACH_HEIGHT(LIST_MANY)},
     .many_others = {[ENCODING_DIAGONALS] = SWEEPS(many_diagonals),
                     [ENCODING_SLICES] = SWEEPS(many_slices),

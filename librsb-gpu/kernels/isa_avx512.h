@@ -3,7 +3,7 @@
 
 #include <immintrin.h>
 
-#define OF_ISA(type) avx512_##type
+#define THIS_ISA avx512
 
 typedef real vec __attribute__((vector_size(64)));
 

@@ -2,7 +2,7 @@
 #ifndef RSBG_KERNELS_ISA_PORTABLE_H
 #define RSBG_KERNELS_ISA_PORTABLE_H
 
-#define OF_ISA(type) portable_##type
+#define THIS_ISA portable
 
 typedef quad vec;
 

@@ -10,8 +10,8 @@ enum { KERNEL_VERSION = 1 };
 /* The rows of a slice, and the length of a diagonal. */
 enum { STRIP = 8 };
 
-/* A leaf is a sequence of strips: some rows, swept once from left to right. Its indices are one
- * stream, of 16-bit offsets from the corner of its box, and its values are another.
+/* A leaf is a sequence of strips: some rows, swept once from left to right. Its indices are 16-bit
+ * offsets from the corner of its box, and lie apart from its values.
  *
  *   encoding    indices of a strip             values of a step
  *   BLOCKS      row, steps, a column a step    an r x c block, along its longer side
@@ -40,7 +40,18 @@ struct leaf {
     int64_t strips;
     const void *indices;
     void *values;
+    int64_t stride; /* bytes from one stream of values to the next; 0 if there is one only */
 };
+
+/* A core fetches half as much again from memory if it reads several streams side by side, as its
+ * prefetcher runs only so far ahead in each. So all but the smallest steps are dealt out in turn,
+ * like cards: step k is number k / STREAMS in stream k % STREAMS. */
+enum { STREAMS = 4 };
+
+static inline bool is_dealt(enum encoding encoding, int64_t step_bytes)
+{
+    return step_bytes > 32 || encoding == ENCODING_DIAGONALS || encoding == ENCODING_SLICES;
+}
 
 static inline bool block_is_column_major(int r, int c)
 {
@@ -74,6 +85,7 @@ typedef void kernel(const struct leaf *leaf, const struct call *call);
 
 /* All kernels of one type and one instruction set. The last subscript is sweep - 1. */
 struct kernels {
+    const struct kernels *narrower; /* serves where an entry is NULL */
     kernel *blocks[MAX_BLOCK][MAX_BLOCK][SWEEP_COUNT];
     kernel *others[ENCODING_COUNT][SWEEP_COUNT];
     int many_width; /* the most vectors that the next two take in a call */
@@ -90,10 +102,13 @@ const struct kernels *kernels_for(enum isa isa, rsbg_type type);
 static inline kernel *kernel_for(const struct kernels *kernels, const struct leaf *leaf,
                                  enum sweep sweep, bool many)
 {
-    if (leaf->encoding != ENCODING_BLOCKS)
-        return (many ? kernels->many_others : kernels->others)[leaf->encoding][sweep - 1];
-    return many ? kernels->many_blocks[leaf->r - 1][sweep - 1]
-                : kernels->blocks[leaf->r - 1][leaf->c - 1][sweep - 1];
+    bool blocks = leaf->encoding == ENCODING_BLOCKS;
+    if (many)
+        return (blocks ? kernels->many_blocks[leaf->r - 1]
+                       : kernels->many_others[leaf->encoding])[sweep - 1];
+    kernel *own = (blocks ? kernels->blocks[leaf->r - 1][leaf->c - 1]
+                          : kernels->others[leaf->encoding])[sweep - 1];
+    return own ? own : kernel_for(kernels->narrower, leaf, sweep, false);
 }
 
 #endif

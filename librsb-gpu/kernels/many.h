@@ -4,28 +4,52 @@
 #define RSBG_KERNELS_MANY_H
 
 #include "kernels/multiply.h"
+#include "kernels/stream.h"
+
+/* A sweep takes either a whole row of this many pieces, or one piece under a mask. */
+enum { ROW_PIECES = LANES < 8 ? 2 : 1, MANY_WIDTH = ROW_PIECES * LANES };
 
 struct many_side {
     struct side side;
     int64_t ldx, ldy;
-    int bytes; /* of a row of X or Y */
+    int first; /* vector */
+    int bytes; /* under the mask */
+    bool whole;
 };
 
-INLINE struct many_side many_side_of(const struct operands *operands, int vectors)
+struct row_sums {
+    vec of[ROW_PIECES];
+};
+
+struct row_factors {
+    struct factor of[ROW_PIECES];
+};
+
+INLINE struct many_side many_side_of(const struct operands *operands, int first, int vectors,
+                                     bool whole)
 {
-    return (struct many_side){side_of(operands), operands->ldx, operands->ldy,
-                              vectors * SCALAR_BYTES};
+    int bytes = lanes_of(vectors - first, 0) * SCALAR_BYTES;
+    return (struct many_side){side_of(operands), operands->ldx, operands->ldy, first, bytes, whole};
 }
 
-INLINE vec row_of_x(const struct many_side *many, int64_t row)
+INLINE int pieces_in_row(const struct many_side *many)
 {
-    return load_some(many->side.x + row * many->ldx, many->bytes);
+    return many->whole ? ROW_PIECES : 1;
 }
 
-INLINE void add_to_row(const struct many_side *many, int64_t row, vec v)
+INLINE vec piece_of_x(const struct many_side *many, int64_t row, int piece)
 {
-    scalar *y = many->side.y + row * many->ldy;
-    store_some(y, load_some(y, many->bytes) + v, many->bytes);
+    const scalar *x = many->side.x + many->first + row * many->ldx;
+    return many->whole ? load_piece(x, MANY_WIDTH, piece) : load_some(x, many->bytes);
+}
+
+INLINE void add_to_row(const struct many_side *many, int64_t row, int piece, vec v)
+{
+    scalar *y = many->side.y + many->first + row * many->ldy;
+    if (many->whole)
+        add_piece(y, MANY_WIDTH, piece, v);
+    else
+        store_some(y, load_some(y, many->bytes) + v, many->bytes);
 }
 
 INLINE int64_t index_at(const struct leaf *leaf, enum encoding encoding, int64_t place)
@@ -42,66 +66,95 @@ INLINE int64_t lane_index(const struct leaf *leaf, enum encoding encoding, int64
 }
 
 /* `height` values, `stride` apart, that lie in one column and in as many rows of the strip. */
-INLINE void many_column(vec *sums, const struct factor *mine, const scalar *values,
+INLINE void many_column(struct row_sums *sums, const struct row_factors *mine, const scalar *values,
                         ptrdiff_t stride, int height, int64_t column,
                         const struct many_side *gather, const struct many_side *scatter,
                         enum sweep sweep)
 {
-    struct factor x = {0};
-    vec theirs = {0};
+    const int pieces = pieces_in_row(gather);
+    struct row_factors x = {0};
+    struct row_sums theirs = {0};
     if (sweep & SWEEP_GATHER)
-        x = factor_of(row_of_x(gather, column), gather->side.signs);
+        UNROLLED (p, pieces)
+            x.of[p] = factor_of(piece_of_x(gather, column, p), gather->side.signs);
     UNROLLED (i, height) {
         vec a = repeat(values + i * stride);
-        if (sweep & SWEEP_GATHER)
-            sums[i] = multiply_add(sums[i], a, x);
-        if (sweep & SWEEP_SCATTER)
-            theirs = i ? multiply_add(theirs, a, mine[i]) : multiply(a, mine[i]);
+        UNROLLED (p, pieces) {
+            if (sweep & SWEEP_GATHER)
+                sums[i].of[p] = multiply_add(sums[i].of[p], a, x.of[p]);
+            if (sweep & SWEEP_SCATTER)
+                theirs.of[p] =
+                    i ? multiply_add(theirs.of[p], a, mine[i].of[p]) : multiply(a, mine[i].of[p]);
+        }
     }
     if (sweep & SWEEP_SCATTER)
-        add_to_row(scatter, column, theirs);
+        UNROLLED (p, pieces)
+            add_to_row(scatter, column, p, theirs.of[p]);
+}
+
+INLINE void many_step(struct row_sums *sums, const struct row_factors *mine, const struct leaf *leaf,
+                      const scalar *values, int64_t place, const struct many_side *gather,
+                      const struct many_side *scatter, enum encoding encoding, int r,
+                      enum sweep sweep)
+{
+    if (encoding != ENCODING_BLOCKS) {
+        prefetch_step(values, r, r > 1);
+        UNROLLED (i, r)
+            many_column(sums + i, mine + i, values + i, 0, 1, lane_index(leaf, encoding, place, i),
+                        gather, scatter, sweep);
+        return;
+    }
+    const bool tall = block_is_column_major(r, leaf->c);
+    const int64_t column = index_at(leaf, encoding, place);
+    for (ptrdiff_t j = 0; j < leaf->c; j++) {
+        prefetch_step(values + j * r, r, true);
+        many_column(sums, mine, values + (tall ? j * r : j), tall ? 1 : leaf->c, r, column + j,
+                    gather, scatter, sweep);
+    }
+}
+
+INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int first, bool whole,
+                       enum encoding encoding, int r, enum sweep sweep)
+{
+    const struct many_side gather = many_side_of(&call->gather, first, call->vectors, whole);
+    const struct many_side scatter = many_side_of(&call->scatter, first, call->vectors, whole);
+    const struct leaf own = *leaf;
+    const int size = encoding == ENCODING_BLOCKS ? r * own.c : r, pieces = pieces_in_row(&gather);
+    const int places = encoding == ENCODING_SLICES ? STRIP : 1;
+    const bool dealt = is_dealt(encoding, (int64_t)size * SCALAR_BYTES);
+    struct streams streams = streams_of(leaf);
+    for (int64_t strip = 0, place = 0; strip < own.strips; strip++) {
+        const int64_t rows = place;
+        struct row_sums sums[MAX_BLOCK];
+        struct row_factors mine[MAX_BLOCK];
+        UNROLLED (k, r * pieces) {
+            int64_t row = lane_index(&own, encoding, rows, k / pieces);
+            sums[k / pieces].of[k % pieces] = (vec){0};
+            if (sweep & SWEEP_SCATTER)
+                mine[k / pieces].of[k % pieces] =
+                    scaled_factor(piece_of_x(&scatter, row, k % pieces), &scatter.side);
+        }
+        place += places;
+        int64_t steps = encoding == ENCODING_COO ? 1 : index_at(&own, encoding, place++);
+        for (; steps > 0; steps--, place += places)
+            many_step(sums, mine, &own,
+                      dealt ? next_step(&streams, size, true) : next_step(&streams, size, false),
+                      place, &gather, &scatter, encoding, r, sweep);
+        if (sweep & SWEEP_GATHER)
+            UNROLLED (k, r * pieces)
+                add_to_row(&gather, lane_index(&own, encoding, rows, k / pieces), k % pieces,
+                           multiply(sums[k / pieces].of[k % pieces], gather.side.alpha));
+    }
 }
 
 INLINE void multiply_many(const struct leaf *leaf, const struct call *call, enum encoding encoding,
                           int r, enum sweep sweep)
 {
-    const struct many_side gather = many_side_of(&call->gather, call->vectors);
-    const struct many_side scatter = many_side_of(&call->scatter, call->vectors);
-    const struct leaf own = *leaf;
-    const int c = encoding == ENCODING_BLOCKS ? own.c : 1;
-    const int places = encoding == ENCODING_SLICES ? STRIP : 1;
-    const bool tall = block_is_column_major(r, c);
-    const scalar *values = own.values;
-    for (int64_t strip = 0, place = 0; strip < own.strips; strip++) {
-        const int64_t rows = place;
-        vec sums[MAX_BLOCK] = {0};
-        struct factor mine[MAX_BLOCK];
-        if (sweep & SWEEP_SCATTER)
-            UNROLLED (i, r)
-                mine[i] = scaled_factor(row_of_x(&scatter, lane_index(&own, encoding, rows, i)),
-                                        &scatter.side);
-        place += places;
-        int64_t steps = encoding == ENCODING_COO ? 1 : index_at(&own, encoding, place++);
-        for (; steps > 0; steps--, place += places) {
-            if (encoding == ENCODING_BLOCKS)
-                for (ptrdiff_t j = 0; j < c; j++) {
-                    prefetch_ahead(values + j * r, r * SCALAR_BYTES);
-                    many_column(sums, mine, values + (tall ? j * r : j), tall ? 1 : c, r,
-                                index_at(&own, encoding, place) + j, &gather, &scatter, sweep);
-                }
-            else {
-                prefetch_ahead(values, r * SCALAR_BYTES);
-                UNROLLED (i, r)
-                    many_column(sums + i, mine + i, values + i, 0, 1,
-                                lane_index(&own, encoding, place, i), &gather, &scatter, sweep);
-            }
-            values += (ptrdiff_t)r * c;
-        }
-        if (sweep & SWEEP_GATHER)
-            UNROLLED (i, r)
-                add_to_row(&gather, lane_index(&own, encoding, rows, i),
-                           multiply(sums[i], gather.side.alpha));
-    }
+    if (call->vectors == MANY_WIDTH)
+        sweep_many(leaf, call, 0, true, encoding, r, sweep);
+    else
+        for (int first = 0; first < call->vectors; first += LANES)
+            sweep_many(leaf, call, first, false, encoding, r, sweep);
 }
 
 #endif

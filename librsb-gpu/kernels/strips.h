@@ -4,6 +4,7 @@
 #define RSBG_KERNELS_STRIPS_H
 
 #include "kernels/multiply.h"
+#include "kernels/stream.h"
 
 INLINE vec read_lanes(const scalar *x, const uint16_t *at, int piece, bool listed)
 {
@@ -24,7 +25,7 @@ INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, bo
     const struct side gather = side_of(&call->gather), scatter = side_of(&call->scatter);
     const int places = listed ? STRIP : 1;
     const uint16_t *index = leaf->indices;
-    const scalar *values = leaf->values;
+    struct streams streams = streams_of(leaf);
     for (int64_t strip = leaf->strips; strip > 0; strip--) {
         const uint16_t *rows = index;
         vec sums[MOST_PIECES] = {0};
@@ -33,8 +34,9 @@ INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, bo
             UNROLLED (p, MOST_PIECES)
                 mine[p] = scaled_factor(read_lanes(scatter.x, rows, p, listed), &scatter);
         index += places + 1;
-        for (int steps = rows[places]; steps > 0; steps--, index += places, values += STRIP) {
-            prefetch_ahead(values, STRIP * SCALAR_BYTES);
+        for (int steps = rows[places]; steps > 0; steps--, index += places) {
+            const scalar *values = next_step(&streams, STRIP, true);
+            prefetch_step(values, STRIP, true);
             UNROLLED (p, MOST_PIECES) {
                 vec a = load_piece(values, STRIP, p);
                 if (sweep & SWEEP_GATHER)

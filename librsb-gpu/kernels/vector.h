@@ -133,18 +133,28 @@ INLINE void add_total(scalar *to, vec v, int count)
     }
 }
 
+/* at[k], by way of a load that it shares with its neighbour: loads are what slices run out of. */
+INLINE size_t place_at(const uint16_t *at, int k)
+{
+    uint32_t two;
+    memcpy(&two, at + (k & ~1), sizeof two);
+    return (k & 1) == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) ? two >> 16 : two & 0xffff;
+}
+
 /* Scalar loads: on most processors no slower than the gather instructions, on some far faster. */
-INLINE quad gather_quad(const scalar *x, const uint16_t *at)
+INLINE quad gather_quad(const scalar *x, const uint16_t *at, int k)
 {
     typedef float floats __attribute__((vector_size(16)));
     typedef double doubles __attribute__((vector_size(16)));
     const float *single = (const float *)x;
     if (QUAD_LANES == 4)
-        return (quad)(floats){single[at[0]], single[at[1]], single[at[2]], single[at[3]]};
+        return (quad)(floats){single[place_at(at, k)], single[place_at(at, k + 1)],
+                              single[place_at(at, k + 2)], single[place_at(at, k + 3)]};
     if (QUAD_LANES == 2)
-        return (quad)(doubles){eight_bytes(x + at[0]), eight_bytes(x + at[1])};
+        return (quad)(doubles){eight_bytes(x + place_at(at, k)),
+                               eight_bytes(x + place_at(at, k + 1))};
     quad whole;
-    memcpy(&whole, x + at[0], sizeof whole);
+    memcpy(&whole, x + place_at(at, k), sizeof whole);
     return whole;
 }
 
@@ -154,7 +164,7 @@ INLINE vec gather_piece(const scalar *x, const uint16_t *at, int piece)
     quad quads[4] = {0};
     int count = lanes_of(STRIP, piece) / QUAD_LANES;
     UNROLLED (q, count)
-        quads[q] = gather_quad(x, &at[piece * LANES + q * QUAD_LANES]);
+        quads[q] = gather_quad(x, at, piece * LANES + q * QUAD_LANES);
     return join_quads(quads, count);
 }
 
@@ -163,15 +173,7 @@ INLINE void scatter_piece(scalar *y, const uint16_t *at, int piece, vec v)
 {
     int count = lanes_of(STRIP, piece);
     UNROLLED (lane, count)
-        add_bytes(y + at[piece * LANES + lane], v, lane * SCALAR_BYTES, SCALAR_BYTES);
-}
-
-/* Asks for the `bytes` that lie a fixed distance ahead in a stream. */
-INLINE void prefetch_ahead(const void *stream, int bytes)
-{
-    enum { DISTANCE = 2048, LINE = 64 };
-    UNROLLED (line, (bytes + LINE - 1) / LINE)
-        __builtin_prefetch((const char *)stream + (DISTANCE + line * LINE));
+        add_bytes(y + place_at(at, piece * LANES + lane), v, lane * SCALAR_BYTES, SCALAR_BYTES);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include "plan/cpu.h"
 #include "rsb/view.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -187,6 +188,7 @@ static rsbg_status build(const struct problem *problem, const struct candidate *
                     candidate->name);
     int threads = candidate->threads ? candidate->threads : device->threads;
     struct layout layout = {.limits = limits_of(problem, variant),
+                            .fill = fmax(1, candidate->fill),
                             .triangle = variant.storage.triangle,
                             .transposed = variant.storage.transposed,
                             .packed = variant.storage.packed,

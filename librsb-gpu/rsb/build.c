@@ -36,6 +36,16 @@ static void trace_to_matrix(struct draft *draft, const int64_t *origin)
     draft->base = 0;
 }
 
+static void make_room_for_values(struct leaf *leaf, struct band *band, int64_t slots, int64_t size)
+{
+    int64_t step = (int64_t)leaf->r * leaf->c;
+    if (is_dealt(leaf->encoding, step * size)) {
+        leaf->values = arena_take(&band->dealt_arena, divide_up(slots / step, STREAMS) * step * size);
+        leaf->stride = band->dealt_arena.stride;
+    } else
+        leaf->values = arena_take(&band->arena, slots * size);
+}
+
 static bool store(struct builder *builder, struct draft *draft, int64_t entries)
 {
     struct leaves *leaves = builder->leaves;
@@ -44,16 +54,11 @@ static bool store(struct builder *builder, struct draft *draft, int64_t entries)
     int64_t slots = draft->source_count;
     if (builder->view->origin)
         trace_to_matrix(draft, builder->view->origin);
-    struct leaf leaf = {draft->box.rows,
-                        draft->box.cols,
-                        draft->format.encoding,
-                        draft->format.r,
-                        draft->format.c,
-                        (int64_t)draft->tally.strips,
-                        NULL,
-                        NULL};
+    struct format format = draft->format;
+    struct leaf leaf = {draft->box.rows, draft->box.cols, format.encoding, format.r, format.c,
+                        .strips = (int64_t)draft->tally.strips};
     leaf.indices = copy_into(&band->arena, draft->indices, draft->index_count, sizeof(uint16_t));
-    leaf.values = arena_take(&band->arena, slots * (int64_t)size);
+    make_room_for_values(&leaf, band, slots, (int64_t)size);
     uint32_t *sources = NULL;
     if (builder->rsb->layout.updatable &&
         !(sources = copy_into(&band->source_arena, draft->sources, slots, sizeof *sources)))
@@ -61,10 +66,10 @@ static bool store(struct builder *builder, struct draft *draft, int64_t entries)
     if (!leaf.indices || !leaf.values ||
         !reserve(&leaves->items, &leaves->capacity, leaves->count + 1, sizeof *leaves->items))
         return false;
-    gather_scalars(leaf.values, (const char *)builder->matrix->values + (size_t)draft->base * size,
+    gather_into_leaf(&leaf, (const char *)builder->matrix->values + (size_t)draft->base * size,
                    draft->sources, slots, size);
     leaves->items[leaves->count++] = (struct stored_leaf){
-        leaf, builder->mirrored, draft->format.grouped, entries, slots, draft->base, sources};
+        leaf, builder->mirrored, format.grouped, entries, slots, draft->base, sources};
     return true;
 }
 
@@ -117,15 +122,28 @@ static bool add_panel(struct builder *builder, struct tree *tree, int64_t p)
            (!triangle || add_diagonal(builder, tree, &rsb->panels[p]));
 }
 
+static void open_arenas(struct band *band, const struct rsb *rsb, const struct view *view)
+{
+    const struct layout *layout = &rsb->layout;
+    struct format first = layout->menu.offers[0].format;
+    int64_t size = (int64_t)type_size(rsb->type), step = (int64_t)first.r * first.c;
+    int64_t entries = pattern_entries(&view->pattern) + (layout->triangle ? rsb->rows : 0);
+    int64_t slots =
+        (int64_t)(1.05 * layout->fill * (double)(entries >> layout->triangle)) / layout->threads;
+    bool dealt = is_dealt(first.encoding, step * size);
+    int64_t index_bytes = first.encoding == ENCODING_SLICES ? 5 * slots / 2 : 5 * slots / step;
+    band->arena = (struct arena){1, .expected = index_bytes + (dealt ? 0 : slots * size)};
+    band->dealt_arena = (struct arena){STREAMS, .expected = dealt ? slots * size : 0};
+    band->source_arena = (struct arena){1, .expected = slots * (int64_t)sizeof(uint32_t)};
+}
+
 static bool build_band(const struct rsb *rsb, const rsbg_matrix *matrix, const struct view *view,
                        int thread, double *seconds)
 {
     struct builder builder = {
         .rsb = rsb, .matrix = matrix, .view = view, .band = &rsb->bands[thread]};
     struct tree tree = {.limits = rsb->layout.limits, .visit = add_tile, .context = &builder};
-    int64_t values = pattern_entries(&view->pattern) / rsb->layout.threads >> rsb->layout.triangle;
-    builder.band->arena.expected = values * ((int64_t)type_size(matrix->type) + 4);
-    builder.band->source_arena.expected = values * 5;
+    open_arenas(builder.band, rsb, view);
     bool built = true;
     for (int64_t p = 0; p < rsb->panel_count && built; p++)
         if (rsb->panels[p].thread == thread) {
@@ -182,6 +200,7 @@ void rsb_destroy(struct rsb *rsb)
         free(rsb->leaves[p].items);
     for (int t = 0; rsb->bands && t < rsb->layout.threads; t++) {
         arena_destroy(&rsb->bands[t].arena);
+        arena_destroy(&rsb->bands[t].dealt_arena);
         arena_destroy(&rsb->bands[t].source_arena);
         free(rsb->bands[t].buffer);
     }

@@ -14,6 +14,7 @@
 struct layout {
     struct menu menu;
     struct limits limits;
+    double fill;     /* as predicted; it sizes the first allocation */
     bool triangle;   /* the entries below the diagonal stand for those above it too */
     bool transposed; /* the transpose is stored */
     bool packed;     /* the columns are renumbered, the busiest first */
@@ -52,7 +53,7 @@ struct band {
     int64_t first, end; /* panels */
     struct route routes[2];
     void *buffer;
-    struct arena arena, source_arena;
+    struct arena arena, dealt_arena, source_arena;
 };
 
 struct rsb {
@@ -91,5 +92,9 @@ void rsb_update(const struct rsb *rsb, const rsbg_matrix *matrix);
 /* to[k] = from[sources[k]], or zero for PADDING. */
 void gather_scalars(void *to, const void *from, const uint32_t *sources, int64_t count,
                     size_t size);
+
+/* Fills a leaf's `slots` values in the same way. */
+void gather_into_leaf(const struct leaf *leaf, const void *from, const uint32_t *sources,
+                      int64_t slots, size_t size);
 
 #endif
