@@ -14,6 +14,8 @@ enum {
     NEAR_LINES = 1024,
     FAR_WINDOWS = 3,
     MOST_FAR_ENTRIES = 1 << 18,
+    OVERLAP = 48, /* entries that a core looks ahead */
+    RAIL_SAMPLES = 256,
     REACH_ROWS = 2048
 };
 
@@ -56,21 +58,70 @@ static double near_misses(const struct reads *reads)
     return (double)misses / (double)max64(counted, 1);
 }
 
-/* The lines that a panel is the first to touch. */
-static double far_misses(const struct reads *reads, int64_t length, uint8_t *seen, int64_t lines)
+/* A rail is a row so much longer than the others that a few windows would misjudge its share. */
+static bool is_rail(const struct reads *reads, int64_t row)
 {
-    int64_t entries = pattern_entries(reads->pattern), misses = 0;
-    length = min64(min64(length, MOST_FAR_ENTRIES), entries);
-    for (int window = 0; window < FAR_WINDOWS; window++) {
-        int64_t first = window_start(entries, length, window, FAR_WINDOWS);
-        memset(seen, 0, (size_t)lines);
-        for (int64_t k = first; k < first + length; k++) {
+    const struct pattern *pattern = reads->pattern;
+    int64_t length = pattern_row_length(pattern, row);
+    return length > NEAR_ENTRIES && !reads->packed &&
+           length / 256 > pattern_entries(pattern) / pattern->rows;
+}
+
+struct misses {
+    double entries, misses, stalls;
+};
+
+/* The lines that a panel is the first to touch. */
+static void count_window(struct misses *sum, const struct reads *reads, int64_t first,
+                         int64_t length, uint8_t *seen)
+{
+    const struct pattern *pattern = reads->pattern;
+    int64_t entries = 0, misses = 0, stalls = 0, covered = 0;
+    for (int64_t row = pattern_row_of(pattern, first); row < pattern->rows && entries < length;
+         row++) {
+        int64_t k = max64(first, pattern->row_start[row]);
+        int64_t end = is_rail(reads, row) ? k : min64(pattern->row_start[row + 1], k + length);
+        for (entries += end - k; k < end; k++) {
             int64_t line = line_of(reads, k);
-            misses += !(seen[line] | seen[line - 1]);
+            bool miss = !(seen[line] | seen[line - 1]), stall = miss & (k >= covered);
+            covered = stall ? k + OVERLAP : covered;
+            misses += miss;
+            stalls += stall;
             seen[line] = 1;
         }
     }
-    return (double)misses / (double)max64(FAR_WINDOWS * length, 1);
+    *sum = (struct misses){sum->entries + (double)entries, sum->misses + (double)misses,
+                           sum->stalls + (double)stalls};
+}
+
+/* Per entry of the matrix. A rail has x to itself, and misses with each new line. */
+static struct misses count_rails(const struct reads *reads)
+{
+    const struct pattern *pattern = reads->pattern;
+    struct misses rails = {0};
+    for (int64_t sample = 0; sample < RAIL_SAMPLES; sample++) {
+        int64_t k = window_start(pattern_entries(pattern), 1, sample, RAIL_SAMPLES);
+        if (k > 0 && is_rail(reads, pattern_row_of(pattern, k))) {
+            rails.entries += 1.0 / RAIL_SAMPLES;
+            rails.misses += (line_of(reads, k) > line_of(reads, k - 1)) / (double)RAIL_SAMPLES;
+        }
+    }
+    rails.stalls = rails.misses / OVERLAP;
+    return rails;
+}
+
+static struct misses far_misses(const struct reads *reads, int64_t length, uint8_t *seen,
+                                int64_t lines)
+{
+    int64_t entries = pattern_entries(reads->pattern);
+    struct misses sum = {0}, rails = count_rails(reads);
+    length = min64(min64(length, MOST_FAR_ENTRIES), entries);
+    for (int window = 0; window < FAR_WINDOWS; window++)
+        count_window(&sum, reads, window_start(entries, length, window, FAR_WINDOWS), length,
+                     memset(seen, 0, (size_t)lines));
+    double weight = (1 - rails.entries) / fmax(sum.entries, 1);
+    return (struct misses){1, weight * sum.misses + rails.misses,
+                           weight * sum.stalls + rails.stalls};
 }
 
 static int64_t reach_of(const struct pattern *pattern)
@@ -106,8 +157,9 @@ rsbg_status locality_estimate(struct locality *locality, const struct pattern *p
     uint8_t *seen = allocate(lines, 1);
     if (!seen)
         return OUT_OF_MEMORY(error, "a survey");
-    locality->far_misses =
-        share_outside(x_bytes, machine->l2) * far_misses(&reads, panel_entries, seen, lines);
+    struct misses far = far_misses(&reads, panel_entries, seen, lines);
+    locality->far_misses = share_outside(x_bytes, machine->l2) * far.misses;
+    locality->stalls = share_outside(x_bytes, machine->l2) * far.stalls;
     free(seen);
     return RSBG_OK;
 }

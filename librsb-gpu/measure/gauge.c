@@ -33,10 +33,10 @@ struct gauge gauge_create(const struct calibration *known, double patience)
                           .start = clock_seconds()};
 }
 
-bool gauge_is_calm(struct gauge *gauge, int threads)
+double gauge_disturbance(struct gauge *gauge, int threads)
 {
     if (gauge->patience == 0)
-        return true;
+        return 0;
     double slowest = 0, *calm = &gauge->calm[threads > 1];
     if (threads > 1) {
 #pragma omp parallel reduction(max : slowest) num_threads(threads)
@@ -44,13 +44,13 @@ bool gauge_is_calm(struct gauge *gauge, int threads)
     } else
         slowest = time_sprint();
     *calm = fmin(*calm, slowest);
-    return slowest <= tolerance * *calm;
+    return slowest <= tolerance * *calm ? 0 : slowest / *calm - 1;
 }
 
 void gauge_await(struct gauge *gauge, int threads)
 {
     double begin = clock_seconds(), now = begin;
-    while (!gauge_is_calm(gauge, threads) && now - begin < longest_wait &&
+    while (gauge_disturbance(gauge, threads) > 0 && now - begin < longest_wait &&
            gauge->waited + (now - begin) < gauge->patience * (now - gauge->start + 1))
         now = clock_seconds();
     gauge->waited += now - begin;

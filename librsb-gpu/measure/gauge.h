@@ -15,8 +15,9 @@ struct gauge {
 /* It starts from the readings of `known`, which may be NULL. With no patience it is always calm. */
 struct gauge gauge_create(const struct calibration *known, double patience);
 
-/* Takes a reading, which costs a tenth of a millisecond and leaves the caches alone. */
-bool gauge_is_calm(struct gauge *gauge, int threads);
+/* The share by which the slowest core is slower than it can be; 0 if it is calm. A reading costs a
+ * tenth of a millisecond, and leaves the caches alone. */
+double gauge_disturbance(struct gauge *gauge, int threads);
 
 /* Returns when it is calm, or out of patience, or after a quarter of a second. */
 void gauge_await(struct gauge *gauge, int threads);

@@ -8,50 +8,87 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct reading {
-    const struct kernels *kernels;
-    char *array;
-    int64_t share; /* bytes for each thread */
-    int threads;
+rsbg_status ballast_create(struct ballast *ballast, const struct device *device, int64_t bytes,
+                           rsbg_error *error)
+{
+    enum { GRAIN = 512 };
+    const int threads = device->threads;
+    int64_t share = (bytes / threads / GRAIN + 1) * GRAIN;
+    char *array = allocate(share, (size_t)threads);
+    if (!array)
+        return OUT_OF_MEMORY(error, "measuring the memory");
+#pragma omp parallel for num_threads(threads)
+    for (int t = 0; t < threads; t++)
+        memset(array + t * share, 0x3f, (size_t)share);
+    *ballast = (struct ballast){kernels_for(device->isa, RSBG_DOUBLE), array, share, threads};
+    return RSBG_OK;
+}
+
+/* One parallel region for all the passes, so that small working sets do not measure the fork. */
+static void read_ballast(const struct ballast *ballast, int64_t passes)
+{
+#pragma omp parallel for num_threads(ballast->threads) if (ballast->threads > 1)
+    for (int t = 0; t < ballast->threads; t++)
+        for (int64_t pass = 0; pass < passes; pass++)
+            ballast->kernels->read(ballast->array + t * ballast->share, ballast->share);
+}
+
+struct cold_rig {
+    struct rig rig;
+    const struct ballast *ballast;
 };
 
-/* One parallel region for all the calls, so that small working sets do not measure the fork. */
-static rsbg_status time_reading(void *context, int64_t calls, double *seconds,
+static rsbg_status time_cold_products(void *context, int64_t calls, double *seconds,
+                                      rsbg_error *error)
+{
+    struct cold_rig *cold = context;
+    *seconds = 0;
+    for (int64_t call = 0; call < calls; call++) {
+        double one;
+        read_ballast(cold->ballast, 1);
+        TRY(time_products(&cold->rig, 1, &one, error));
+        *seconds += one;
+    }
+    return RSBG_OK;
+}
+
+rsbg_status measure_cold_product(struct timing *timing, struct engine *engine,
+                                 struct workload *workload, const struct ballast *ballast,
+                                 struct protocol protocol, rsbg_error *error)
+{
+    struct cold_rig cold = {{engine, workload}, ballast};
+    TRY(rig_check(&cold.rig, error)); /* which is the warm-up too */
+    struct stopwatch stopwatch = {time_cold_products, &cold, .calls = 1};
+    while (stopwatch.trials < protocol.trials)
+        TRY(stopwatch_trial(&stopwatch, error));
+    *timing = stopwatch_read(&stopwatch);
+    return RSBG_OK;
+}
+
+static rsbg_status time_reading(void *ballast, int64_t calls, double *seconds,
                                 __attribute__((unused)) rsbg_error *error)
 {
-    const struct reading *reading = context;
     double start = clock_seconds();
-#pragma omp parallel for num_threads(reading->threads) if (reading->threads > 1)
-    for (int t = 0; t < reading->threads; t++)
-        for (int64_t call = 0; call < calls; call++)
-            reading->kernels->read(reading->array + t * reading->share, reading->share);
+    read_ballast(ballast, calls);
     *seconds = clock_seconds() - start;
     return RSBG_OK;
 }
 
-static rsbg_status rate_of(double *rate, struct reading reading, struct protocol protocol,
+static rsbg_status rate_of(double *rate, struct ballast ballast, struct protocol protocol,
                            rsbg_error *error)
 {
     struct timing timing;
-    TRY(measure_work(&timing, time_reading, &reading, protocol, error));
-    *rate = (double)(reading.share * reading.threads) / timing.seconds;
+    TRY(measure_work(&timing, time_reading, &ballast, protocol, error));
+    *rate = (double)(ballast.share * ballast.threads) / timing.seconds;
     return RSBG_OK;
 }
 
 rsbg_status probe_bandwidth(struct bandwidth *point, const struct device *device, int64_t bytes,
                             struct protocol protocol, rsbg_error *error)
 {
-    enum { GRAIN = 512 };
-    const int threads = device->threads;
-    int64_t share = (bytes / threads / GRAIN + 1) * GRAIN;
-    struct reading all = {kernels_for(device->isa, RSBG_DOUBLE), allocate(share, (size_t)threads),
-                          share, threads};
-    if (!all.array)
-        return OUT_OF_MEMORY(error, "the bandwidth probe");
-#pragma omp parallel for num_threads(threads)
-    for (int t = 0; t < threads; t++)
-        memset(all.array + t * share, 0x3f, (size_t)share);
-    struct reading one = {all.kernels, all.array, share * threads, 1};
+    struct ballast all;
+    TRY(ballast_create(&all, device, bytes, error));
+    struct ballast one = {all.kernels, all.array, all.share * all.threads, 1};
     point->bytes = (double)one.share;
     rsbg_status status = rate_of(&point->all_threads, all, protocol, error);
     if (status == RSBG_OK)

@@ -5,6 +5,23 @@
 #include "measure/timing.h"
 #include "model/calibration.h"
 
+/* Memory that is there only to be read, a share by each thread. */
+struct ballast {
+    const struct kernels *kernels;
+    char *array; /* the caller's to free */
+    int64_t share;
+    int threads;
+};
+
+rsbg_status ballast_create(struct ballast *ballast, const struct device *device, int64_t bytes,
+                           rsbg_error *error);
+
+/* As measure_product, but before each product the ballast pushes matrix and vectors out of the
+ * caches. A small matrix, which is quickly built, then runs as a large one does. */
+rsbg_status measure_cold_product(struct timing *timing, struct engine *engine,
+                                 struct workload *workload, const struct ballast *ballast,
+                                 struct protocol protocol, rsbg_error *error);
+
 /* Over a working set of `bytes`, which the threads share out. */
 rsbg_status probe_bandwidth(struct bandwidth *point, const struct device *device, int64_t bytes,
                             struct protocol protocol, rsbg_error *error);

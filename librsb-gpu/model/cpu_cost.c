@@ -7,12 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const term_names[TERM_COUNT] = {"kernels", "uneven", "near_miss", "far_miss",
+const char *const term_names[TERM_COUNT] = {"kernels", "uneven", "near_miss", "far_miss", "stall", "revisit",
                                             "spill",   "pack",   "leaf"};
 
 const double default_weights[REGIME_COUNT][TERM_COUNT] = {
-    [REGIME_CACHE] = {1, 3e-9, 0.4e-9, 1.5e-9, 1e-9, 2e-9, 40e-9},
-    [REGIME_MEMORY] = {1, 2e-9, 0.4e-9, 3e-9, 1e-9, 2e-9, 100e-9}};
+    [REGIME_CACHE] = {1, 3e-9, 0.4e-9, 1.5e-9, 2e-9, 1e-9, 1e-9, 2e-9, 40e-9},
+    [REGIME_MEMORY] = {1, 2e-9, 0.4e-9, 3e-9, 40e-9, 3e-9, 1e-9, 2e-9, 100e-9}};
 
 void constant_name(char name[NAME_SIZE], rsbg_type type, enum regime regime, const char *what)
 {
@@ -181,13 +181,15 @@ struct kernel_time kernel_time(const struct conditions *conditions, struct forma
     struct kernel_time time = overlap(conditions, format, tally);
     if (conditions->memory_share == 0 || tally.steps <= 0)
         return time;
-    /* Half of a kernel's difference from the mean is taken to be the noise of its few samples. */
+    /* Memory's speed wanders more than kernels differ, so a kernel's few samples count for little. */
+    const double trust = 0.3, furthest = 1.25;
     double loss = learnt(conditions, REGIME_MEMORY, "loss", 1);
     const struct curve *curve =
         curve_of(conditions, format, operation_of(conditions->sweep), REGIME_MEMORY);
-    if (curve && conditions->vectors == 1)
-        loss = sqrt(loss *
-                    memory_loss(conditions, format, curve, tally.steps * format.c / tally.strips));
+    if (curve && conditions->vectors == 1) {
+        double own = memory_loss(conditions, format, curve, tally.steps * format.c / tally.strips);
+        loss *= pow(fmin(fmax(own / loss, 1 / furthest), furthest), trust);
+    }
     time.seconds *= blend(conditions, 1, loss);
     return time;
 }

@@ -11,6 +11,8 @@ enum term {
     TERM_UNEVEN,    /* strips whose end the processor cannot foresee */
     TERM_NEAR_MISS, /* scattered reads of x, past the first-level cache */
     TERM_FAR_MISS,  /* and past the second */
+    TERM_STALL,     /* those of them that overlap with no earlier one */
+    TERM_REVISIT,   /* rows that an earlier leaf has already added to */
     TERM_SPILL,     /* elements of y that another thread must collect */
     TERM_PACK,      /* elements of x to be packed */
     TERM_LEAF,

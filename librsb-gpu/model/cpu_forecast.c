@@ -106,12 +106,17 @@ static double imbalance(const struct study *study, struct variant variant, int t
     return on_grid && variant.format.r > 1 ? ceil(strips / threads) * threads / strips : 1;
 }
 
+static bool is_csr(struct variant variant)
+{
+    return !variant.mixed && variant.format.encoding == ENCODING_CSR;
+}
+
 /* Leaves keep x in the second-level cache; plain CSR has no such bound on its misses. */
 static double far_misses(const struct study *study, struct variant variant)
 {
     const struct locality *locality = &study->locality;
     double x_bytes = (double)study->pattern->cols * (double)type_size(study->conditions.type);
-    if (variant.mixed || variant.format.encoding != ENCODING_CSR)
+    if (!is_csr(variant))
         return locality->far_misses;
     double reached =
         fmin(x_bytes, 2.0 * (double)locality->reach * (double)type_size(study->conditions.type));
@@ -129,6 +134,8 @@ static void count_terms(double terms[TERM_COUNT], const struct study *study, str
     terms[TERM_UNEVEN] = contents->total.uneven * strips / (strips + remembered);
     terms[TERM_NEAR_MISS] = reads * study->locality.near_misses;
     terms[TERM_FAR_MISS] = reads * far_misses(study, variant);
+    terms[TERM_STALL] = reads * study->locality.stalls;
+    terms[TERM_REVISIT] = is_csr(variant) ? 0 : fmax(0, study->survey.runs - study->pattern->rows);
     terms[TERM_SPILL] = spilled_elements(study, threads);
     terms[TERM_PACK] = (double)study->packing.cols * study->conditions.vectors;
     terms[TERM_LEAF] = study->survey.leaves;
@@ -143,9 +150,9 @@ static enum limit limit_of(const struct forecast *forecast, const struct conditi
 {
     const double *terms = forecast->terms, *weights = conditions->weights;
     double seconds = forecast->candidate.seconds, ends = weights[TERM_UNEVEN] * terms[TERM_UNEVEN];
-    double gathers = weights[TERM_NEAR_MISS] * terms[TERM_NEAR_MISS] +
-                     weights[TERM_FAR_MISS] * terms[TERM_FAR_MISS] +
-                     weights[TERM_PACK] * terms[TERM_PACK];
+    double gathers = weights[TERM_PACK] * terms[TERM_PACK];
+    for (int term = TERM_NEAR_MISS; term <= TERM_REVISIT; term++)
+        gathers += weights[term] * terms[term];
     if (forecast->team_seconds > 0.4 * seconds)
         return LIMIT_LAUNCH;
     if (skew > 1.25)

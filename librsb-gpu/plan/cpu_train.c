@@ -11,7 +11,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { DENSE = 0, FORMATS = MAX_BLOCK * MAX_BLOCK + 4 };
+enum { COLD_BYTES = 2 << 20 }; /* for each thread: enough to get up to speed */
+enum { DENSE = 0, SHAPELESS = 4, FORMATS = MAX_BLOCK * MAX_BLOCK + SHAPELESS };
 
 int64_t memory_sample_bytes(const struct machine *machine)
 {
@@ -65,6 +66,7 @@ struct course {
     const struct trainer *trainer;
     rsbg_type type;
     enum regime regime;
+    struct ballast ballast; /* out of cache */
     struct exercise *exercises;
     int64_t count;
 };
@@ -77,7 +79,9 @@ static struct recipe sample_recipe(const struct course *course, struct format fo
     bool blocks = format.encoding == ENCODING_BLOCKS;
     int r = blocks ? format.r : 1, c = blocks ? format.c : 1;
     int64_t size = (int64_t)type_size(course->type);
-    int64_t bytes = course->regime == REGIME_CACHE ? machine->l2 / 3 : memory_sample_bytes(machine);
+    int64_t bytes = course->regime == REGIME_CACHE
+                        ? machine->l2 / 3
+                        : (int64_t)COLD_BYTES * course->trainer->device->threads;
     int degree = (int)max64(step + 1, (width + c / 2) / c);
     int64_t rows = bytes / ((int64_t)degree * c * size + 2 * (int64_t)degree / r + 2 * size);
     if (width == DENSE)
@@ -99,7 +103,9 @@ static unsigned general_operations(const struct course *course, struct format fo
     if (course->regime == REGIME_CACHE &&
         (format.encoding != ENCODING_BLOCKS || format.r == format.c))
         operations |= 1U << OPERATION_MANY;
-    return format.encoding == ENCODING_SLICES ? operations | 1U << OPERATION_UPDATE : operations;
+    if (course->regime == REGIME_CACHE && format.encoding == ENCODING_SLICES)
+        operations |= 1U << OPERATION_UPDATE;
+    return operations;
 }
 
 static void add_exercises(struct course *course, struct format format, int width, int step)
@@ -113,8 +119,11 @@ static void add_exercises(struct course *course, struct format format, int width
             .threads = in_cache ? 1 : trainer->device->threads,
             .key = {"", format.r, format.c, course->type, OPERATION_PLAIN, course->regime},
             .operations = triangle ? 1U << OPERATION_SYMMETRIC : general_operations(course, format),
-            .protocol = {in_cache && !quick ? 9 : 5, quick ? 0.15e-3 : 0.4e-3}};
+            .overhead = in_cache ? 0 : calibration_constant(trainer->calibration, "fork_seconds", 0),
+            .protocol = {in_cache ? 5 : 3, quick ? 0.1e-3 : 0.3e-3},
+            .ballast = in_cache ? NULL : &course->ballast};
         variant_name(exercise->variant, (struct variant){format, false, {.triangle = triangle}});
+        exercise->recipe.seed = (uint64_t)course->count;
         snprintf(exercise->key.kernel, NAME_SIZE, "%s", format_name(format));
     }
 }
@@ -134,29 +143,43 @@ static int list_widths(int widths[MAX_WIDTHS], const rsbg_options *options, enum
     return count;
 }
 
-/* A kernel's widths are spread over time, so that a passing disturbance cannot slow them all. */
-static rsbg_status train_regime(struct trainer *trainer, rsbg_type type, enum regime regime,
-                                double deadline, rsbg_error *error)
+/* A kernel's widths are spread over time, so that a passing disturbance cannot slow them all. The
+ * kernels without shapes win most often, and get each width twice. */
+static void plan_course(struct course *course, const int *widths, int width_count)
 {
     enum { BATCH = 12 };
     struct format formats[FORMATS];
-    int widths[MAX_WIDTHS], width_count = list_widths(widths, trainer->options, regime);
     list_formats(formats);
+    int batch = course->regime == REGIME_CACHE ? FORMATS : BATCH;
+    for (int first = 0; first < FORMATS; first += batch)
+        for (int step = 0; step < width_count; step++) {
+            for (int k = first; k < min64(first + batch, FORMATS); k++)
+                add_exercises(course, formats[k], widths[step], step);
+            for (int k = 0; k < SHAPELESS && first == 0; k++)
+                add_exercises(course, formats[k], widths[width_count - 1 - step], width_count - 1 - step);
+        }
+}
+
+static rsbg_status train_regime(struct trainer *trainer, rsbg_type type, enum regime regime,
+                                double deadline, rsbg_error *error)
+{
+    const struct device *device = trainer->device;
+    int widths[MAX_WIDTHS], width_count = list_widths(widths, trainer->options, regime);
     struct course course = {trainer, type, regime,
-                            allocate(2 * (int64_t)FORMATS * width_count, sizeof(struct exercise)),
-                            0};
+                            .exercises = allocate(2 * (int64_t)(FORMATS + SHAPELESS) * width_count,
+                                                  sizeof(struct exercise))};
     if (!course.exercises)
         return OUT_OF_MEMORY(error, "training");
-    int batch = regime == REGIME_CACHE ? FORMATS : BATCH;
-    for (int first = 0; first < FORMATS; first += batch)
-        for (int step = 0; step < width_count; step++)
-            for (int k = first; k < min64(first + batch, FORMATS); k++)
-                add_exercises(&course, formats[k], widths[step], step);
+    plan_course(&course, widths, width_count);
     char stage[2 * NAME_SIZE];
     snprintf(stage, sizeof stage, "timing %s kernels %s cache", type_names[type],
              regime == REGIME_CACHE ? "in" : "out of");
-    rsbg_status status =
-        trainer_run(trainer, stage, course.exercises, course.count, deadline, error);
+    rsbg_status status = RSBG_OK;
+    if (regime == REGIME_MEMORY)
+        status = ballast_create(&course.ballast, device, memory_sample_bytes(&device->machine), error);
+    if (status == RSBG_OK)
+        status = trainer_run(trainer, stage, course.exercises, course.count, deadline, error);
+    free(course.ballast.array);
     free(course.exercises);
     return status;
 }
@@ -172,9 +195,9 @@ static rsbg_status train_type(struct trainer *trainer, rsbg_type type, double de
                               rsbg_error *error)
 {
     bool quick = trainer->options->quick;
-    TRY(train_regime(trainer, type, REGIME_CACHE, part_of(deadline, 0.6), error));
+    TRY(train_regime(trainer, type, REGIME_CACHE, part_of(deadline, quick ? 0.6 : 0.4), error));
     TRY(train_solves(trainer, type, part_of(deadline, 0.08), error));
-    TRY(train_regime(trainer, type, REGIME_MEMORY, part_of(deadline, quick ? 0.4 : 0.75), error));
+    TRY(train_regime(trainer, type, REGIME_MEMORY, part_of(deadline, quick ? 0.25 : 0.5), error));
     TRY(calibration_fit(trainer->calibration, error));
     char name[NAME_SIZE];
     constant_name(name, type, REGIME_MEMORY, "loss");
@@ -186,7 +209,7 @@ static rsbg_status train_type(struct trainer *trainer, rsbg_type type, double de
 
 rsbg_status cpu_train(struct trainer *trainer, rsbg_error *error)
 {
-    trainer->gauge = gauge_create(NULL, trainer->options->quick ? 0.25 : 0.4);
+    trainer->gauge = gauge_create(NULL, trainer->options->quick ? 0.25 : 0.5);
     TRY(probe_machine(trainer, part_of(trainer->deadline, 0.25), error));
     for (rsbg_type type = RSBG_FLOAT; type <= RSBG_DOUBLE_COMPLEX; type++)
         if (trainer->types & 1U << type)

@@ -63,9 +63,10 @@ static rsbg_status build(const struct trainer *trainer, const struct exercise *e
 }
 
 static rsbg_status time_operation(struct timing *timing, struct bench *bench,
-                                  enum operation operation, struct protocol protocol,
+                                  enum operation operation, const struct exercise *exercise,
                                   rsbg_error *error)
 {
+    const struct protocol protocol = exercise->protocol;
     bool transposed = operation == OPERATION_TRANSPOSED, many = operation == OPERATION_MANY;
     struct workload **workload = transposed ? &bench->transposed
                                  : many     ? &bench->many
@@ -77,11 +78,15 @@ static rsbg_status time_operation(struct timing *timing, struct bench *bench,
     }
     if (operation == OPERATION_UPDATE)
         return measure_update(timing, bench->engine, *workload, protocol, error);
+    if (exercise->ballast)
+        return measure_cold_product(timing, bench->engine, *workload, exercise->ballast, protocol,
+                                    error);
     return measure_product(timing, bench->engine, *workload, protocol, error);
 }
 
 /* Other work only ever slows a timing, so of two the faster stays. Repeats are rationed, lest a
- * machine that is never quiet spend its time on half of the samples. */
+ * machine that is never quiet spend its time on half of the samples. A disturbance counts as
+ * spread, so that the fit trusts the sample less. */
 static rsbg_status time_calmly(struct timing *timing, struct trainer *trainer,
                                const struct exercise *exercise, enum operation operation,
                                struct bench *bench, rsbg_error *error)
@@ -91,12 +96,12 @@ static rsbg_status time_calmly(struct timing *timing, struct trainer *trainer,
     for (int attempt = 0; attempt < 2; attempt++) {
         struct timing next;
         gauge_await(&trainer->gauge, exercise->threads);
-        TRY(time_operation(&next, bench, operation, exercise->protocol, error));
+        TRY(time_operation(&next, bench, operation, exercise, error));
+        next.spread = fmax(next.spread, gauge_disturbance(&trainer->gauge, exercise->threads));
         if (next.seconds < timing->seconds)
             *timing = next;
         noise->repeated += attempt;
-        if ((next.spread <= noisy_spread && gauge_is_calm(&trainer->gauge, exercise->threads)) ||
-            noise->repeated > 4 + noise->samples / 4)
+        if (next.spread <= noisy_spread || noise->repeated > 4 + noise->samples / 4)
             break;
     }
     return RSBG_OK;
