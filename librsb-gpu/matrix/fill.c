@@ -48,9 +48,19 @@ static uint64_t count_in_row(const struct pattern *pattern, int64_t row, int64_t
     return counts;
 }
 
+/* The searches below would wait for one line after another. */
+static void prefetch_rows(const struct pattern *pattern, int64_t i)
+{
+    int64_t begin = pattern->row_start[max64(i - REACH, 0)];
+    int64_t end = pattern->row_start[min64(i + REACH + 1, pattern->rows)];
+    for (int64_t k = begin; k < end; k += 16 + (end - begin) / 128)
+        __builtin_prefetch(pattern->columns + k);
+}
+
 static void visit(struct moments *moments, const struct pattern *pattern, int32_t i, int32_t j,
                   bool triangle)
 {
+    prefetch_rows(pattern, i);
     uint64_t shared[SIDE], above[SIDE + 1] = {0};
     mark_shared_blocks(shared, j);
     for (int d = 0; d < SIDE; d++)

@@ -13,7 +13,7 @@ enum {
     NEAR_ENTRIES = 8192,
     NEAR_LINES = 1024,
     FAR_WINDOWS = 3,
-    MOST_FAR_ENTRIES = 1 << 18,
+    MOST_FAR_ENTRIES = 1 << 17,
     OVERLAP = 48, /* entries that a core looks ahead */
     RAIL_SAMPLES = 256,
     REACH_ROWS = 2048
@@ -71,26 +71,36 @@ struct misses {
     double entries, misses, stalls;
 };
 
-/* The lines that a panel is the first to touch. */
-static void count_window(struct misses *sum, const struct reads *reads, int64_t first,
-                         int64_t length, uint8_t *seen)
+/* Lists the lines that `length` entries read, rails apart, and returns how many it found. */
+static int64_t list_lines(uint32_t *lines, const struct reads *reads, int64_t first, int64_t length)
 {
     const struct pattern *pattern = reads->pattern;
-    int64_t entries = 0, misses = 0, stalls = 0, covered = 0;
-    for (int64_t row = pattern_row_of(pattern, first); row < pattern->rows && entries < length;
-         row++) {
-        int64_t k = max64(first, pattern->row_start[row]);
-        int64_t end = is_rail(reads, row) ? k : min64(pattern->row_start[row + 1], k + length);
-        for (entries += end - k; k < end; k++) {
-            int64_t line = line_of(reads, k);
-            bool miss = !(seen[line] | seen[line - 1]), stall = miss & (k >= covered);
-            covered = stall ? k + OVERLAP : covered;
-            misses += miss;
-            stalls += stall;
-            seen[line] = 1;
-        }
+    int64_t count = 0;
+    for (int64_t row = pattern_row_of(pattern, first); row < pattern->rows && count < length; row++)
+        if (!is_rail(reads, row))
+            for (int64_t k = max64(first, pattern->row_start[row]);
+                 k < pattern->row_start[row + 1] && count < length; k++)
+                lines[count++] = (uint32_t)line_of(reads, k);
+    return count;
+}
+
+/* A panel misses the lines that it is the first to touch. One that it touches only once is unlikely
+ * to be in any cache. `touches` is zero before and after. */
+static void count_window(struct misses *sum, const uint32_t *lines, int64_t count, uint8_t *touches)
+{
+    int64_t misses = 0, stalls = 0;
+    for (const uint32_t *line = lines; line < lines + count; line++) {
+        misses += !(touches[*line] | touches[*line - 1]);
+        touches[*line] = touches[*line] ? 2 : 1;
     }
-    *sum = (struct misses){sum->entries + (double)entries, sum->misses + (double)misses,
+    for (int64_t k = 0, covered = 0; k < count; k++) {
+        if (touches[lines[k]] == 1 && k >= covered) {
+            covered = k + OVERLAP;
+            stalls++;
+        }
+        touches[lines[k]] = 0;
+    }
+    *sum = (struct misses){sum->entries + (double)count, sum->misses + (double)misses,
                            sum->stalls + (double)stalls};
 }
 
@@ -110,15 +120,14 @@ static struct misses count_rails(const struct reads *reads)
     return rails;
 }
 
-static struct misses far_misses(const struct reads *reads, int64_t length, uint8_t *seen,
-                                int64_t lines)
+static struct misses far_misses(const struct reads *reads, uint32_t *lines, int64_t length,
+                                uint8_t *touches)
 {
-    int64_t entries = pattern_entries(reads->pattern);
     struct misses sum = {0}, rails = count_rails(reads);
-    length = min64(min64(length, MOST_FAR_ENTRIES), entries);
-    for (int window = 0; window < FAR_WINDOWS; window++)
-        count_window(&sum, reads, window_start(entries, length, window, FAR_WINDOWS), length,
-                     memset(seen, 0, (size_t)lines));
+    for (int window = 0; window < FAR_WINDOWS; window++) {
+        int64_t first = window_start(pattern_entries(reads->pattern), length, window, FAR_WINDOWS);
+        count_window(&sum, lines, list_lines(lines, reads, first, length), touches);
+    }
     double weight = (1 - rails.entries) / fmax(sum.entries, 1);
     return (struct misses){1, weight * sum.misses + rails.misses,
                            weight * sum.stalls + rails.stalls};
@@ -147,19 +156,21 @@ rsbg_status locality_estimate(struct locality *locality, const struct pattern *p
                               const struct packing *packing, const struct machine *machine,
                               int64_t element_bytes, int64_t panel_entries, rsbg_error *error)
 {
-    const struct reads reads = {pattern, packing ? packing->packed : NULL, element_bytes};
+    const struct reads reads = {pattern, packing ? packing->packed : NULL,
+ min64(element_bytes, CACHE_LINE)};
     int64_t cols = packing ? packing->cols : pattern->cols, x_bytes = cols * element_bytes;
     *locality = (struct locality){.reach = packing ? cols : reach_of(pattern)};
     locality->near_misses = share_outside(x_bytes, machine->l1) * near_misses(&reads);
     if (share_outside(x_bytes, machine->l2) == 0 || locality->near_misses < 1e-3)
         return RSBG_OK;
-    int64_t lines = x_bytes / CACHE_LINE + 2;
-    uint8_t *seen = allocate(lines, 1);
-    if (!seen)
-        return OUT_OF_MEMORY(error, "a survey");
-    struct misses far = far_misses(&reads, panel_entries, seen, lines);
+    int64_t length = min64(min64(panel_entries, MOST_FAR_ENTRIES), pattern_entries(pattern));
+    uint32_t *lines = allocate(length, sizeof *lines);
+    uint8_t *touches = allocate_zeroed(cols * reads.element_bytes / CACHE_LINE + 2, 1);
+    bool allocated = lines && touches;
+    struct misses far = allocated ? far_misses(&reads, lines, length, touches) : (struct misses){0};
     locality->far_misses = share_outside(x_bytes, machine->l2) * far.misses;
     locality->stalls = share_outside(x_bytes, machine->l2) * far.stalls;
-    free(seen);
-    return RSBG_OK;
+    free(lines);
+    free(touches);
+    return allocated ? RSBG_OK : OUT_OF_MEMORY(error, "a survey");
 }

@@ -10,7 +10,7 @@
 struct locality {
     double near_misses; /* of the first-level cache */
     double far_misses;  /* of the second */
-    double stalls;      /* far misses with none shortly before, whose wait they could share */
+    double stalls;      /* waits for memory that no other read shares */
     int64_t reach;      /* the most columns between an entry and the diagonal */
 };
 

@@ -9,7 +9,7 @@
 
 /* Each counts a share of the entries in bytes that saturate, which keeps its table in cache. Their
  * number is fixed, so that the ranks do not depend on the threads. */
-enum { COUNTERS = 8, EMPTY = PACKING_RANKS };
+enum { COUNTERS = 8, EMPTY = PACKING_RANKS, LOOK_AHEAD = 48 };
 
 static void count_columns(uint8_t *counts, const struct pattern *pattern, int threads)
 {
@@ -30,9 +30,10 @@ static void rank_columns(uint8_t *counts, int64_t cols, int threads)
 #pragma omp parallel for num_threads(threads)
     for (int64_t j = 0; j < cols; j++) {
         unsigned count = 0;
+#pragma GCC unroll 8
         for (int64_t counter = 0; counter < COUNTERS; counter++)
             count += counts[counter * cols + j];
-        counts[j] = (uint8_t)(count ? __builtin_clz(count) - (32 - PACKING_RANKS) : EMPTY);
+        counts[j] = (uint8_t)(__builtin_clz(2 * count + 1) - (31 - EMPTY));
     }
 }
 
@@ -92,8 +93,10 @@ void packing_apply_to_row(const struct packing *packing, const struct pattern *p
                           int64_t begin, int64_t end, int32_t *columns, int64_t *origin)
 {
     int32_t next[PACKING_RANKS + 1] = {0};
-    for (int64_t k = begin; k < end; k++)
+    for (int64_t k = begin, last = pattern_entries(pattern) - 1; k < end; k++) {
+        __builtin_prefetch(&packing->packed[pattern->columns[min64(k + LOOK_AHEAD, last)]]);
         next[rank_of(packing, packing->packed[pattern->columns[k]]) + 1]++;
+    }
     for (int rank = 1; rank < PACKING_RANKS; rank++)
         next[rank] += next[rank - 1];
     for (int64_t k = begin; k < end; k++) {

@@ -49,16 +49,23 @@ double gauge_disturbance(struct gauge *gauge, int threads)
 
 void gauge_await(struct gauge *gauge, int threads)
 {
-    double begin = clock_seconds(), now = begin;
-    while (gauge_disturbance(gauge, threads) > 0 && now - begin < longest_wait &&
-           gauge->waited + (now - begin) < gauge->patience * (now - gauge->start + 1))
+    double begin = clock_seconds(), now = begin, disturbance = gauge_disturbance(gauge, threads);
+    gauge->visits++;
+    gauge->squares += pow(log1p(fmin(disturbance, 1)), 2);
+    while (disturbance > 0 && now - begin < longest_wait &&
+           gauge->waited + (now - begin) < gauge->patience * (now - gauge->start + 1)) {
+        disturbance = gauge_disturbance(gauge, threads);
         now = clock_seconds();
+    }
     gauge->waited += now - begin;
+    gauge->unsettled += disturbance > 0;
 }
 
 rsbg_status gauge_record(const struct gauge *gauge, struct calibration *calibration,
                          rsbg_error *error)
 {
     TRY(calibration_set_constant(calibration, constant_names[0], gauge->calm[0], error));
-    return calibration_set_constant(calibration, constant_names[1], gauge->calm[1], error);
+    TRY(calibration_set_constant(calibration, constant_names[1], gauge->calm[1], error));
+    return calibration_set_constant(calibration, "noise_slowdown",
+                                    sqrt(gauge->squares / gauge->visits), error);
 }

@@ -10,6 +10,8 @@ struct gauge {
     double calm[2];  /* the fastest reading yet, on one thread and on several */
     double patience; /* the share of the time since `start` that may go to waiting */
     double start, waited;
+    double visits, squares; /* of the logarithm of the slowdown that each wait began with */
+    double unsettled;       /* visits that ended with no calm */
 };
 
 /* It starts from the readings of `known`, which may be NULL. With no patience it is always calm. */

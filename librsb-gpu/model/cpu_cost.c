@@ -12,7 +12,7 @@ const char *const term_names[TERM_COUNT] = {"kernels", "uneven", "near_miss", "f
 
 const double default_weights[REGIME_COUNT][TERM_COUNT] = {
     [REGIME_CACHE] = {1, 3e-9, 0.4e-9, 1.5e-9, 2e-9, 1e-9, 1e-9, 2e-9, 40e-9},
-    [REGIME_MEMORY] = {1, 2e-9, 0.4e-9, 3e-9, 40e-9, 3e-9, 1e-9, 2e-9, 100e-9}};
+    [REGIME_MEMORY] = {1, 2e-9, 0.4e-9, 2e-9, 80e-9, 4e-9, 1e-9, 2e-9, 100e-9}};
 
 void constant_name(char name[NAME_SIZE], rsbg_type type, enum regime regime, const char *what)
 {
@@ -25,6 +25,20 @@ static double learnt(const struct conditions *conditions, enum regime regime, co
     char name[NAME_SIZE];
     constant_name(name, conditions->type, regime, what);
     return calibration_constant(conditions->calibration, name, otherwise);
+}
+
+static void look_up_lessons(struct conditions *conditions)
+{
+    const double untrained = 0.4;
+    for (enum regime regime = REGIME_CACHE; regime < REGIME_COUNT; regime++) {
+        struct lessons *lessons = &conditions->lessons[regime];
+        for (int term = 0; term < TERM_COUNT; term++)
+            lessons->weights[term] =
+                learnt(conditions, regime, term_names[term], default_weights[regime][term]);
+        lessons->deviation = learnt(conditions, regime, "deviation", untrained);
+    }
+    conditions->loss = learnt(conditions, REGIME_MEMORY, "loss", 1);
+    conditions->informed = true;
 }
 
 static double blend(const struct conditions *conditions, double in_cache, double in_memory)
@@ -67,19 +81,20 @@ void conditions_settle(struct conditions *conditions, double working_set)
     conditions->memory_share = working_set > 2.0 * (double)machine->llc ? 1
                                : working_set < cached                   ? 0
                                                                         : fmin(1, fmax(0, share));
+    if (!conditions->informed)
+        look_up_lessons(conditions);
+    const struct lessons *lessons = conditions->lessons;
     for (int term = 0; term < TERM_COUNT; term++)
-        conditions->weights[term] = blend(
-            conditions,
-            learnt(conditions, REGIME_CACHE, term_names[term], default_weights[REGIME_CACHE][term]),
-            learnt(conditions, REGIME_MEMORY, term_names[term],
-                   default_weights[REGIME_MEMORY][term]));
+        conditions->weights[term] = blend(conditions, lessons[REGIME_CACHE].weights[term],
+                                          lessons[REGIME_MEMORY].weights[term]);
 }
 
 static const struct curve *curve_of(const struct conditions *conditions, struct format format,
                                     enum operation operation, enum regime regime)
 {
     struct curve_key key = {"", format.r, format.c, conditions->type, operation, regime};
-    snprintf(key.kernel, sizeof key.kernel, "%s", encoding_names[format.encoding]);
+    const char *name = encoding_names[format.encoding];
+    memcpy(key.kernel, name, strlen(name) + 1);
     return calibration_curve(conditions->calibration, &key);
 }
 
@@ -183,7 +198,7 @@ struct kernel_time kernel_time(const struct conditions *conditions, struct forma
         return time;
     /* Memory's speed wanders more than kernels differ, so a kernel's few samples count for little. */
     const double trust = 0.3, furthest = 1.25;
-    double loss = learnt(conditions, REGIME_MEMORY, "loss", 1);
+    double loss = conditions->loss;
     const struct curve *curve =
         curve_of(conditions, format, operation_of(conditions->sweep), REGIME_MEMORY);
     if (curve && conditions->vectors == 1) {
@@ -243,10 +258,12 @@ double team_seconds(const struct conditions *conditions, int barriers)
                calibration_constant(conditions->calibration, "barrier_seconds", 0.3e-6 * levels);
 }
 
-double uncertainty(const struct conditions *conditions)
+/* The model errs both ways; other work on the machine only ever slows a product. */
+struct interval uncertainty(const struct conditions *conditions)
 {
-    const double ninety_percent = 1.645, untrained = 0.4;
-    return exp(ninety_percent * blend(conditions,
-                                      learnt(conditions, REGIME_CACHE, "deviation", untrained),
-                                      learnt(conditions, REGIME_MEMORY, "deviation", untrained)));
+    const double one_in_twenty = 1.645;
+    double own = blend(conditions, conditions->lessons[REGIME_CACHE].deviation,
+                       conditions->lessons[REGIME_MEMORY].deviation);
+    double others = calibration_constant(conditions->calibration, "noise_slowdown", 0);
+    return (struct interval){exp(one_in_twenty * own), exp(one_in_twenty * hypot(own, others))};
 }

@@ -11,7 +11,7 @@ enum term {
     TERM_UNEVEN,    /* strips whose end the processor cannot foresee */
     TERM_NEAR_MISS, /* scattered reads of x, past the first-level cache */
     TERM_FAR_MISS,  /* and past the second */
-    TERM_STALL,     /* those of them that overlap with no earlier one */
+    TERM_STALL,     /* and all the way to memory, with nothing to do meanwhile */
     TERM_REVISIT,   /* rows that an earlier leaf has already added to */
     TERM_SPILL,     /* elements of y that another thread must collect */
     TERM_PACK,      /* elements of x to be packed */
@@ -32,6 +32,13 @@ struct conditions {
     double near_bandwidth; /* and over one that fits the second-level caches */
     double memory_share;   /* 0 in cache, 1 out of it */
     double weights[TERM_COUNT];
+
+    /* Looked up when they are first settled */
+    bool informed;
+    struct lessons {
+        double weights[TERM_COUNT], deviation;
+    } lessons[REGIME_COUNT];
+    double loss; /* as mean_memory_loss gave it */
 };
 
 void conditions_settle(struct conditions *conditions, double working_set);
@@ -56,8 +63,12 @@ double vector_seconds(const struct conditions *conditions, double rows, double c
 /* Of starting the threads, and of the barriers between them. */
 double team_seconds(const struct conditions *conditions, int barriers);
 
-/* The factor by which nine measurements in ten lie within the prediction. */
-double uncertainty(const struct conditions *conditions);
+/* The factors by which one measurement in twenty is faster than predicted, and one slower. */
+struct interval {
+    double below, above;
+};
+
+struct interval uncertainty(const struct conditions *conditions);
 
 /* The constant that holds something learnt for one type in one regime. */
 void constant_name(char name[NAME_SIZE], rsbg_type type, enum regime regime, const char *what);

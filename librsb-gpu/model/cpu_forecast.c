@@ -25,6 +25,8 @@ rsbg_status forecast_prepare(struct study *study, rsbg_error *error)
     if (!study->storage.packed)
         fill_estimate(&study->fill, study->pattern, study->storage.triangle,
                       conditions->device->threads);
+    if (study->storage.triangle)
+        return RSBG_OK;
     return locality_estimate(
         &study->locality, study->pattern, study->storage.packed ? &study->packing : NULL, machine,
         (int64_t)type_size(conditions->type) * min64(conditions->vectors, MANY_VECTORS),
@@ -214,8 +216,9 @@ static void time_on(struct forecast *forecast, const struct study *study, struct
     candidate->seconds = forecast->team_seconds + 50e-9; /* the call itself */
     for (int term = 0; term < TERM_COUNT; term++)
         candidate->seconds += conditions.weights[term] * forecast->terms[term];
-    candidate->low = candidate->seconds / uncertainty(&conditions);
-    candidate->high = candidate->seconds * uncertainty(&conditions);
+    struct interval interval = uncertainty(&conditions);
+    candidate->low = candidate->seconds / interval.below;
+    candidate->high = candidate->seconds * interval.above;
     candidate->limit = limit_of(forecast, &conditions, contents, sum, skew);
 }
 

@@ -12,7 +12,8 @@ struct forecast {
     double memory_share;
 };
 
-/* Adds the locality and the fill to an open study. */
+/* Adds the locality and the fill to an open study. A triangle must be given the whole matrix's
+ * locality. */
 rsbg_status forecast_prepare(struct study *study, rsbg_error *error);
 
 /* On `threads` threads; for 0, on the best number. */

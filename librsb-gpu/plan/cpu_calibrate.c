@@ -9,11 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OBSERVATIONS = 512, WEIGHTS = REGIME_COUNT * TERM_COUNT };
+enum { MOST_OBSERVATIONS = 1024, WEIGHTS = REGIME_COUNT * TERM_COUNT };
 
 struct observation {
     struct forecast forecast;
     double seconds, build_seconds;
+    double trust; /* 1 for a steady timing on calm cores */
 };
 
 struct calibrator {
@@ -35,6 +36,8 @@ static const struct recipe kinds[] = {
     {GRAPH_RANDOM, .symmetry = SYMMETRY_SYMMETRIC, .degree = 4, .reach = 3000},
     {GRAPH_MESH, .degree = 9, .r = 4, .c = 4},
     {GRAPH_RANDOM, .degree = 20},
+    {GRAPH_STENCIL, .symmetry = SYMMETRY_SYMMETRIC, .degree = 9, .r = 2, .c = 2},
+    {GRAPH_POWER_LAW, .symmetry = SYMMETRY_SYMMETRIC, .degree = 6},
 };
 
 static rsbg_status observe(struct calibrator *calibrator, const struct problem *problem,
@@ -52,10 +55,12 @@ static rsbg_status observe(struct calibrator *calibrator, const struct problem *
     const struct protocol protocol = {calibrator->trainer->options->quick ? 5 : 7, 0.5e-3};
     gauge_await(&calibrator->trainer->gauge, forecast->candidate.threads);
     rsbg_status status = measure_product(&timing, engine, workload, protocol, error);
+    double noise = gauge_disturbance(&calibrator->trainer->gauge, forecast->candidate.threads);
     engine_destroy(engine);
     if (status == RSBG_OK)
         calibrator->observations[calibrator->count++] =
-            (struct observation){*forecast, timing.seconds, build_seconds};
+            (struct observation){*forecast, timing.seconds, build_seconds,
+                                 1 / hypot(1, fmax(noise, timing.spread) / 0.15)};
     return status;
 }
 
@@ -102,7 +107,7 @@ static rsbg_status observe_size(struct calibrator *calibrator, int64_t bytes, do
         int64_t row_bytes = recipe.degree * max64(1, recipe.c) * (size + 2) + 2 * size;
         recipe.type = calibrator->type;
         recipe.rows = (int32_t)round_up(bytes / row_bytes + 1, 12);
-        recipe.seed = (uint64_t)bytes;
+        recipe.seed = (uint64_t)calibrator->count;
         rsbg_matrix *matrix;
         TRY(trainer_report(calibrator->trainer, "timing irregular matrices", error));
         TRY(matrix_generate(&matrix, &recipe, calibrator->trainer->device->threads, error));
@@ -124,19 +129,19 @@ static double share_in(const struct observation *observation, int regime)
 static rsbg_status fit_weights(double multiples[WEIGHTS], struct calibrator *calibrator,
                                rsbg_error *error)
 {
-    const double pull = 0.12;
+    const double pull = 0.12, pull_on_kernels = 2;
     for (int i = 0; i < calibrator->count; i++) {
         const struct observation *observation = &calibrator->observations[i];
         for (int k = 0; k < WEIGHTS; k++)
-            calibrator->matrix[i][k] = share_in(observation, k / TERM_COUNT) *
+            calibrator->matrix[i][k] = observation->trust * share_in(observation, k / TERM_COUNT) *
                                        default_weights[k / TERM_COUNT][k % TERM_COUNT] *
                                        observation->forecast.terms[k % TERM_COUNT] /
                                        observation->seconds;
-        calibrator->target[i] = 1 - observation->forecast.team_seconds / observation->seconds;
+        calibrator->target[i] = observation->trust * (1 - observation->forecast.team_seconds / observation->seconds);
     }
     for (int k = 0; k < WEIGHTS; k++)
         calibrator->matrix[calibrator->count + k][k] = calibrator->target[calibrator->count + k] =
-            k % TERM_COUNT == TERM_KERNELS ? 1 : pull;
+            k % TERM_COUNT == TERM_KERNELS ? pull_on_kernels : pull;
     return fit_nonnegative(multiples, calibrator->matrix[0], calibrator->target,
                            calibrator->count + WEIGHTS, WEIGHTS, error);
 }
@@ -149,12 +154,13 @@ static double deviation_in(const struct calibrator *calibrator, const double mul
     const double untrained = 0.4, unseen = 0.1;
     double squares = untrained * untrained / 2, count = 0.5;
     for (int i = 0; i < calibrator->count; i++) {
-        double predicted = 1 - calibrator->target[i],
-               share = share_in(&calibrator->observations[i], regime);
+        const struct observation *observation = &calibrator->observations[i];
+        double excess = -calibrator->target[i];
         for (int k = 0; k < WEIGHTS; k++)
-            predicted += calibrator->matrix[i][k] * multiples[k];
-        squares += share * pow(log(fmax(predicted, 0.1)), 2);
-        count += share;
+            excess += calibrator->matrix[i][k] * multiples[k];
+        double weight = share_in(observation, regime) * pow(observation->trust, 2);
+        squares += weight * pow(log(fmax(1 + excess / observation->trust, 0.1)), 2);
+        count += weight;
     }
     return hypot(sqrt(squares / count), unseen);
 }
@@ -186,18 +192,21 @@ static rsbg_status conclude(struct calibrator *calibrator, rsbg_error *error)
     return learn(calibrator, REGIME_MEMORY, "build", built / expected, error);
 }
 
+/* Sizes in cache come both before and after the large one, lest one mood of the machine set them. */
 static rsbg_status observe_all(struct calibrator *calibrator, rsbg_error *error)
 {
     const struct device *device = calibrator->trainer->device;
     int64_t near = device->machine.l2 * device->threads,
             far = memory_sample_bytes(&device->machine);
-    TRY(observe_size(calibrator, near / 2, 2.5, error));
-    TRY(observe_size(calibrator, min64(2 * near, far / 4), 2.5, error));
-    if (!calibrator->trainer->options->quick) {
-        TRY(observe_size(calibrator, near / 6, 2.5, error));
-        TRY(observe_size(calibrator, min64(5 * near, far / 3), 2.5, error));
-    }
-    return observe_size(calibrator, far, calibrator->trainer->options->quick ? 1.3 : 1.6, error);
+    TRY(observe_size(calibrator, near, 2.5, error));
+    TRY(observe_size(calibrator, min64(4 * near, far / 4), 1.8, error));
+    if (calibrator->trainer->options->quick)
+        return observe_size(calibrator, far, 1.3, error);
+    TRY(observe_size(calibrator, near / 5, 2.5, error));
+    TRY(observe_size(calibrator, far, 1.6, error));
+    for (int64_t bytes = near / 2; bytes <= min64(8 * near, far / 4); bytes *= 2)
+        TRY(observe_size(calibrator, bytes, 2.5, error));
+    return RSBG_OK;
 }
 
 rsbg_status cpu_calibrate(struct trainer *trainer, rsbg_type type, double deadline,

@@ -81,6 +81,7 @@ static rsbg_status list_storage(const struct listing *listing, const struct patt
                                 rsbg_error *error)
 {
     struct study study = study_of(listing->problem, pattern, storage);
+    study.locality = *locality;
     rsbg_status status = study_open(&study, error);
     if (status == RSBG_OK)
         status = forecast_prepare(&study, error);
@@ -95,14 +96,14 @@ static rsbg_status list_pattern(const struct listing *listing, const struct patt
                                 bool transposed, rsbg_error *error)
 {
     struct storage plain = {.transposed = transposed}, packed = {false, transposed, true};
-    struct locality locality;
+    struct locality locality = {0};
     TRY(list_storage(listing, pattern, plain, &locality, error));
+    if (!transposed && listing->problem->matrix->symmetry != SYMMETRY_GENERAL)
+        TRY(list_storage(listing, pattern, (struct storage){.triangle = true}, &locality, error));
     bool scattered =
         locality.near_misses > scattered_misses && pattern_entries(pattern) < UINT32_MAX;
     if (scattered || (listing->pinned && same_storage(listing->pin.storage, packed)))
         TRY(list_storage(listing, pattern, packed, &locality, error));
-    if (!transposed && listing->problem->matrix->symmetry != SYMMETRY_GENERAL)
-        TRY(list_storage(listing, pattern, (struct storage){.triangle = true}, &locality, error));
     return RSBG_OK;
 }
 

@@ -87,7 +87,7 @@ bool encode(struct draft *draft, const struct tile *tile, struct format format)
 }
 
 bool encode_tally(struct tally *sum, struct draft *draft, const struct tile *sample,
-                  struct format format, double weight, int64_t leaf_entries)
+                  struct format format, int64_t leaf_entries)
 {
     double entries = (double)sample->entries;
     struct tally tally = {.strips = entries, .steps = entries};
@@ -99,7 +99,7 @@ bool encode_tally(struct tally *sum, struct draft *draft, const struct tile *sam
         bool fits = draft->format.encoding == format.encoding;
         tally = fits ? draft->tally : (struct tally){.strays = entries};
     }
-    tally_add(sum, tally, weight);
+    tally_add(sum, tally, 1);
     return true;
 }
 
@@ -143,7 +143,7 @@ bool encode_choose(const struct offer **choice, struct draft *draft, const struc
     for (const struct offer *offer = menu->offers; offer < menu->offers + menu->count; offer++) {
         struct tally tally = {0};
         for (int w = 0; w < count; w++)
-            if (!encode_tally(&tally, draft, &windows[w], offer->format, 1, tile->entries))
+            if (!encode_tally(&tally, draft, &windows[w], offer->format, tile->entries))
                 return false;
         if (offer_seconds(offer, tally) < best) {
             best = offer_seconds(offer, tally);

@@ -30,7 +30,7 @@ bool encode(struct draft *draft, const struct tile *tile, struct format format);
 
 /* Adds the tally of a sample of a leaf, as if it were a part of one with `leaf_entries`. */
 bool encode_tally(struct tally *sum, struct draft *draft, const struct tile *sample,
-                  struct format format, double weight, int64_t leaf_entries);
+                  struct format format, int64_t leaf_entries);
 
 /* The cheapest offer, judged on a sample of the tile. */
 bool encode_choose(const struct offer **choice, struct draft *draft, const struct tile *tile,

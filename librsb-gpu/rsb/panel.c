@@ -169,6 +169,14 @@ static int32_t first_row(const struct pattern *pattern, const struct panel *pane
     return panel->rows.begin - (panel->begin < pattern->row_start[panel->rows.begin]);
 }
 
+/* Its first column and its diagonal are about to be looked for. */
+static void prefetch_row(const struct pattern *pattern, int64_t row)
+{
+    const int32_t *columns = pattern->columns + pattern->row_start[row];
+    for (int64_t third = 0; third < 3; third++)
+        __builtin_prefetch(columns + third * pattern_row_length(pattern, row) / 3);
+}
+
 int64_t panel_runs(struct run *runs, const struct pattern *pattern, const struct panel *panel,
                    enum part part)
 {
@@ -176,6 +184,7 @@ int64_t panel_runs(struct run *runs, const struct pattern *pattern, const struct
     for (int32_t row = first_row(pattern, panel); row < panel->rows.end; row++) {
         int64_t begin = max64(pattern->row_start[row], panel->begin);
         int64_t end = min64(pattern->row_start[row + 1], panel->end);
+        prefetch_row(pattern, min64((int64_t)row + 12, pattern->rows - 1));
         int64_t diagonal = part ? first_column_from(pattern->columns, begin, end, row) : end;
         if (part == PART_DIAGONAL) {
             begin = diagonal;

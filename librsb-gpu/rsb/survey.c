@@ -87,7 +87,7 @@ static bool keep_tile(void *context, const struct tile *tile)
                                    surveyor->subject->limits.entries);
     struct specimen *specimen = &survey->specimens[survey->count++];
     *specimen = (struct specimen){*tile, survey->run_count, surveyor->weight, leaf_entries,
-                                  surveyor->stratum * REGIONS_ACROSS + across};
+                                  .region = surveyor->stratum * REGIONS_ACROSS + across};
     specimen->tile.frame = tile->matrix;
     survey->run_count += tile->count;
     survey->entries += surveyor->weight * (double)tile->entries;
@@ -142,7 +142,7 @@ static rsbg_status survey_window(struct surveyor *surveyor, struct tree *tree, i
 
 rsbg_status survey_take(struct survey *survey, const struct subject *subject, rsbg_error *error)
 {
-    *survey = (struct survey){0};
+    *survey = (struct survey){.threads = subject->threads};
     const struct pattern *pattern = subject->pattern;
     struct surveyor surveyor = {
         survey, subject, subject->packing ? subject->packing->cols : pattern->cols,
@@ -167,18 +167,26 @@ void survey_destroy(struct survey *survey)
     free(survey->all_runs);
     for (int number = 0; number < SURVEY_WINDOWS; number++)
         pattern_destroy(&survey->packed_windows[number]);
-    draft_destroy(&survey->draft);
+    for (int helper = 0; helper < SURVEY_DRAFTS; helper++)
+        draft_destroy(&survey->drafts[helper].draft);
 }
 
+/* The sum is taken in order, so that threads cannot change it. */
 rsbg_status survey_tally(struct tally regions[REGIONS], struct survey *survey, struct format format,
                          rsbg_error *error)
 {
+    const int helpers = (int)min64(survey->threads, SURVEY_DRAFTS);
+    bool tallied = true;
+#pragma omp parallel for num_threads(survey->threads) reduction(& : tallied) if (survey->count > 1)
+    for (int helper = 0; helper < helpers; helper++)
+        for (int64_t k = helper; k < survey->count; k += helpers) {
+            struct specimen *specimen = &survey->specimens[k];
+            specimen->tally = (struct tally){0};
+            tallied &= encode_tally(&specimen->tally, &survey->drafts[helper].draft,
+                                    &specimen->tile, format, specimen->leaf_entries);
+        }
     memset(regions, 0, REGIONS * sizeof *regions);
-    for (int64_t k = 0; k < survey->count; k++) {
-        const struct specimen *specimen = &survey->specimens[k];
-        if (!encode_tally(&regions[specimen->region], &survey->draft, &specimen->tile, format,
-                          specimen->weight, specimen->leaf_entries))
-            return OUT_OF_MEMORY(error, "a survey");
-    }
-    return RSBG_OK;
+    for (const struct specimen *s = survey->specimens; s < survey->specimens + survey->count; s++)
+        tally_add(&regions[s->region], s->tally, s->weight);
+    return tallied ? RSBG_OK : OUT_OF_MEMORY(error, "a survey");
 }

@@ -6,7 +6,7 @@
 #include "rsb/encode.h"
 #include "rsb/tree.h"
 
-enum { SURVEY_WINDOWS = 32, REGIONS_DOWN = 8, REGIONS_ACROSS = 4 };
+enum { SURVEY_WINDOWS = 32, SURVEY_DRAFTS = 16, REGIONS_DOWN = 8, REGIONS_ACROSS = 4 };
 
 /* Parts of the matrix that are taken to choose their format as one. */
 enum { REGIONS = REGIONS_DOWN * REGIONS_ACROSS };
@@ -25,6 +25,7 @@ struct specimen {
     double weight;        /* entries of the matrix for each of its own */
     int64_t leaf_entries; /* of the leaves that it stands for */
     int region;
+    struct tally tally; /* in the format last tried */
 };
 
 struct survey {
@@ -34,7 +35,11 @@ struct survey {
     struct run *all_runs;
     int64_t run_count, run_capacity;
     struct pattern packed_windows[SURVEY_WINDOWS];
-    struct draft draft;
+    int threads;
+    struct {
+        struct draft draft;
+        char apart[CACHE_LINE]; /* from the next thread's */
+    } drafts[SURVEY_DRAFTS];
 };
 
 /* The survey must be destroyed even if this fails. */
