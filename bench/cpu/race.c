@@ -4,7 +4,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-enum { MIN_TURNS = 5, MAX_TURNS = 255 };
+enum { MIN_TURNS = 5, MAX_TURNS = 255, WARMING_CALLS = 8 };
 
 static const double TURN_SECONDS = 4e-3;
 
@@ -50,7 +50,7 @@ static double take_turn(const struct contender *contender, const struct task *ta
     double seconds = time_calls(contender, task, 1);
     if (seconds >= TURN_SECONDS)
         return seconds;
-    seconds = time_calls(contender, task, 1 + (long)(TURN_SECONDS / 4 / seconds));
+    seconds = time_calls(contender, task, WARMING_CALLS + (long)(TURN_SECONDS / 4 / seconds));
     return time_calls(contender, task, 1 + (long)(TURN_SECONDS / seconds));
 }
 

@@ -15,6 +15,7 @@ enum {
     FAR_WINDOWS = 3,
     MOST_FAR_ENTRIES = 1 << 17,
     OVERLAP = 48, /* entries that a core looks ahead */
+    LINES_IN_FLIGHT = 10,
     RAIL_SAMPLES = 256,
     REACH_ROWS = 2048
 };
@@ -116,7 +117,7 @@ static struct misses count_rails(const struct reads *reads)
             rails.misses += (line_of(reads, k) > line_of(reads, k - 1)) / (double)RAIL_SAMPLES;
         }
     }
-    rails.stalls = rails.misses / OVERLAP;
+    rails.stalls = rails.misses / LINES_IN_FLIGHT;
     return rails;
 }
 

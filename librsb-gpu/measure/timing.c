@@ -45,13 +45,16 @@ rsbg_status stopwatch_trial(struct stopwatch *stopwatch, rsbg_error *error)
     return RSBG_OK;
 }
 
-/* Work that fills a batch with one call has little in the caches to lose. */
+/* A last-level cache takes several passes to give itself over to new work. Work that is slower than
+ * this is too large to stay there. */
 rsbg_status stopwatch_rewarm(struct stopwatch *stopwatch, rsbg_error *error)
 {
+    const double slowest = 2.5e-3;
+    enum { PASSES = 8 };
     double seconds;
-    if (stopwatch->calls <= 1)
+    if (!stopwatch->trials || stopwatch->seconds[0] > slowest)
         return RSBG_OK;
-    return stopwatch->work(stopwatch->context, divide_up(stopwatch->calls, 2), &seconds, error);
+    return stopwatch->work(stopwatch->context, max64(stopwatch->calls / 2, PASSES), &seconds, error);
 }
 
 static double quantile(const struct stopwatch *stopwatch, double share)
