@@ -92,10 +92,10 @@ INLINE void many_column(struct row_sums *sums, const struct row_factors *mine, c
             add_to_row(scatter, column, p, theirs.of[p]);
 }
 
-INLINE void many_step(struct row_sums *sums, const struct row_factors *mine, const struct leaf *leaf,
-                      const scalar *values, int64_t place, const struct many_side *gather,
-                      const struct many_side *scatter, enum encoding encoding, int r,
-                      enum sweep sweep)
+INLINE void many_step(struct row_sums *sums, const struct row_factors *mine,
+                      const struct leaf *leaf, const scalar *values, int64_t place,
+                      const struct many_side *gather, const struct many_side *scatter,
+                      enum encoding encoding, int r, enum sweep sweep)
 {
     if (encoding != ENCODING_BLOCKS) {
         prefetch_step(values, r, r > 1);

@@ -20,7 +20,8 @@ INLINE void add_to_lanes(scalar *y, const uint16_t *at, int piece, vec v, bool l
 }
 
 /* Sorted rows read x in no order that the hardware could foresee. What earlier rows have not yet
- * brought into the cache lies mostly ahead on the diagonal, so each slice asks for a slice of that. */
+ * brought into the cache lies mostly ahead on the diagonal, so each slice asks for a slice of that.
+ */
 enum { ROWS_AHEAD = 4096 };
 
 INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, bool listed,
@@ -34,7 +35,8 @@ INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, bo
     for (int64_t strip = leaf->strips; strip > 0; strip--, ahead += STRIP) {
         const uint16_t *rows = index;
         if (listed)
-            prefetch_at((sweep & SWEEP_GATHER ? gather.x : scatter.y) + ahead, 0, STRIP * SCALAR_BYTES);
+            prefetch_at((sweep & SWEEP_GATHER ? gather.x : scatter.y) + ahead, 0,
+                        STRIP * SCALAR_BYTES);
         vec sums[MOST_PIECES] = {0};
         struct factor mine[MOST_PIECES];
         if (sweep & SWEEP_SCATTER)

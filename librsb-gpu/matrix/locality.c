@@ -158,7 +158,7 @@ rsbg_status locality_estimate(struct locality *locality, const struct pattern *p
                               int64_t element_bytes, int64_t panel_entries, rsbg_error *error)
 {
     const struct reads reads = {pattern, packing ? packing->packed : NULL,
- min64(element_bytes, CACHE_LINE)};
+                                min64(element_bytes, CACHE_LINE)};
     int64_t cols = packing ? packing->cols : pattern->cols, x_bytes = cols * element_bytes;
     *locality = (struct locality){.reach = packing ? cols : reach_of(pattern)};
     locality->near_misses = share_outside(x_bytes, machine->l1) * near_misses(&reads);

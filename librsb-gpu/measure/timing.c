@@ -54,7 +54,8 @@ rsbg_status stopwatch_rewarm(struct stopwatch *stopwatch, rsbg_error *error)
     double seconds;
     if (!stopwatch->trials || stopwatch->seconds[0] > slowest)
         return RSBG_OK;
-    return stopwatch->work(stopwatch->context, max64(stopwatch->calls / 2, PASSES), &seconds, error);
+    return stopwatch->work(stopwatch->context, max64(stopwatch->calls / 2, PASSES), &seconds,
+                           error);
 }
 
 static double quantile(const struct stopwatch *stopwatch, double share)

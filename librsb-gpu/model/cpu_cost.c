@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const term_names[TERM_COUNT] = {"kernels", "uneven", "near_miss", "far_miss", "stall", "revisit",
-                                            "spill",   "pack",   "leaf"};
+const char *const term_names[TERM_COUNT] = {"kernels", "uneven", "near_miss", "far_miss", "stall",
+                                            "revisit", "spill",  "pack",      "leaf"};
 
 const double default_weights[REGIME_COUNT][TERM_COUNT] = {
     [REGIME_CACHE] = {1, 3e-9, 0.4e-9, 1.5e-9, 2e-9, 1e-9, 1e-9, 2e-9, 40e-9},
@@ -196,7 +196,8 @@ struct kernel_time kernel_time(const struct conditions *conditions, struct forma
     struct kernel_time time = overlap(conditions, format, tally);
     if (conditions->memory_share == 0 || tally.steps <= 0)
         return time;
-    /* Memory's speed wanders more than kernels differ, so a kernel's few samples count for little. */
+    /* Memory's speed wanders more than kernels differ, so a kernel's few samples count for little.
+     */
     const double trust = 0.3, furthest = 1.25;
     double loss = conditions->loss;
     const struct curve *curve =

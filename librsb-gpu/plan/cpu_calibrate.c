@@ -137,7 +137,8 @@ static rsbg_status fit_weights(double multiples[WEIGHTS], struct calibrator *cal
                                        default_weights[k / TERM_COUNT][k % TERM_COUNT] *
                                        observation->forecast.terms[k % TERM_COUNT] /
                                        observation->seconds;
-        calibrator->target[i] = observation->trust * (1 - observation->forecast.team_seconds / observation->seconds);
+        calibrator->target[i] =
+            observation->trust * (1 - observation->forecast.team_seconds / observation->seconds);
     }
     for (int k = 0; k < WEIGHTS; k++)
         calibrator->matrix[calibrator->count + k][k] = calibrator->target[calibrator->count + k] =
@@ -192,7 +193,8 @@ static rsbg_status conclude(struct calibrator *calibrator, rsbg_error *error)
     return learn(calibrator, REGIME_MEMORY, "build", built / expected, error);
 }
 
-/* Sizes in cache come both before and after the large one, lest one mood of the machine set them. */
+/* Sizes in cache come both before and after the large one, lest one mood of the machine set them.
+ */
 static rsbg_status observe_all(struct calibrator *calibrator, rsbg_error *error)
 {
     const struct device *device = calibrator->trainer->device;

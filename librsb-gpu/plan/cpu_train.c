@@ -119,7 +119,8 @@ static void add_exercises(struct course *course, struct format format, int width
             .threads = in_cache ? 1 : trainer->device->threads,
             .key = {"", format.r, format.c, course->type, OPERATION_PLAIN, course->regime},
             .operations = triangle ? 1U << OPERATION_SYMMETRIC : general_operations(course, format),
-            .overhead = in_cache ? 0 : calibration_constant(trainer->calibration, "fork_seconds", 0),
+            .overhead =
+                in_cache ? 0 : calibration_constant(trainer->calibration, "fork_seconds", 0),
             .protocol = {in_cache ? 5 : 3, quick ? 0.1e-3 : 0.3e-3},
             .ballast = in_cache ? NULL : &course->ballast};
         variant_name(exercise->variant, (struct variant){format, false, {.triangle = triangle}});
@@ -156,7 +157,8 @@ static void plan_course(struct course *course, const int *widths, int width_coun
             for (int k = first; k < min64(first + batch, FORMATS); k++)
                 add_exercises(course, formats[k], widths[step], step);
             for (int k = 0; k < SHAPELESS && first == 0; k++)
-                add_exercises(course, formats[k], widths[width_count - 1 - step], width_count - 1 - step);
+                add_exercises(course, formats[k], widths[width_count - 1 - step],
+                              width_count - 1 - step);
         }
 }
 
@@ -176,7 +178,8 @@ static rsbg_status train_regime(struct trainer *trainer, rsbg_type type, enum re
              regime == REGIME_CACHE ? "in" : "out of");
     rsbg_status status = RSBG_OK;
     if (regime == REGIME_MEMORY)
-        status = ballast_create(&course.ballast, device, memory_sample_bytes(&device->machine), error);
+        status =
+            ballast_create(&course.ballast, device, memory_sample_bytes(&device->machine), error);
     if (status == RSBG_OK)
         status = trainer_run(trainer, stage, course.exercises, course.count, deadline, error);
     free(course.ballast.array);

@@ -40,7 +40,8 @@ static void make_room_for_values(struct leaf *leaf, struct band *band, int64_t s
 {
     int64_t step = (int64_t)leaf->r * leaf->c;
     if (is_dealt(leaf->encoding, step * size)) {
-        leaf->values = arena_take(&band->dealt_arena, divide_up(slots / step, STREAMS) * step * size);
+        leaf->values =
+            arena_take(&band->dealt_arena, divide_up(slots / step, STREAMS) * step * size);
         leaf->stride = band->dealt_arena.stride;
     } else
         leaf->values = arena_take(&band->arena, slots * size);
@@ -55,8 +56,8 @@ static bool store(struct builder *builder, struct draft *draft, int64_t entries)
     if (builder->view->origin)
         trace_to_matrix(draft, builder->view->origin);
     struct format format = draft->format;
-    struct leaf leaf = {draft->box.rows, draft->box.cols, format.encoding, format.r, format.c,
-                        .strips = (int64_t)draft->tally.strips};
+    struct leaf leaf = {draft->box.rows, draft->box.cols, format.encoding,
+                        format.r,        format.c,        .strips = (int64_t)draft->tally.strips};
     leaf.indices = copy_into(&band->arena, draft->indices, draft->index_count, sizeof(uint16_t));
     make_room_for_values(&leaf, band, slots, (int64_t)size);
     uint32_t *sources = NULL;
@@ -67,7 +68,7 @@ static bool store(struct builder *builder, struct draft *draft, int64_t entries)
         !reserve(&leaves->items, &leaves->capacity, leaves->count + 1, sizeof *leaves->items))
         return false;
     gather_into_leaf(&leaf, (const char *)builder->matrix->values + (size_t)draft->base * size,
-                   draft->sources, slots, size);
+                     draft->sources, slots, size);
     leaves->items[leaves->count++] = (struct stored_leaf){
         leaf, builder->mirrored, format.grouped, entries, slots, draft->base, sources};
     return true;

@@ -23,9 +23,10 @@ void gather_scalars(void *to, const void *from, const uint32_t *sources, int64_t
         gather_sized(to, from, sources, count, 16);
 }
 
-static inline __attribute__((always_inline)) void
-deal_sized(const struct leaf *leaf, const char *from, const uint32_t *sources, int64_t slots,
-           size_t size)
+static inline __attribute__((always_inline)) void deal_sized(const struct leaf *leaf,
+                                                             const char *from,
+                                                             const uint32_t *sources, int64_t slots,
+                                                             size_t size)
 {
     const int64_t step = (int64_t)leaf->r * leaf->c, stride = leaf->stride;
     const uint32_t *end = sources + slots;
@@ -52,9 +53,8 @@ static void update_panel(const struct leaves *leaves, const rsbg_matrix *matrix)
     size_t size = type_size(matrix->type);
     for (int64_t k = 0; k < leaves->count; k++) {
         const struct stored_leaf *stored = &leaves->items[k];
-        gather_into_leaf(&stored->leaf,
-                       (const char *)matrix->values + (size_t)stored->base * size, stored->sources,
-                       stored->slots, size);
+        gather_into_leaf(&stored->leaf, (const char *)matrix->values + (size_t)stored->base * size,
+                         stored->sources, stored->slots, size);
     }
 }
 
