@@ -40,7 +40,7 @@ static double read_dense(const void *array, int64_t bytes)
             const char *step = at + k / EACH * stride;
             if (k % EACH == 0)
                 prefetch_at(step, BYTES_AHEAD / STREAMS, STEP);
-            sums[k] += load_bytes(step + k % EACH * sizeof(vec), sizeof(vec));
+            sums[k] += load_bytes(step + (size_t)(k % EACH) * sizeof(vec), sizeof(vec));
         }
     scalar total = {{0}};
     UNROLLED (k, CHAINS)

@@ -113,6 +113,15 @@ INLINE void many_step(struct row_sums *sums, const struct row_factors *mine,
     }
 }
 
+/* The rows of X that a slice reads are scattered, and each is a cache line: the slice before asks
+ * for them, a step at a time. */
+INLINE void prefetch_rows(const struct many_side *many, const struct leaf *leaf, int64_t place)
+{
+    UNROLLED (lane, STRIP)
+        __builtin_prefetch(many->side.x + many->first +
+                           lane_index(leaf, ENCODING_SLICES, place, lane) * many->ldx);
+}
+
 INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int first, bool whole,
                        enum encoding encoding, int r, enum sweep sweep)
 {
@@ -136,10 +145,17 @@ INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int fir
         }
         place += places;
         int64_t steps = encoding == ENCODING_COO ? 1 : index_at(&own, encoding, place++);
-        for (; steps > 0; steps--, place += places)
+        const int64_t next = (steps + 1) * places + 1; /* from a step to the next slice's */
+        bool foresee =
+            encoding == ENCODING_SLICES && sweep & SWEEP_GATHER && strip + 1 < own.strips;
+        int64_t foreseen = foresee ? index_at(&own, encoding, place + next - 1) : 0;
+        for (; steps > 0; steps--, place += places) {
+            if (foreseen-- > 0)
+                prefetch_rows(&gather, &own, place + next);
             many_step(sums, mine, &own,
                       dealt ? next_step(&streams, size, true) : next_step(&streams, size, false),
                       place, &gather, &scatter, encoding, r, sweep);
+        }
         if (sweep & SWEEP_GATHER)
             UNROLLED (k, r * pieces)
                 add_to_row(&gather, lane_index(&own, encoding, rows, k / pieces), k % pieces,
