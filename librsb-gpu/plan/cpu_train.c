@@ -144,8 +144,9 @@ static int list_widths(int widths[MAX_WIDTHS], const rsbg_options *options, enum
     return count;
 }
 
-/* A kernel's widths are spread over time, so that a passing disturbance cannot slow them all. The
- * kernels without shapes win most often, and get each width twice. */
+/* A kernel's widths are spread over time, so that a passing disturbance cannot slow them all, and
+ * every other one comes first, so that a training cut short still spans them. The kernels without
+ * shapes win most often, and get each width twice. */
 static void plan_course(struct course *course, const int *widths, int width_count)
 {
     enum { BATCH = 12 };
@@ -153,7 +154,8 @@ static void plan_course(struct course *course, const int *widths, int width_coun
     list_formats(formats);
     int batch = course->regime == REGIME_CACHE ? FORMATS : BATCH;
     for (int first = 0; first < FORMATS; first += batch)
-        for (int step = 0; step < width_count; step++) {
+        for (int turn = 0; turn < width_count; turn++) {
+            int step = 2 * turn < width_count ? 2 * turn : 2 * turn - ((width_count - 1) | 1);
             for (int k = first; k < min64(first + batch, FORMATS); k++)
                 add_exercises(course, formats[k], widths[step], step);
             for (int k = 0; k < SHAPELESS && first == 0; k++)

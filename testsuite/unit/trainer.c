@@ -101,7 +101,7 @@ static rsbg_profile *prepare(void)
                                          csr_key,
                                          1U << OPERATION_PLAIN,
                                          2e-6,
-                                         {4, 1e-4}};
+                                         .protocol = {4, 1e-4}};
     fake.exercises = exercises;
     fake.exercise_count = EXERCISES;
     rsbg_profile *profile;
