@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdio.h>
 
+enum { DEFAULT_TOP = 12 };
+
 static const struct column grids[] = {
     {"Time of one product, with r x c blocks", "seconds", AS_SECONDS},
     {"Time to build", "build_seconds", AS_SECONDS},
@@ -67,7 +69,7 @@ static void show(const rsbg_record *ranking, int64_t top)
     bool with_grids = has_several_unrollings(ranking);
     for (const struct column *figure = grids; with_grids && figure->title; figure++)
         print_grid(ranking, *figure);
-    print_candidates(ranking, columns, top ? top : INT64_MAX,
+    print_candidates(ranking, columns, top ? top : DEFAULT_TOP,
                      with_grids && !top ? is_listed : NULL);
     print_verdict(ranking);
     print_traffic(rsbg_record_at(rsbg_record_get(ranking, "candidates"), 0));

@@ -22,7 +22,7 @@ static size_t print_problem(const json_t *rows, size_t first)
         last_used = fmax(last_used, json_figure(row, "last_used"));
     }
     bool wrong = json_is_true(json_object_get(best, "wrong"));
-    printf("%-16s  %-4s  %-14s  %-10s  %8zu  %-22s  %8s  %4.0f  %s\n", json_text(best, "pattern"),
+    printf("%-16s  %-4s  %-14s  %-15s  %8zu  %-16s  %8s  %4.0f  %s\n", json_text(best, "pattern"),
            json_text(best, "device"), json_text(best, "type"), json_text(best, "operation"),
            end - first, json_text(best, "variant"),
            wrong ? "wrong" : in_seconds(json_figure(best, "seconds")).text, uses,
@@ -41,7 +41,7 @@ static void print_cache(const json_t *cache)
             continue;
         }
         if (i == samples)
-            printf("%-16s  %-4s  %-14s  %-10s  %8s  %-22s  %8s  %4s  %s\n", "pattern", "on", "type",
+            printf("%-16s  %-4s  %-14s  %-15s  %8s  %-16s  %8s  %4s  %s\n", "pattern", "on", "type",
                    "operation", "variants", "fastest", "time", "uses", "last used");
         i = print_problem(rows, i);
     }

@@ -36,7 +36,7 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
 
 const struct command devices_command = {
     .name = "devices",
-    .summary = "List the CPU and the GPUs, and why a back end is unavailable",
+    .summary = "List the CPU and the GPUs, or why there are none",
     .shared_flags = "json csv",
     .run = run,
 };

@@ -76,6 +76,9 @@ void print_site(const struct call *call, const rsbg_record *ranking)
               stream);
     if (rsbg_record_text(model, "mismatch"))
         fprintf(stream, "        a what-if: %s\n", rsbg_record_text(model, "mismatch"));
+    if (rsbg_record_get(model, "untrained_type"))
+        fprintf(stream, "        it lacks models of this type; 'rsbg train --type %s' adds them\n",
+                rsbg_record_text(ranking, "type"));
     if (rsbg_record_get(model, "trained_while_busy"))
         fputs("        trained while the machine was busy\n", stream);
 }
@@ -212,6 +215,15 @@ void print_grid(const rsbg_record *ranking, struct column figure)
 
 /* ---- The verdict ---- */
 
+static const rsbg_record *find_named(const rsbg_record *ranking, const char *name)
+{
+    const rsbg_record *list = rsbg_record_get(ranking, "candidates");
+    for (int64_t i = 0; i < rsbg_record_count(list); i++)
+        if (strcmp(rsbg_record_text(rsbg_record_at(list, i), "name"), name) == 0)
+            return rsbg_record_at(list, i);
+    return NULL;
+}
+
 /* Of many with the same cause, only the first few are named. */
 static void print_skipped(const rsbg_record *skipped, const char *cause)
 {
@@ -240,8 +252,13 @@ void print_verdict(const rsbg_record *ranking)
     printf("Best: %s, %s a product", name, in_seconds(rsbg_record_number(winner, "seconds")).text);
     if (isfinite(speedup))
         printf(", a measured speed-up of %.2f over CSR", speedup);
-    if (strcmp(name, predicted) == 0)
+    if (strcmp(name, predicted) == 0) {
         puts(". It is the model's choice.");
-    else
-        printf(". The model chose %s.\n", predicted);
+        return;
+    }
+    printf(".\nThe model chose %s", predicted);
+    double reached = rsbg_record_number(find_named(ranking, predicted), "speedup");
+    if (isfinite(reached))
+        printf(", which has a measured speed-up of %.2f", reached);
+    puts(".");
 }

@@ -25,7 +25,7 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
 const struct command refit_command = {
     .name = "refit",
     .usage = "[FILE]",
-    .summary = "Fit a profile's models again, from the samples that it holds",
+    .summary = "Fit a profile's models again, from its samples",
     .most_arguments = 1,
     .shared_flags = "profile json",
     .flags = (const struct flag[]){{"output", "FILE", "Save there, and not in place", 'o'}, {0}},

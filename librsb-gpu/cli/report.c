@@ -131,7 +131,7 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
 const struct command report_command = {
     .name = "report",
     .usage = "[MATRIX] -o FILE",
-    .summary = "Draw the profile, and a matrix's predictions, on one HTML page",
+    .summary = "Draw a profile and a matrix on one HTML page",
     .details = "With a matrix it times the variants, the most promising first, for 30 seconds at "
                "most unless --time-limit says otherwise.",
     .most_arguments = 1,

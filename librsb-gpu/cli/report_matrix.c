@@ -41,8 +41,7 @@ static void state_facts(FILE *page, const struct matrix_study *study)
     state_fact(page, "The model's choice", json_text(choice, "name"));
     state_fact(page, "Predicted", in_seconds(json_figure(choice, "seconds")).text);
     state_fact(page, "Measured", in_seconds(json_figure(measured, "seconds")).text);
-    state_fact(page, "Measured speed-up over CSR",
-               styled(json_figure(measured, "speedup"), AS_RATIO).text);
+    state_fact(page, "Speed-up over CSR", styled(json_figure(measured, "speedup"), AS_RATIO).text);
     state_fact(page, "Limited by", json_text(choice, "limit"));
     state_fact(page, "Calls until conversion pays",
                json_is_true(json_object_get(advice, "keep_csr"))

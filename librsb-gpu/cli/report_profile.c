@@ -94,12 +94,14 @@ static void draw_curves(FILE *page, const struct selection *selection, const cha
     struct chart chart = {page, .x = {"stored entries per row", .logarithmic = true},
                           .y = {.label = "raw GFLOP/s"}};
     double residuals = 0;
+    int samples = 0;
     for (int m = 0; m < selection->count; m++) {
         size_t i;
         const json_t *sample;
         json_array_foreach (json_object_get(selection->models[m], "samples"), i, sample)
             chart_cover(&chart, json_figure(sample, "width"), 1e-3 * json_figure(sample, "mflops"));
         residuals += json_figure(selection->models[m], "residual");
+        samples += (int)json_array_size(json_object_get(selection->models[m], "samples"));
     }
     figure_begin(page, "Fits of %s, in %s", subject, json_text(selection->models[0], "regime"));
     chart_begin(&chart);
@@ -108,8 +110,11 @@ static void draw_curves(FILE *page, const struct selection *selection, const cha
     chart_end(&chart);
     for (int m = 0; m < selection->count; m++)
         figure_legend(page, m, "%s", name_of(selection->models[m]).text);
-    figure_end(page, "Curves over their samples, which they miss by %.1f%% on average.",
-               100 * residuals / selection->count);
+    if (samples > selection->count)
+        figure_end(page, "Curves over their samples, which they miss by %.1f%% on average.",
+                   100 * residuals / selection->count);
+    else
+        figure_end(page, "One sample each, which gives a curve its height but not its shape.");
 }
 
 /* ---- Tables ---- */

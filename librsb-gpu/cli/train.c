@@ -137,7 +137,7 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
 
 const struct command train_command = {
     .name = "train",
-    .summary = "Measure this machine, fit the models, and save the profile",
+    .summary = "Measure this machine, and save the fitted models",
     .details = "The results are added to what the profile holds. Each type takes up to 80 seconds, "
                "or 12 with --quick. An interrupted training resumes where it stopped.",
     .shared_flags = "profile json device threads isa type time-limit cache quick widths",

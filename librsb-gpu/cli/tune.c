@@ -37,7 +37,7 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
 const struct command tune_command = {
     .name = "tune",
     .usage = "MATRIX",
-    .summary = "Predict, time the best few, and remember the winner",
+    .summary = "Time the model's best few; remember the winner",
     .details = "The effort is measure. A program gets the same winner, with nothing timed, from a "
                "plan that has the same options effort and cache.",
     .least_arguments = 1,

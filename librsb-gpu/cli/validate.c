@@ -186,7 +186,7 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
 const struct command validate_command = {
     .name = "validate",
     .usage = "MATRIX...",
-    .summary = "Compare predictions with an exhaustive measurement",
+    .summary = "Compare predictions with measurements",
     .details = "share: of the best measured speed, that the first choice reaches; CSR, classic: "
                "the same for CSR, and for the blocks with the best dense rate over fill; error: of "
                "the predicted times, the median; within: times inside their interval; fill: the "

@@ -33,7 +33,7 @@ static void describe_problem(rsbg_record *map, const struct ranking *ranking)
     record_add_integer(map, "vectors", max64(1, options->vectors));
     if (options->calls > 0)
         record_add_real(map, "calls", options->calls);
-    site_describe(&ranking->site, map);
+    site_describe(&ranking->site, ranking->matrix->type, map);
     if (site_is_gpu(&ranking->site)) {
         record_add_boolean(map, "upload", options->host_vectors || options->time_upload);
         record_add_boolean(map, "download", options->host_vectors || options->time_download);

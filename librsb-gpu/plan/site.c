@@ -66,7 +66,15 @@ void site_close(struct site *site)
     site->device.gpu = NULL;
 }
 
-void site_describe(const struct site *site, rsbg_record *map)
+static bool has_models_of(const struct calibration *calibration, rsbg_type type)
+{
+    for (int64_t i = 0; i < calibration->curve_count; i++)
+        if (calibration->curves[i].key.type == type)
+            return true;
+    return false;
+}
+
+void site_describe(const struct site *site, rsbg_type type, rsbg_record *map)
 {
     const struct identity *identity = &site->device.identity;
     record_add_text(map, "device", site->device.name);
@@ -80,6 +88,8 @@ void site_describe(const struct site *site, rsbg_record *map)
         record_add_text(model, "profile", site->profile_path);
     if (site->calibration && site->mismatch[0])
         record_add_text(model, "mismatch", site->mismatch);
+    if (site->calibration && !has_models_of(site->calibration, type))
+        record_add_boolean(model, "untrained_type", true);
     if (calibration_constant(site->calibration, "machine_busy", 0) != 0)
         record_add_boolean(model, "trained_while_busy", true);
 }

@@ -30,7 +30,7 @@ static inline bool site_is_gpu(const struct site *site)
     return !names_cpu(site->device.name);
 }
 
-/* Adds `device` and the like, and a map `model`. */
-void site_describe(const struct site *site, rsbg_record *map);
+/* Adds `device` and the like, and a map `model` on what predicts for values of `type`. */
+void site_describe(const struct site *site, rsbg_type type, rsbg_record *map);
 
 #endif

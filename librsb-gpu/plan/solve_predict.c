@@ -55,7 +55,7 @@ static void describe(rsbg_record *map, const struct solve_counts *counts, const 
     record_add_text(map, "type", type_names[counts->type]);
     record_add_text(map, "op", transpose_names[options->op]);
     record_add_integer(map, "vectors", counts->vectors);
-    site_describe(site, map);
+    site_describe(site, counts->type, map);
     record_add_integer(map, "threads", counts->outline.lanes);
     record_add_integer(map, "steps", counts->outline.steps);
     record_add_real(map, "span", counts->outline.span);

@@ -24,6 +24,16 @@ predicts() {
 }
 check "predict ranks all shapes, and names its model" predicts
 
+flags_a_foreign_profile() {
+    local predict=("$RSBG" predict --profile "$srcdir/testsuite/formats/format-1.profile" mesh.mtx)
+    "${predict[@]}" --json >foreign.json
+    json_holds foreign.json '"another machine" in j["model"]["mismatch"]' '"untrained_type" not in j["model"]'
+    "${predict[@]}" --type float-complex >text
+    contains text "a what-if"
+    contains text "rsbg train --type float-complex"
+}
+check "another machine's profile is flagged, and so is a type that it lacks" flags_a_foreign_profile
+
 keeps_csr() {
     "$RSBG" predict --calls 1 mesh.mtx >text
     contains text "keep CSR"
