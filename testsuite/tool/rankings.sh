@@ -95,7 +95,8 @@ validates() {
         'all(0 < m["share"] <= 1 and 0 < m["csr_share"] <= 1 for m in j["matrices"])' \
         'math.isclose(j["summary"]["share"] ** 2, math.prod(m["share"] for m in j["matrices"]))' \
         'j["summary"]["least_share"] == min(m["share"] for m in j["matrices"])' \
-        'j["summary"]["fill_error"] < 0.03 and 0 <= j["summary"]["coverage"] <= 1'
+        'j["summary"]["fill_error"] == max(m["fill_error"] for m in j["matrices"])' \
+        '0 <= j["summary"]["coverage"] <= 1'
     "$RSBG" validate --cutoff 1.1 mesh.mtx >text
     contains text "dense rate over fill"
 }

@@ -127,10 +127,9 @@ static rsbg_status train(struct trainer *trainer, rsbg_error *error)
                        error);
 }
 
-const struct planner fake_cpu_planner __asm__("__wrap_cpu_planner") = {predict_on_cpu, build,
-                                                                       train};
-const struct planner fake_gpu_planner __asm__("__wrap_gpu_planner") = {predict_on_gpu, build,
-                                                                       train};
+/* With these defined, the linker has no need of the real ones. */
+const struct planner cpu_planner = {predict_on_cpu, build, train};
+const struct planner gpu_planner = {predict_on_gpu, build, train};
 
 /* ---- Devices ---- */
 
