@@ -25,7 +25,8 @@ static bool is_named(struct variant variant, const char *name)
 
 static bool find_format(struct variant *variant, const char *name)
 {
-    const struct format others[] = {FORMAT_CSR, FORMAT_COO, FORMAT_SLICES, FORMAT_DIAGONALS};
+    const struct format others[] = {FORMAT_CSR, FORMAT_COO, FORMAT_SLICES, FORMAT_ELL,
+                                    FORMAT_DIAGONALS};
     for (int k = 0; k < COUNT_OF(others); k++) {
         variant->format = others[k];
         if (is_named(*variant, name))

@@ -50,11 +50,13 @@ extern const struct kernels NAMED(avx2);
 /* clang-format on */
 
 EACH_HEIGHT(DEFINE_HEIGHT)
-INSTANCES(diagonals, multiply_strips, false)
-INSTANCES(slices, multiply_strips, true)
+INSTANCES(diagonals, multiply_strips, ENCODING_DIAGONALS)
+INSTANCES(ell, multiply_strips, ENCODING_ELL)
+INSTANCES(slices, multiply_strips, ENCODING_SLICES)
 INSTANCES(coo, multiply_coo)
 INSTANCES(csr, multiply_csr)
 INSTANCES(many_diagonals, multiply_many, ENCODING_DIAGONALS, STRIP)
+INSTANCES(many_ell, multiply_many, ENCODING_ELL, STRIP)
 INSTANCES(many_slices, multiply_many, ENCODING_SLICES, STRIP)
 INSTANCES(many_coo, multiply_many, ENCODING_COO, 1)
 INSTANCES(many_csr, multiply_many, ENCODING_CSR, 1)
@@ -63,12 +65,14 @@ const struct kernels NAMED(THIS_ISA) = {
     .narrower = NARROWER,
     .blocks = {EACH_HEIGHT(LIST_HEIGHT)},
     .others = {[ENCODING_DIAGONALS] = SWEEPS_IF(WORTH(STRIP), diagonals),
+               [ENCODING_ELL] = SWEEPS_IF(WORTH(STRIP / 2), ell),
                [ENCODING_SLICES] = SWEEPS_IF(WORTH(STRIP / 2), slices),
                [ENCODING_COO] = SWEEPS(coo),
                [ENCODING_CSR] = SWEEPS(csr)},
     .many_width = MANY_WIDTH,
     .many_blocks = {EACH_HEIGHT(LIST_MANY)},
     .many_others = {[ENCODING_DIAGONALS] = SWEEPS(many_diagonals),
+                    [ENCODING_ELL] = SWEEPS(many_ell),
                     [ENCODING_SLICES] = SWEEPS(many_slices),
                     [ENCODING_COO] = SWEEPS(many_coo),
                     [ENCODING_CSR] = SWEEPS(many_csr)},

@@ -16,6 +16,8 @@ enum { STRIP = 8 };
  *   encoding    indices of a strip             values of a step
  *   BLOCKS      row, steps, a column a step    an r x c block, along its longer side
  *   DIAGONALS   row, steps, a column a step    (row + k, column + k) for k < STRIP
+ *   ELL         row, steps,                    one for each of STRIP rows from there on
+ *               STRIP columns a step
  *   SLICES      STRIP rows, steps,             one for each of the rows
  *               STRIP columns a step
  *   COO         row, column                    one
@@ -23,11 +25,22 @@ enum { STRIP = 8 };
 enum encoding {
     ENCODING_BLOCKS,
     ENCODING_DIAGONALS,
+    ENCODING_ELL,
     ENCODING_SLICES,
     ENCODING_COO,
     ENCODING_CSR,
     ENCODING_COUNT
 };
+
+static inline bool lists_rows(enum encoding encoding)
+{
+    return encoding == ENCODING_SLICES;
+}
+
+static inline bool lists_columns(enum encoding encoding)
+{
+    return encoding == ENCODING_SLICES || encoding == ENCODING_ELL;
+}
 
 struct range {
     int32_t begin, end;
@@ -50,7 +63,7 @@ enum { STREAMS = 4 };
 
 static inline bool is_dealt(enum encoding encoding, int64_t step_bytes)
 {
-    return step_bytes > 32 || encoding == ENCODING_DIAGONALS || encoding == ENCODING_SLICES;
+    return step_bytes > 32 || encoding == ENCODING_DIAGONALS || lists_columns(encoding);
 }
 
 static inline bool block_is_column_major(int r, int c)

@@ -58,11 +58,16 @@ INLINE int64_t index_at(const struct leaf *leaf, enum encoding encoding, int64_t
                                     : ((const uint16_t *)leaf->indices)[place];
 }
 
-/* The row or column of a lane, in the list that starts at `place`. */
-INLINE int64_t lane_index(const struct leaf *leaf, enum encoding encoding, int64_t place, int lane)
+INLINE int64_t row_of_lane(const struct leaf *leaf, enum encoding encoding, int64_t place, int lane)
 {
-    return encoding == ENCODING_SLICES ? index_at(leaf, encoding, place + lane)
-                                       : index_at(leaf, encoding, place) + lane;
+    return lists_rows(encoding) ? index_at(leaf, encoding, place + lane)
+                                : index_at(leaf, encoding, place) + lane;
+}
+
+INLINE int64_t column_of_lane(const struct leaf *leaf, enum encoding encoding, int64_t place,
+                              int lane)
+{
+    return row_of_lane(leaf, lists_columns(encoding) ? ENCODING_SLICES : encoding, place, lane);
 }
 
 /* `height` values, `stride` apart, that lie in one column and in as many rows of the strip. */
@@ -100,8 +105,8 @@ INLINE void many_step(struct row_sums *sums, const struct row_factors *mine,
     if (encoding != ENCODING_BLOCKS) {
         prefetch_step(values, r, r > 1);
         UNROLLED (i, r)
-            many_column(sums + i, mine + i, values + i, 0, 1, lane_index(leaf, encoding, place, i),
-                        gather, scatter, sweep);
+            many_column(sums + i, mine + i, values + i, 0, 1,
+                        column_of_lane(leaf, encoding, place, i), gather, scatter, sweep);
         return;
     }
     const bool tall = block_is_column_major(r, leaf->c);
@@ -119,7 +124,7 @@ INLINE void prefetch_rows(const struct many_side *many, const struct leaf *leaf,
 {
     UNROLLED (lane, STRIP)
         __builtin_prefetch(many->side.x + many->first +
-                           lane_index(leaf, ENCODING_SLICES, place, lane) * many->ldx);
+                           column_of_lane(leaf, ENCODING_SLICES, place, lane) * many->ldx);
 }
 
 INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int first, bool whole,
@@ -129,7 +134,7 @@ INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int fir
     const struct many_side scatter = many_side_of(&call->scatter, first, call->vectors, whole);
     const struct leaf own = *leaf;
     const int size = encoding == ENCODING_BLOCKS ? r * own.c : r, pieces = pieces_in_row(&gather);
-    const int places = encoding == ENCODING_SLICES ? STRIP : 1;
+    const int places = lists_columns(encoding) ? STRIP : 1;
     const bool dealt = is_dealt(encoding, (int64_t)size * SCALAR_BYTES);
     struct streams streams = streams_of(leaf);
     for (int64_t strip = 0, place = 0; strip < own.strips; strip++) {
@@ -137,13 +142,13 @@ INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int fir
         struct row_sums sums[MAX_BLOCK];
         struct row_factors mine[MAX_BLOCK];
         UNROLLED (k, r * pieces) {
-            int64_t row = lane_index(&own, encoding, rows, k / pieces);
+            int64_t row = row_of_lane(&own, encoding, rows, k / pieces);
             sums[k / pieces].of[k % pieces] = (vec){0};
             if (sweep & SWEEP_SCATTER)
                 mine[k / pieces].of[k % pieces] =
                     scaled_factor(piece_of_x(&scatter, row, k % pieces), &scatter.side);
         }
-        place += places;
+        place += lists_rows(encoding) ? STRIP : 1;
         int64_t steps = encoding == ENCODING_COO ? 1 : index_at(&own, encoding, place++);
         const int64_t next = (steps + 1) * places + 1; /* from a step to the next slice's */
         bool foresee =
@@ -158,7 +163,7 @@ INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int fir
         }
         if (sweep & SWEEP_GATHER)
             UNROLLED (k, r * pieces)
-                add_to_row(&gather, lane_index(&own, encoding, rows, k / pieces), k % pieces,
+                add_to_row(&gather, row_of_lane(&own, encoding, rows, k / pieces), k % pieces,
                            multiply(sums[k / pieces].of[k % pieces], gather.side.alpha));
     }
 }

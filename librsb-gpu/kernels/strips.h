@@ -1,5 +1,5 @@
-/* Slices and diagonals: STRIP rows side by side, a lane for each. They differ only in whether the
- * lanes' rows and columns are listed or consecutive. */
+/* Slices, ELL and diagonals: STRIP rows side by side, a lane for each. They differ only in whether
+ * the lanes' rows and columns are listed or consecutive. */
 #ifndef RSBG_KERNELS_STRIPS_H
 #define RSBG_KERNELS_STRIPS_H
 
@@ -24,26 +24,26 @@ INLINE void add_to_lanes(scalar *y, const uint16_t *at, int piece, vec v, bool l
  */
 enum { ROWS_AHEAD = 4096 };
 
-INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, bool listed,
-                            enum sweep sweep)
+INLINE void multiply_strips(const struct leaf *leaf, const struct call *call,
+                            enum encoding encoding, enum sweep sweep)
 {
     const struct side gather = side_of(&call->gather), scatter = side_of(&call->scatter);
-    const int places = listed ? STRIP : 1;
+    const bool sorted = lists_rows(encoding), listed = lists_columns(encoding);
     const uint16_t *index = leaf->indices;
     struct streams streams = streams_of(leaf);
     int64_t ahead = (int64_t)leaf->rows.begin - leaf->cols.begin + ROWS_AHEAD;
     for (int64_t strip = leaf->strips; strip > 0; strip--, ahead += STRIP) {
         const uint16_t *rows = index;
-        if (listed)
+        if (sorted)
             prefetch_at((sweep & SWEEP_GATHER ? gather.x : scatter.y) + ahead, 0,
                         STRIP * SCALAR_BYTES);
         vec sums[MOST_PIECES] = {0};
         struct factor mine[MOST_PIECES];
         if (sweep & SWEEP_SCATTER)
             UNROLLED (p, MOST_PIECES)
-                mine[p] = scaled_factor(read_lanes(scatter.x, rows, p, listed), &scatter);
-        index += places + 1;
-        for (int steps = rows[places]; steps > 0; steps--, index += places) {
+                mine[p] = scaled_factor(read_lanes(scatter.x, rows, p, sorted), &scatter);
+        index += sorted ? STRIP : 1;
+        for (int steps = *index++; steps > 0; steps--, index += listed ? STRIP : 1) {
             const scalar *values = next_step(&streams, STRIP, true);
             prefetch_step(values, STRIP, true);
             UNROLLED (p, MOST_PIECES) {
@@ -58,7 +58,7 @@ INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, bo
         }
         if (sweep & SWEEP_GATHER)
             UNROLLED (p, MOST_PIECES)
-                add_to_lanes(gather.y, rows, p, multiply(sums[p], gather.alpha), listed);
+                add_to_lanes(gather.y, rows, p, multiply(sums[p], gather.alpha), sorted);
     }
 }
 

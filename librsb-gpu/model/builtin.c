@@ -28,6 +28,7 @@ static double step_cycles(enum isa isa, rsbg_type type, struct format format, bo
 {
     double r = format.r, c = format.c, lanes = vector_work(isa, type, STRIP);
     switch (format.encoding) {
+    case ENCODING_ELL:
     case ENCODING_SLICES:
         return (scatter ? 9 : 4.5) + lanes;
     case ENCODING_DIAGONALS:
@@ -47,7 +48,7 @@ double builtin_seconds(enum isa isa, rsbg_type type, struct format format, enum 
     double step = (sweep & SWEEP_GATHER ? step_cycles(isa, type, format, false) : 0) +
                   (sweep & SWEEP_SCATTER ? step_cycles(isa, type, format, true) : 0);
     double streamed = format.r * format.c * (double)type_size(type) / near_bytes_per_cycle;
-    bool whole = format.encoding == ENCODING_DIAGONALS ||
+    bool whole = format.encoding == ENCODING_DIAGONALS || format.encoding == ENCODING_ELL ||
                  (format.encoding == ENCODING_BLOCKS && block_is_column_major(format.r, format.c));
     double strip = format.encoding == ENCODING_COO ? 0
                    : whole                         ? 6

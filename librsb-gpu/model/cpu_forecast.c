@@ -165,8 +165,7 @@ static enum limit limit_of(const struct forecast *forecast, const struct conditi
         return LIMIT_BANDWIDTH;
     if (ends > 0.3 * seconds || contents->total.steps < 5 * contents->total.strips)
         return LIMIT_SHORT_ROWS;
-    return contents->shares[0].format.encoding == ENCODING_SLICES ? LIMIT_GATHERS
-                                                                  : LIMIT_ARITHMETIC;
+    return lists_columns(contents->shares[0].format.encoding) ? LIMIT_GATHERS : LIMIT_ARITHMETIC;
 }
 
 static struct traffic traffic_of(const struct study *study, struct variant variant,
@@ -223,12 +222,16 @@ static void time_on(struct forecast *forecast, const struct study *study, struct
 }
 
 /* Nanoseconds for each thing that building handles, which training scales to the machine. */
-static double build_seconds(const struct study *study, const struct contents *contents, int threads)
+static double build_seconds(const struct study *study, const struct contents *contents, bool mixed,
+                            int threads)
 {
     const struct conditions *conditions = &study->conditions;
     double entries = study->survey.entries;
     double copies = 8.0 * study->storage.transposed + 10.0 * study->storage.packed;
     double nanoseconds = 1.5 * contents->values + (1 + copies) * entries + 12 * study->survey.runs;
+    if (mixed) /* a second survey, and a sample of each leaf in each format on the menu */
+        nanoseconds +=
+            3 * (12 * fmin(entries, 32768) + 1536 * study->survey.leaves * study->menu.count);
     char name[NAME_SIZE];
     constant_name(name, conditions->type, REGIME_MEMORY, "build");
     return calibration_constant(conditions->calibration, name, 1) *
@@ -287,6 +290,6 @@ rsbg_status forecast_variant(struct forecast *forecast, struct study *study, str
             *forecast = other;
     }
     forecast->candidate.build_seconds =
-        build_seconds(study, &contents, forecast->candidate.threads);
+        build_seconds(study, &contents, variant.mixed, forecast->candidate.threads);
     return RSBG_OK;
 }

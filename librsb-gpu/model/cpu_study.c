@@ -81,7 +81,7 @@ static rsbg_status find_groups(struct leader *best, struct study *study, int reg
 
 static rsbg_status choose_for_region(struct study *study, int region, rsbg_error *error)
 {
-    const struct format others[] = {FORMAT_SLICES, FORMAT_DIAGONALS, FORMAT_COO};
+    const struct format others[] = {FORMAT_SLICES, FORMAT_ELL, FORMAT_DIAGONALS, FORMAT_COO};
     struct leader best = {0};
     const struct trial *tried;
     TRY(find_groups(&best, study, region, error));

@@ -63,8 +63,10 @@ static rsbg_status list_formats(const struct listing *listing, struct study *stu
             TRY(list_variant(listing, study, FORMAT_GRID(r, c), false, error));
     if (same_storage(storage, (struct storage){0}))
         TRY(list_variant(listing, study, FORMAT_CSR, false, error));
-    if (!storage.packed)
+    if (!storage.packed) {
         TRY(list_variant(listing, study, FORMAT_DIAGONALS, false, error));
+        TRY(list_variant(listing, study, FORMAT_ELL, false, error));
+    }
     for (int k = 0; k < study->menu.count; k++) {
         struct format format = study->menu.offers[k].format;
         if (!format_equals(format, FORMAT_GROUPS(1, 1)))

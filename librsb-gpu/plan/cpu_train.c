@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 enum { COLD_BYTES = 2 << 20 }; /* for each thread: enough to get up to speed */
-enum { DENSE = 0, SHAPELESS = 4, FORMATS = MAX_BLOCK * MAX_BLOCK + SHAPELESS };
+enum { DENSE = 0, SHAPELESS = ENCODING_COUNT - 1, FORMATS = MAX_BLOCK * MAX_BLOCK + SHAPELESS };
 
 int64_t memory_sample_bytes(const struct machine *machine)
 {
@@ -54,6 +54,7 @@ static void list_formats(struct format formats[FORMATS])
     formats[count++] = FORMAT_SLICES;
     formats[count++] = FORMAT_CSR;
     formats[count++] = FORMAT_DIAGONALS;
+    formats[count++] = FORMAT_ELL;
     formats[count++] = FORMAT_COO;
     for (int kind = 0; kind < 3; kind++)
         for (int r = 1; r <= MAX_BLOCK; r++)

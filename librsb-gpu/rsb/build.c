@@ -132,7 +132,7 @@ static void open_arenas(struct band *band, const struct rsb *rsb, const struct v
     int64_t slots =
         (int64_t)(1.05 * layout->fill * (double)(entries >> layout->triangle)) / layout->threads;
     bool dealt = is_dealt(first.encoding, step * size);
-    int64_t index_bytes = first.encoding == ENCODING_SLICES ? 5 * slots / 2 : 5 * slots / step;
+    int64_t index_bytes = lists_columns(first.encoding) ? 5 * slots / 2 : 5 * slots / step;
     band->arena = (struct arena){1, .expected = index_bytes + (dealt ? 0 : slots * size)};
     band->dealt_arena = (struct arena){STREAMS, .expected = dealt ? slots * size : 0};
     band->source_arena = (struct arena){1, .expected = slots * (int64_t)sizeof(uint32_t)};

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const encoding_names[ENCODING_COUNT] = {"blocks", "diagonals", "slices", "coo", "csr"};
+const char *const encoding_names[ENCODING_COUNT] = {"blocks", "diagonals", "ell",
+                                                    "slices", "coo",       "csr"};
 
 static bool encode_coo(struct draft *draft, const struct tile *tile)
 {
@@ -60,7 +61,7 @@ static void begin_draft(struct draft *draft, const struct tile *tile, struct for
     draft->tally = (struct tally){0};
     draft->base = tile->base;
     draft->index_count = draft->source_count = draft->stray_count = 0;
-    if (format.encoding != ENCODING_BLOCKS && format.encoding != ENCODING_DIAGONALS)
+    if (format.r * format.c == 1 || lists_rows(format.encoding))
         return;
     int width = format.encoding == ENCODING_DIAGONALS ? STRIP : format.c;
     struct box box = {widen(tile->box.rows, format.r, tile->frame.rows, tile->matrix.rows),
@@ -71,7 +72,7 @@ static void begin_draft(struct draft *draft, const struct tile *tile, struct for
         draft->format = FORMAT_COO;
 }
 
-bool encode(struct draft *draft, const struct tile *tile, struct format format)
+static bool fill_draft(struct draft *draft, const struct tile *tile, struct format format)
 {
     begin_draft(draft, tile, format);
     switch (draft->format.encoding) {
@@ -79,11 +80,19 @@ bool encode(struct draft *draft, const struct tile *tile, struct format format)
         return encode_coo(draft, tile);
     case ENCODING_CSR:
         return encode_csr(draft, tile);
+    case ENCODING_ELL:
+        return encode_ell(draft, tile);
     case ENCODING_SLICES:
         return encode_slices(draft, tile);
     default:
         return encode_blocks(draft, tile);
     }
+}
+
+bool encode(struct draft *draft, const struct tile *tile, struct format format)
+{
+    draft->counting = false;
+    return fill_draft(draft, tile, format);
 }
 
 bool encode_tally(struct tally *sum, struct draft *draft, const struct tile *sample,
@@ -94,7 +103,8 @@ bool encode_tally(struct tally *sum, struct draft *draft, const struct tile *sam
     if (format.encoding == ENCODING_SLICES)
         tally = estimate_slices(sample, leaf_entries);
     else if (format.encoding != ENCODING_COO) {
-        if (!encode(draft, sample, format))
+        draft->counting = true;
+        if (!fill_draft(draft, sample, format))
             return false;
         bool fits = draft->format.encoding == format.encoding;
         tally = fits ? draft->tally : (struct tally){.strays = entries};

@@ -12,6 +12,7 @@
 /* Scratch that is reused from tile to tile; start it at zero. */
 struct draft {
     struct format format; /* COO, if the matrix is smaller than the block asked for */
+    bool counting;        /* only the tally is wanted, so each strip is forgotten at once */
     struct box box;
     struct tally tally;
     int64_t base; /* sources count from this entry */
@@ -50,7 +51,16 @@ static inline bool draft_reserve(struct draft *draft, int64_t indices, int64_t s
            reserve(&draft->sources, &draft->source_capacity, sources, sizeof(uint32_t));
 }
 
+/* `previous` is the length of the strip before, or 0. */
+static inline void draft_count_strip(struct draft *draft, int64_t steps, int64_t previous)
+{
+    draft->tally.strips++;
+    draft->tally.steps += (double)steps;
+    draft->tally.uneven += previous > 0 && steps != previous;
+}
+
 bool encode_blocks(struct draft *draft, const struct tile *tile); /* and diagonals */
+bool encode_ell(struct draft *draft, const struct tile *tile);
 bool encode_slices(struct draft *draft, const struct tile *tile);
 struct tally estimate_slices(const struct tile *sample, int64_t leaf_entries);
 

@@ -110,24 +110,25 @@ static bool add_steps(struct draft *draft, struct strip *strip, const int32_t *c
 
 bool encode_blocks(struct draft *draft, const struct tile *tile)
 {
-    int64_t strips = 0, uneven = 0, previous = 0;
+    int64_t previous = 0;
     for (const struct run *run = tile->runs; run < tile->runs + tile->count;) {
+        if (draft->counting)
+            draft->index_count = draft->source_count = draft->stray_count = 0;
         struct strip strip;
         run = open_strip(&strip, draft, tile, run);
-        int64_t head = draft->index_count;
+        int64_t head = draft->index_count, strays = draft->stray_count;
         if (!add_steps(draft, &strip, tile->columns + draft->base))
             return false;
         int64_t steps = draft->index_count - head - 2;
+        draft->tally.strays += (double)(draft->stray_count - strays);
         if (steps == 0) {
             draft->index_count = head;
             continue;
         }
         draft->indices[head] = (uint16_t)(strip.row - draft->box.rows.begin);
         draft->indices[head + 1] = (uint16_t)steps;
-        uneven += strips++ > 0 && steps != previous;
+        draft_count_strip(draft, steps, previous);
         previous = steps;
     }
-    draft->tally = (struct tally){(double)strips, (double)(draft->index_count - 2 * strips),
-                                  (double)uneven, (double)draft->stray_count};
     return true;
 }

@@ -1,11 +1,13 @@
 /* Slices. Rows are cut into pieces of bounded length, and pieces sorted by length, so that the
  * lanes of a slice end together and one slice is as long as the next. Sorting stays within windows
- * of neighbouring rows, which share their part of x. */
+ * of neighbouring rows, which share their part of x. ELL is for rows that are even already, and
+ * leaves them whole and in order. */
 #include "rsb/encode.h"
 
 enum { LONGEST_PIECE = 64, WINDOW_ENTRIES = 8192 };
 
-/* Longest first, by counting; returns how many there are, or -1. */
+/* Longest first, by counting, and then empty ones to fill the last slice; returns how many there
+ * are, or -1. */
 static int64_t sort_pieces(struct draft *draft, const struct run *first, const struct run *end)
 {
     int64_t place[LONGEST_PIECE + 1] = {0}, count = 0;
@@ -17,46 +19,76 @@ static int64_t sort_pieces(struct draft *draft, const struct run *first, const s
         count += place[length];
         place[length] = count - place[length];
     }
-    if (!reserve(&draft->pieces, &draft->piece_capacity, count, sizeof(struct run)))
+    if (!reserve(&draft->pieces, &draft->piece_capacity, count + STRIP, sizeof(struct run)))
         return -1;
     for (const struct run *run = first; run < end; run++)
         for (int64_t done = 0; done < run->length; done += LONGEST_PIECE) {
             int32_t length = (int32_t)min64(run->length - done, LONGEST_PIECE);
             draft->pieces[place[length]++] = (struct run){run->begin + done, run->row, length};
         }
+    for (int64_t k = count; k < count + STRIP; k++)
+        draft->pieces[k] =
+            (struct run){draft->pieces[count - 1].begin, draft->pieces[count - 1].row, 0};
     return count;
 }
 
-/* Padding repeats the last column of its own row, so it brings no other part of x into the sum. */
-static bool add_slice(struct draft *draft, const int32_t *columns, const struct run *pieces,
-                      int64_t count)
+/* Padding repeats the last column of its own row, so it brings no other part of x into the sum. A
+ * piece of no length borrows the column that it begins at. */
+static bool add_steps(struct draft *draft, const int32_t *columns, const struct run pieces[STRIP],
+                      int64_t steps)
 {
-    const int64_t steps = pieces[0].length;
-    if (!draft_reserve(draft, STRIP + 1 + steps * STRIP, steps * STRIP))
+    if (!draft_reserve(draft, 1 + steps * STRIP, steps * STRIP))
         return false;
-    uint16_t *rows = draft->indices + draft->index_count, *cols = rows + STRIP + 1;
+    draft->indices[draft->index_count++] = (uint16_t)steps;
+    uint16_t *cols = draft->indices + draft->index_count;
     uint32_t *sources = draft->sources + draft->source_count;
     const int32_t corner = draft->box.cols.begin;
     for (int64_t lane = 0; lane < STRIP; lane++) {
-        const struct run piece = pieces[min64(lane, count - 1)];
+        const struct run piece = pieces[lane];
         const int32_t *own = columns + piece.begin;
         const uint32_t source = (uint32_t)(piece.begin - draft->base);
         int64_t step = 0;
-        rows[lane] = (uint16_t)(piece.row - draft->box.rows.begin);
-        for (; lane < count && step < piece.length; step++) {
+        for (; step < piece.length; step++) {
             cols[step * STRIP + lane] = (uint16_t)(own[step] - corner);
             sources[step * STRIP + lane] = source + (uint32_t)step;
         }
         for (; step < steps; step++) {
-            cols[step * STRIP + lane] = (uint16_t)(own[piece.length - 1] - corner);
+            cols[step * STRIP + lane] = (uint16_t)(own[max64(piece.length - 1, 0)] - corner);
             sources[step * STRIP + lane] = PADDING;
         }
     }
-    rows[STRIP] = (uint16_t)steps;
-    draft->index_count += STRIP + 1 + steps * STRIP;
+    draft->index_count += steps * STRIP;
     draft->source_count += steps * STRIP;
-    draft->tally.strips++;
-    draft->tally.steps += (double)steps;
+    return true;
+}
+
+static bool add_rows(struct draft *draft, const struct run *pieces, int count)
+{
+    if (!draft_reserve(draft, count, 0))
+        return false;
+    for (int lane = 0; lane < count; lane++)
+        draft->indices[draft->index_count++] = (uint16_t)(pieces[lane].row - draft->box.rows.begin);
+    return true;
+}
+
+bool encode_ell(struct draft *draft, const struct tile *tile)
+{
+    int64_t previous = 0;
+    for (const struct run *run = tile->runs, *end = run + tile->count; run < end;) {
+        struct run lanes[STRIP];
+        int32_t first = (int32_t)min64(run->row, draft->box.rows.end - STRIP);
+        int64_t steps = 0;
+        for (int lane = 0; lane < STRIP; lane++) {
+            bool present = run < end && run->row == first + lane;
+            lanes[lane] = present ? *run++ : (struct run){tile->base, first + lane, 0};
+            steps = max64(steps, lanes[lane].length);
+        }
+        if (!draft->counting &&
+            !(add_rows(draft, lanes, 1) && add_steps(draft, tile->columns, lanes, steps)))
+            return false;
+        draft_count_strip(draft, steps, previous);
+        previous = steps;
+    }
     return true;
 }
 
@@ -70,11 +102,13 @@ bool encode_slices(struct draft *draft, const struct tile *tile)
         int64_t count = sort_pieces(draft, first, end);
         if (count < 0)
             return false;
-        for (int64_t k = 0; k < count; k += STRIP) {
-            draft->tally.uneven +=
-                k > 0 && draft->pieces[k].length != draft->pieces[k - STRIP].length;
-            if (!add_slice(draft, tile->columns, draft->pieces + k, count - k))
+        for (const struct run *lanes = draft->pieces; lanes < draft->pieces + count;
+             lanes += STRIP) {
+            if (!add_rows(draft, lanes, STRIP) ||
+                !add_steps(draft, tile->columns, lanes, lanes->length))
                 return false;
+            draft_count_strip(draft, lanes->length,
+                              lanes > draft->pieces ? lanes[-STRIP].length : 0);
         }
     }
     return true;

@@ -13,11 +13,12 @@ struct format {
 #define FORMAT_COO ((struct format){ENCODING_COO, 1, 1, false})
 #define FORMAT_CSR ((struct format){ENCODING_CSR, 1, 1, false})
 #define FORMAT_SLICES ((struct format){ENCODING_SLICES, STRIP, 1, false})
+#define FORMAT_ELL ((struct format){ENCODING_ELL, STRIP, 1, false})
 #define FORMAT_DIAGONALS ((struct format){ENCODING_DIAGONALS, STRIP, 1, false})
 #define FORMAT_GRID(r, c) ((struct format){ENCODING_BLOCKS, r, c, false})
 #define FORMAT_GROUPS(r, c) ((struct format){ENCODING_BLOCKS, r, c, true})
 
-/* "blocks", "diagonals", "slices", "coo", "csr" */
+/* "blocks", "diagonals", "ell", "slices", "coo", "csr" */
 extern const char *const encoding_names[ENCODING_COUNT];
 
 static inline const char *format_name(struct format format)
@@ -52,8 +53,8 @@ static inline double tally_values(struct tally tally, struct format format)
 
 static inline double tally_index_bytes(struct tally tally, struct format format)
 {
-    static const int of_strip[ENCODING_COUNT] = {4, 4, 2 * STRIP + 2, 2, 8};
-    static const int of_step[ENCODING_COUNT] = {2, 2, 2 * STRIP, 2, 4};
+    static const int of_strip[ENCODING_COUNT] = {4, 4, 4, 2 * STRIP + 2, 2, 8};
+    static const int of_step[ENCODING_COUNT] = {2, 2, 2 * STRIP, 2 * STRIP, 2, 4};
     return tally.strips * of_strip[format.encoding] + tally.steps * of_step[format.encoding] +
            tally.strays * 4;
 }

@@ -10,12 +10,12 @@
 #include <complex.h>
 #include <stdlib.h>
 
-enum { SHAPES = MAX_BLOCK * MAX_BLOCK, FORMATS = 2 * SHAPES + 5 };
+enum { SHAPES = MAX_BLOCK * MAX_BLOCK, FORMATS = 2 * SHAPES + 6 };
 
 static struct variant variant_number(int64_t number)
 {
-    const struct format others[] = {FORMAT_SLICES, FORMAT_DIAGONALS, FORMAT_COO, FORMAT_CSR,
-                                    FORMAT_SLICES};
+    const struct format others[] = {FORMAT_SLICES, FORMAT_ELL, FORMAT_DIAGONALS,
+                                    FORMAT_COO,    FORMAT_CSR, FORMAT_SLICES};
     int r = (int)(number % SHAPES / MAX_BLOCK) + 1, c = (int)(number % MAX_BLOCK) + 1;
     if (number < 2 * (int64_t)SHAPES)
         return (struct variant){.format =
@@ -114,7 +114,7 @@ static struct variant draw_variant(const struct oracle *oracle, uint64_t seed)
 {
     bool shaped = random_below(seed, 10, 2);
     struct variant variant =
-        variant_number(FORMATS - 1 - random_below(seed, 11, shaped ? FORMATS : 5));
+        variant_number(FORMATS - 1 - random_below(seed, 11, shaped ? FORMATS : 6));
     variant.storage.triangle = oracle->symmetry && random_below(seed, 12, 4);
     variant.storage.transposed = !variant.storage.triangle && !random_below(seed, 13, 3);
     variant.storage.packed = !variant.storage.triangle && !random_below(seed, 14, 3);
@@ -172,7 +172,7 @@ TEST(indices_past_16_bits_are_exact)
     for (enum texture texture = 0; texture < TEXTURE_COUNT; texture++) {
         struct oracle oracle = {RSBG_DOUBLE, texture % 2, 140003, .cols = 140003};
         oracle_draw(&oracle, texture, 3, 1);
-        for (int64_t number = FORMATS - 6; number < FORMATS; number++) {
+        for (int64_t number = FORMATS - 7; number < FORMATS; number++) {
             struct variant variant = variant_number(number);
             variant.storage.triangle = oracle.symmetry != SYMMETRY_GENERAL;
             struct engine *engine = build(&device, oracle.matrix, variant, NULL);
