@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "matrix/generate.h"
+#include "measure/gauge.h"
 #include "measure/probe.h"
 
 #include <dirent.h>
@@ -92,6 +93,18 @@ INTERCEPT(rsbg_status, probe_bandwidth, struct bandwidth *point, const struct de
           int64_t bytes, struct protocol protocol, rsbg_error *error)
 {
     return real_probe_bandwidth(point, device, bytes >> 14, protocol, error);
+}
+
+INTERCEPT(rsbg_status, ballast_create, struct ballast *ballast, const struct device *device,
+          int64_t bytes, rsbg_error *error)
+{
+    return real_ballast_create(ballast, device, bytes >> 14, error);
+}
+
+INTERCEPT(struct gauge, gauge_create, const struct calibration *known, double patience)
+{
+    (void)patience;
+    return real_gauge_create(known, 0);
 }
 
 /* ---- Jobs ---- */
@@ -219,7 +232,7 @@ TEST(training)
 
 static bool generate(struct job *job)
 {
-    return !rsbg_matrix_generate(&job->matrix, "mesh:rows=120,block=3,symmetry=symmetric",
+    return !rsbg_matrix_generate(&job->matrix, "mesh:rows=48,block=3,symmetry=symmetric",
                                  job->options, &job->error);
 }
 

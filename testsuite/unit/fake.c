@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/record.h"
 #include "base/scalar.h"
+#include "measure/gauge.h"
 
 #include <ftw.h>
 #include <signal.h>
@@ -167,6 +168,14 @@ rsbg_status fake_open_gpu(struct device *device, const char *name, const rsbg_op
 void fake_close(struct device *device)
 {
     fake.open_gpus -= device->gpu != NULL;
+}
+
+/* Made-up times need no calm. */
+__typeof__(gauge_await) fake_await __asm__("__wrap_gauge_await");
+
+void fake_await(struct gauge *gauge, int threads)
+{
+    (void)gauge, (void)threads;
 }
 
 /* ---- Fixtures ---- */
