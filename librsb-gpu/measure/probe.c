@@ -33,34 +33,14 @@ static void read_ballast(const struct ballast *ballast, int64_t passes)
             ballast->kernels->read(ballast->array + t * ballast->share, ballast->share);
 }
 
-struct cold_rig {
-    struct rig rig;
-    const struct ballast *ballast;
-};
-
-static rsbg_status time_cold_products(void *context, int64_t calls, double *seconds,
-                                      rsbg_error *error)
+rsbg_status measure_cold_work(struct timing *timing, timed_work *work, void *context,
+                              const struct ballast *ballast, int trials, rsbg_error *error)
 {
-    struct cold_rig *cold = context;
-    *seconds = 0;
-    for (int64_t call = 0; call < calls; call++) {
-        double one;
-        read_ballast(cold->ballast, 1);
-        TRY(time_products(&cold->rig, 1, &one, error));
-        *seconds += one;
-    }
-    return RSBG_OK;
-}
-
-rsbg_status measure_cold_product(struct timing *timing, struct engine *engine,
-                                 struct workload *workload, const struct ballast *ballast,
-                                 struct protocol protocol, rsbg_error *error)
-{
-    struct cold_rig cold = {{engine, workload}, ballast};
-    TRY(rig_check(&cold.rig, error)); /* which is the warm-up too */
-    struct stopwatch stopwatch = {time_cold_products, &cold, .calls = 1};
-    while (stopwatch.trials < protocol.trials)
+    struct stopwatch stopwatch = {work, context, .calls = 1};
+    for (int trial = 0; trial < trials; trial++) {
+        read_ballast(ballast, 1);
         TRY(stopwatch_trial(&stopwatch, error));
+    }
     *timing = stopwatch_read(&stopwatch);
     return RSBG_OK;
 }

@@ -16,11 +16,10 @@ struct ballast {
 rsbg_status ballast_create(struct ballast *ballast, const struct device *device, int64_t bytes,
                            rsbg_error *error);
 
-/* As measure_product, but before each product the ballast pushes matrix and vectors out of the
- * caches. A small matrix, which is quickly built, then runs as a large one does. */
-rsbg_status measure_cold_product(struct timing *timing, struct engine *engine,
-                                 struct workload *workload, const struct ballast *ballast,
-                                 struct protocol protocol, rsbg_error *error);
+/* As measure_work for work that has run once, but before each call the ballast pushes its data out
+ * of the caches. A small matrix, which is quickly built, then runs as a large one does. */
+rsbg_status measure_cold_work(struct timing *timing, timed_work *work, void *context,
+                              const struct ballast *ballast, int trials, rsbg_error *error);
 
 /* Over a working set of `bytes`, which the threads share out. */
 rsbg_status probe_bandwidth(struct bandwidth *point, const struct device *device, int64_t bytes,

@@ -57,7 +57,7 @@ struct rig {
     struct workload *workload;
 };
 
-timed_work time_products;
+timed_work time_products, time_updates;
 
 /* Multiplies once, and fails with RSBG_ERROR_NUMERIC if the result is wrong. */
 rsbg_status rig_check(const struct rig *rig, rsbg_error *error);

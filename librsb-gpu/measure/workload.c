@@ -187,7 +187,7 @@ rsbg_status time_products(void *context, int64_t calls, double *seconds, rsbg_er
                                       workload->download, seconds, error);
 }
 
-static rsbg_status time_updates(void *context, int64_t calls, double *seconds, rsbg_error *error)
+rsbg_status time_updates(void *context, int64_t calls, double *seconds, rsbg_error *error)
 {
     const struct rig *rig = context;
     double start = clock_seconds();

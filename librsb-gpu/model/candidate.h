@@ -41,7 +41,8 @@ struct candidate {
     double seconds;   /* of one product */
     double low, high; /* nine measurements in ten should fall between them */
     double build_seconds;
-    double dense_mflops; /* the kernel's rate on long rows, for the classic rule: rate / fill */
+    double update_seconds; /* of new values; 0 if that was not trained */
+    double dense_mflops;   /* the kernel's rate on long rows, for the classic rule: rate / fill */
     enum limit limit;
 };
 

@@ -249,6 +249,18 @@ struct offer kernel_offer(const struct conditions *conditions, struct format for
                            .strays = weight * kernel_time(conditions, FORMAT_COO, stray).seconds}};
 }
 
+/* One gather serves all formats. It was timed on one thread in cache, and on all out of it. */
+double update_seconds(const struct conditions *conditions, double values, double width)
+{
+    const struct curve *near = curve_of(conditions, FORMAT_SLICES, OPERATION_UPDATE, REGIME_CACHE);
+    const struct curve *far = curve_of(conditions, FORMAT_SLICES, OPERATION_UPDATE, REGIME_MEMORY);
+    if (!near || !far || values <= 0)
+        return 0;
+    double in_cache = seconds_on_curve(near, values / width, values) / conditions->threads;
+    double in_memory = fmax(in_cache, seconds_on_curve(far, values / width, values));
+    return team_seconds(conditions, 0) + blend(conditions, in_cache, in_memory);
+}
+
 double team_seconds(const struct conditions *conditions, int barriers)
 {
     if (conditions->threads == 1)

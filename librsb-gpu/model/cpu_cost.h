@@ -60,6 +60,9 @@ struct offer kernel_offer(const struct conditions *conditions, struct format for
 /* What x and y add to the curves, which were measured with them in cache. */
 double vector_seconds(const struct conditions *conditions, double rows, double cols);
 
+/* Of giving so many stored values, in rows of this width, new values; 0 if that was not trained. */
+double update_seconds(const struct conditions *conditions, double values, double width);
+
 /* Of starting the threads, and of the barriers between them. */
 double team_seconds(const struct conditions *conditions, int barriers);
 

@@ -219,6 +219,9 @@ static void time_on(struct forecast *forecast, const struct study *study, struct
     candidate->low = candidate->seconds / interval.below;
     candidate->high = candidate->seconds * interval.above;
     candidate->limit = limit_of(forecast, &conditions, contents, sum, skew);
+    conditions_settle(&conditions, 2.5 * contents->bytes); /* with the matrix, and the sources */
+    candidate->update_seconds =
+        update_seconds(&conditions, contents->values, contents->values / fmax(rows, 1));
 }
 
 /* Nanoseconds for each thing that building handles, which training scales to the machine. */

@@ -104,7 +104,7 @@ static unsigned general_operations(const struct course *course, struct format fo
     if (course->regime == REGIME_CACHE &&
         (format.encoding != ENCODING_BLOCKS || format.r == format.c))
         operations |= 1U << OPERATION_MANY;
-    if (course->regime == REGIME_CACHE && format.encoding == ENCODING_SLICES)
+    if (format.encoding == ENCODING_SLICES)
         operations |= 1U << OPERATION_UPDATE;
     return operations;
 }

@@ -20,7 +20,7 @@ struct planner {
      * exists. The option `threads` is obeyed here; the caller applies the other pins. */
     rsbg_status (*predict)(const struct problem *problem, struct candidates *candidates,
                            rsbg_error *error);
-    /* Reads only `name` and `threads` of the candidate. */
+    /* Needs only `name` and `threads` of the candidate. */
     rsbg_status (*build)(const struct problem *problem, const struct candidate *candidate,
                          struct engine **out, rsbg_error *error);
     rsbg_status (*train)(struct trainer *trainer, rsbg_error *error);

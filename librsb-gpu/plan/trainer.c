@@ -76,11 +76,15 @@ static rsbg_status time_operation(struct timing *timing, struct bench *bench,
                                       .vectors = many ? MANY_VECTORS : 1};
         TRY(workload_create(workload, bench->matrix, &options, error));
     }
-    if (operation == OPERATION_UPDATE)
+    bool update = operation == OPERATION_UPDATE;
+    if (exercise->ballast) {
+        struct rig rig = {bench->engine, *workload};
+        TRY(rig_check(&rig, error));
+        return measure_cold_work(timing, update ? time_updates : time_products, &rig,
+                                 exercise->ballast, protocol.trials, error);
+    }
+    if (update)
         return measure_update(timing, bench->engine, *workload, protocol, error);
-    if (exercise->ballast)
-        return measure_cold_product(timing, bench->engine, *workload, exercise->ballast, protocol,
-                                    error);
     return measure_product(timing, bench->engine, *workload, protocol, error);
 }
 

@@ -46,7 +46,7 @@ struct exercise {
     unsigned operations;  /* a bit for each enum operation */
     double overhead;      /* seconds of each call that are not the kernel's: a fork, a launch */
     struct protocol protocol;
-    const struct ballast *ballast; /* if there is one, products are timed cold */
+    const struct ballast *ballast; /* if there is one, all is timed cold */
 };
 
 /* Runs the exercises in order, so the most needed should come first, until all are done or the
