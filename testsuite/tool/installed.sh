@@ -18,7 +18,7 @@ does_the_main_job() {
 if configured GSL; then
     check "the tool trains, predicts and measures" does_the_main_job
 else
-    check "without GSL the tool says why it cannot train" fails_with 1 GSL "$rsbg" train --quick
+    check "without GSL the tool says why it cannot train" fails_with 1 without-gsl "$rsbg" train --quick
 fi
 
 opens_module() {

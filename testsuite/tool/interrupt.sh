@@ -64,7 +64,7 @@ if configured GSL; then
         fails_with 1 "cannot write" "$RSBG" train -o absent/folder.profile
     check "and so is a file that is no profile" fails_with 1 mesh.mtx "$RSBG" train -o mesh.mtx
 else
-    check "without GSL, training says so" fails_with 1 GSL "$RSBG" train --quick -o none.profile
+    check "without GSL, training says so" fails_with 1 without-gsl "$RSBG" train --quick -o none.profile
 fi
 
 finish
