@@ -25,8 +25,8 @@ struct recipe {
     int degree;             /* edges per node, on average */
     int32_t reach;
     int r, c;          /* 0 means 1 */
-    double eliminated; /* the share of unknowns to drop, which moves blocks off the grid */
     bool integers;     /* small whole values, whose products are exact; else uniform in (-1, 1) */
+    double eliminated; /* the share of unknowns to drop, which moves blocks off the grid */
     uint64_t seed;
 };
 

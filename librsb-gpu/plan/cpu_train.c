@@ -86,7 +86,7 @@ static struct recipe sample_recipe(const struct course *course, struct format fo
     int degree = (int)max64(step + 1, (width + c / 2) / c);
     int64_t rows = bytes / ((int64_t)degree * c * size + 2 * (int64_t)degree / r + 2 * size);
     if (width == DENSE)
-        rows = (int64_t)sqrt((double)((bytes << triangle) / (size + 1)));
+        rows = (int64_t)sqrt((double)(bytes << triangle) / (double)(size + 1));
     return (struct recipe){.graph = width == DENSE ? GRAPH_DENSE : GRAPH_BAND,
                            .type = course->type,
                            .symmetry = triangle ? SYMMETRY_SYMMETRIC : SYMMETRY_GENERAL,

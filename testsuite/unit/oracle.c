@@ -27,76 +27,78 @@ static int64_t node_of(int64_t index)
 }
 
 /* The k-th column of row i; negative for none. */
-static int64_t draw_column(const struct oracle *t, enum texture texture, int64_t i, int64_t k,
+static int64_t draw_column(const struct oracle *oracle, enum texture texture, int64_t i, int64_t k,
                            uint64_t seed)
 {
     uint64_t own = random_bits(seed, (uint64_t)i), n = (uint64_t)k;
     switch (texture) {
     case TEXTURE_NODES:
-        return node_of(random_below(random_bits(seed, (uint64_t)node_of(i)), n / 3, t->cols)) +
+        return node_of(random_below(random_bits(seed, (uint64_t)node_of(i)), n / 3, oracle->cols)) +
                k % 3;
     case TEXTURE_DIAGONALS:
-        return random_below(own, n, 9) ? i + random_below(seed, n, 2 * (int64_t)t->cols) %
+        return random_below(own, n, 9) ? i + random_below(seed, n, 2 * (int64_t)oracle->cols) %
                                                  (k * k * k + 1) * (k % 2 ? 1 : -1)
                                        : -1;
     case TEXTURE_ARROW:
         return k == 0 ? 1 : k < 3 ? i + k - 2 : k - 3;
     default:
         return random_below(own, 999, 4) && random_below(own, 2 * n, 4)
-                   ? random_below(own, 2 * n + 1, t->cols)
+                   ? random_below(own, 2 * n + 1, oracle->cols)
                    : -1;
     }
 }
 
-static int64_t draws_in_row(const struct oracle *t, enum texture texture, int per_row, int64_t i)
+static int64_t draws_in_row(const struct oracle *oracle, enum texture texture, int per_row,
+                            int64_t i)
 {
     if (texture != TEXTURE_ARROW)
-        return t->cols ? per_row : 0;
-    return 3 + (i == t->rows / 2 || i == t->rows - 1 ? (int64_t)t->cols : 0);
+        return oracle->cols ? per_row : 0;
+    return 3 + (i == oracle->rows / 2 || i == oracle->rows - 1 ? (int64_t)oracle->cols : 0);
 }
 
-static void draw_values(struct oracle *t, uint64_t seed)
+static void draw_values(struct oracle *oracle, uint64_t seed)
 {
-    for (int64_t k = 0; k < t->count; k++) {
-        double complex value = small_number(t->type, ~seed, k);
-        bool real = t->symmetry == SYMMETRY_HERMITIAN && t->row[k] == t->col[k];
-        scalar_set(t->type, t->values, k, real ? creal(value) : value);
+    for (int64_t k = 0; k < oracle->count; k++) {
+        double complex value = small_number(oracle->type, ~seed, k);
+        bool real = oracle->symmetry == SYMMETRY_HERMITIAN && oracle->row[k] == oracle->col[k];
+        scalar_set(oracle->type, oracle->values, k, real ? creal(value) : value);
     }
 }
 
-void oracle_draw(struct oracle *t, enum texture texture, int per_row, uint64_t seed)
+void oracle_draw(struct oracle *oracle, enum texture texture, int per_row, uint64_t seed)
 {
     static const unsigned flags[] = {0, RSBG_SYMMETRIC, RSBG_HERMITIAN, RSBG_SKEW};
-    size_t most = (size_t)t->rows * (size_t)(per_row + 3) + 2 * (size_t)t->cols + 1;
-    t->row = calloc(most, sizeof *t->row);
-    t->col = calloc(most, sizeof *t->col);
-    t->values = calloc(most, type_size(t->type));
-    t->count = 0;
-    for (int32_t i = 0; i < t->rows; i++)
-        for (int64_t k = 0; k < draws_in_row(t, texture, per_row, i); k++) {
-            int64_t j = draw_column(t, texture, i, k, seed);
-            int64_t end = t->symmetry ? i + (t->symmetry != SYMMETRY_SKEW) : t->cols;
-            t->row[t->count] = i;
-            t->col[t->count] = (int32_t)j;
-            t->count += j >= 0 && j < end;
+    size_t most = (size_t)oracle->rows * (size_t)(per_row + 3) + 2 * (size_t)oracle->cols + 1;
+    oracle->row = calloc(most, sizeof *oracle->row);
+    oracle->col = calloc(most, sizeof *oracle->col);
+    oracle->values = calloc(most, type_size(oracle->type));
+    oracle->count = 0;
+    for (int32_t i = 0; i < oracle->rows; i++)
+        for (int64_t k = 0; k < draws_in_row(oracle, texture, per_row, i); k++) {
+            int64_t j = draw_column(oracle, texture, i, k, seed);
+            int64_t end = oracle->symmetry ? i + (oracle->symmetry != SYMMETRY_SKEW) : oracle->cols;
+            oracle->row[oracle->count] = i;
+            oracle->col[oracle->count] = (int32_t)j;
+            oracle->count += j >= 0 && j < end;
         }
-    draw_values(t, seed);
-    assert_ok(rsbg_matrix_from_arrays(&t->matrix, RSBG_COO, t->type, t->rows, t->cols, t->count,
-                                      t->row, t->col, t->values, flags[t->symmetry], NULL, NULL));
+    draw_values(oracle, seed);
+    assert_ok(rsbg_matrix_from_arrays(&oracle->matrix, RSBG_COO, oracle->type, oracle->rows,
+                                      oracle->cols, oracle->count, oracle->row, oracle->col,
+                                      oracle->values, flags[oracle->symmetry], NULL, NULL));
 }
 
-void oracle_redraw_values(struct oracle *t, uint64_t seed)
+void oracle_redraw_values(struct oracle *oracle, uint64_t seed)
 {
-    draw_values(t, seed);
-    assert_ok(rsbg_matrix_set_values(t->matrix, t->values, NULL));
+    draw_values(oracle, seed);
+    assert_ok(rsbg_matrix_set_values(oracle->matrix, oracle->values, NULL));
 }
 
-void oracle_destroy(struct oracle *t)
+void oracle_destroy(struct oracle *oracle)
 {
-    rsbg_matrix_free(t->matrix);
-    free(t->row);
-    free(t->col);
-    free(t->values);
+    rsbg_matrix_free(oracle->matrix);
+    free(oracle->row);
+    free(oracle->col);
+    free(oracle->values);
 }
 
 struct guarded {
@@ -123,60 +125,61 @@ static struct guarded guarded_create(rsbg_type type, const struct product *produ
     return array;
 }
 
-static void add_term(double complex *y, const struct oracle *t, const struct product *p, int64_t i,
-                     int64_t j, double complex a)
+static void add_term(double complex *y, const struct oracle *oracle, const struct product *p,
+                     int64_t i, int64_t j, double complex a)
 {
     int64_t to = p->op == RSBG_NO_TRANS ? i : j, from = p->op == RSBG_NO_TRANS ? j : i;
     a = p->alpha * (p->op == RSBG_CONJ_TRANS ? conj(a) : a);
     for (int64_t v = 0; v < p->vectors; v++)
         y[element_offset(p->order, p->ldy, to, v)] +=
-            a * scalar_get(t->type, p->x, element_offset(p->order, p->ldx, from, v));
+            a * scalar_get(oracle->type, p->x, element_offset(p->order, p->ldx, from, v));
 }
 
 /* What all of y must hold afterwards, the gaps between its lines too. With beta = 0, y gets NaN. */
-static double complex *expect(const struct oracle *t, const struct product *p, int64_t count,
+static double complex *expect(const struct oracle *oracle, const struct product *p, int64_t count,
                               int64_t length)
 {
     double complex *y = calloc((size_t)count + 1, sizeof *y);
     for (int64_t k = 0; k < count; k++)
-        y[k] = scalar_get(t->type, p->y, k);
+        y[k] = scalar_get(oracle->type, p->y, k);
     for (int64_t k = 0; k < length * p->vectors; k++) {
         int64_t place = element_offset(p->order, p->ldy, k % length, k / length);
         y[place] *= p->beta;
         if (p->beta == 0)
-            scalar_set(t->type, p->y, place, NAN);
+            scalar_set(oracle->type, p->y, place, NAN);
     }
-    for (int64_t k = 0; k < t->count; k++) {
-        double complex a = scalar_get(t->type, t->values, k);
-        add_term(y, t, p, t->row[k], t->col[k], a);
-        if (t->symmetry && t->row[k] != t->col[k])
-            add_term(y, t, p, t->col[k], t->row[k],
-                     t->symmetry == SYMMETRY_SKEW        ? -a
-                     : t->symmetry == SYMMETRY_HERMITIAN ? conj(a)
-                                                         : a);
+    for (int64_t k = 0; k < oracle->count; k++) {
+        double complex a = scalar_get(oracle->type, oracle->values, k);
+        add_term(y, oracle, p, oracle->row[k], oracle->col[k], a);
+        if (oracle->symmetry && oracle->row[k] != oracle->col[k])
+            add_term(y, oracle, p, oracle->col[k], oracle->row[k],
+                     oracle->symmetry == SYMMETRY_SKEW        ? -a
+                     : oracle->symmetry == SYMMETRY_HERMITIAN ? conj(a)
+                                                              : a);
     }
     return y;
 }
 
-bool oracle_agrees(const struct oracle *t, struct engine *engine, struct product product,
+bool oracle_agrees(const struct oracle *oracle, struct engine *engine, struct product product,
                    uint64_t seed)
 {
     bool plain = product.op == RSBG_NO_TRANS;
-    int64_t inputs = plain ? t->cols : t->rows, outputs = plain ? t->rows : t->cols;
-    struct guarded x = guarded_create(t->type, &product, inputs, seed);
-    struct guarded y = guarded_create(t->type, &product, outputs, seed + 4);
+    int64_t inputs = plain ? oracle->cols : oracle->rows,
+            outputs = plain ? oracle->rows : oracle->cols;
+    struct guarded x = guarded_create(oracle->type, &product, inputs, seed);
+    struct guarded y = guarded_create(oracle->type, &product, outputs, seed + 4);
     product.x = x.data;
     product.y = y.data;
     product.ldx = x.leading;
     product.ldy = y.leading;
-    if (!type_is_complex(t->type)) {
+    if (!type_is_complex(oracle->type)) {
         product.alpha = creal(product.alpha);
         product.beta = creal(product.beta);
     }
-    double complex *expected = expect(t, &product, y.count, outputs);
+    double complex *expected = expect(oracle, &product, y.count, outputs);
     bool equal = engine->methods->multiply(engine, &product, NULL) == RSBG_OK;
     for (int64_t k = 0; k < y.count; k++)
-        equal &= scalar_get(t->type, y.data, k) == expected[k];
+        equal &= scalar_get(oracle->type, y.data, k) == expected[k];
     free(expected);
     munmap(x.mapping, x.mapped);
     munmap(y.mapping, y.mapped);
