@@ -186,6 +186,8 @@ static rsbg_status build_pattern(struct import *import)
         return RSBG_OK;
     enum side side = pattern_side(pattern, import->threads);
     assembly->one_triangle = side != SIDE_BOTH;
+    if (side == SIDE_BOTH && pattern_is_symmetric(pattern, import->threads))
+        return RSBG_OK;
     return pattern_mirror(pattern, side, &assembly->twin, import->threads, import->error);
 }
 
