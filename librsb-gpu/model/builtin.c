@@ -30,16 +30,27 @@ static double step_cycles(enum isa isa, rsbg_type type, struct format format, bo
     switch (format.encoding) {
     case ENCODING_ELL:
     case ENCODING_SLICES:
-        return (scatter ? 9 : 4.5) + lanes;
+        return (scatter ? 10 : 6) + lanes;
     case ENCODING_DIAGONALS:
         return (scatter ? 6 : 1) + 1.5 * lanes;
     case ENCODING_BLOCKS:
         if (block_is_column_major(format.r, format.c))
-            return 0.5 + c * (vector_work(isa, type, format.r) * 0.6 + (scatter ? 3 : 0.5));
-        return 0.5 + vector_work(isa, type, format.c) * (0.6 * r + (scatter ? 2 : 0.5));
+            return 1 + c * (vector_work(isa, type, format.r) * 0.8 + (scatter ? 4 : 0.5));
+        return 1 + vector_work(isa, type, format.c) * (0.7 * r + (scatter ? 2.5 : 0.5));
     default:
         return (format.encoding == ENCODING_COO || scatter ? 2 : 1.5) * (1 + type_is_complex(type));
     }
+}
+
+/* A wide block adds each piece of a row to the same sum, and must wait for the one before. */
+static double chain_cycles(enum isa isa, rsbg_type type, struct format format, enum sweep sweep)
+{
+    const double latency = 4;
+    if (!(sweep & SWEEP_GATHER) || format.encoding != ENCODING_BLOCKS ||
+        block_is_column_major(format.r, format.c))
+        return 0;
+    double pieces = vector_work(isa, type, format.c);
+    return latency * pieces / (format.r == 1 && pieces == 1 && sweep == SWEEP_GATHER ? 2 : 1);
 }
 
 double builtin_seconds(enum isa isa, rsbg_type type, struct format format, enum sweep sweep,
@@ -47,6 +58,7 @@ double builtin_seconds(enum isa isa, rsbg_type type, struct format format, enum 
 {
     double step = (sweep & SWEEP_GATHER ? step_cycles(isa, type, format, false) : 0) +
                   (sweep & SWEEP_SCATTER ? step_cycles(isa, type, format, true) : 0);
+    step = fmax(step, chain_cycles(isa, type, format, sweep));
     double streamed = format.r * format.c * (double)type_size(type) / near_bytes_per_cycle;
     bool whole = format.encoding == ENCODING_DIAGONALS || format.encoding == ENCODING_ELL ||
                  (format.encoding == ENCODING_BLOCKS && block_is_column_major(format.r, format.c));

@@ -11,8 +11,8 @@ const char *const term_names[TERM_COUNT] = {"kernels", "uneven", "near_miss", "f
                                             "revisit", "spill",  "pack",      "leaf"};
 
 const double default_weights[REGIME_COUNT][TERM_COUNT] = {
-    [REGIME_CACHE] = {1, 3e-9, 0.4e-9, 1.5e-9, 2e-9, 1e-9, 1e-9, 2e-9, 40e-9},
-    [REGIME_MEMORY] = {1, 2e-9, 0.4e-9, 2e-9, 80e-9, 4e-9, 1e-9, 2e-9, 100e-9}};
+    [REGIME_CACHE] = {1, 4e-9, 0.7e-9, 1.5e-9, 2e-9, 1e-9, 3e-9, 3e-9, 80e-9},
+    [REGIME_MEMORY] = {1, 4e-9, 0.4e-9, 2e-9, 80e-9, 4e-9, 1e-9, 2e-9, 100e-9}};
 
 void constant_name(char name[NAME_SIZE], rsbg_type type, enum regime regime, const char *what)
 {
@@ -46,19 +46,22 @@ static double blend(const struct conditions *conditions, double in_cache, double
     return in_cache + conditions->memory_share * (in_memory - in_cache);
 }
 
-/* Each thread can have no more than one alone would, and all no more than was measured. */
+/* Between one thread and all, which were measured, bandwidth grows as a power of their number. Each
+ * has a second-level cache of its own, but they share the last. */
 static double bandwidth_of(const struct conditions *conditions, double bytes, int threads)
 {
     const struct calibration *calibration = conditions->calibration;
+    const struct machine *machine = &conditions->device->machine;
     if (!calibration || !calibration->bandwidth_count)
-        return builtin_bandwidth(&conditions->device->machine, bytes, threads);
-    double all = calibration_bandwidth(calibration, bytes).all_threads;
-    double alone = calibration_bandwidth(calibration, bytes / threads).one_thread;
-    if (threads == 1 || threads == calibration->identity.threads)
-        return threads == 1 ? alone : all;
-    return threads < calibration->identity.threads
-               ? fmin(all, threads * alone)
-               : all * sqrt((double)threads / fmax(1, calibration->identity.threads));
+        return builtin_bandwidth(machine, bytes, threads);
+    double trained = fmax(1, calibration->identity.threads);
+    bool private = bytes <= (double)machine->l2 * threads;
+    double alone = calibration_bandwidth(calibration, private ? bytes / threads : bytes).one_thread;
+    double all =
+        calibration_bandwidth(calibration, private ? bytes / threads * trained : bytes).all_threads;
+    if (threads > trained)
+        return all * pow(threads / trained, private ? 1 : 0.5);
+    return threads == 1 ? alone : alone * pow(all / alone, log(threads) / log(trained));
 }
 
 static double near_bandwidth_of(const struct conditions *conditions, int threads)

@@ -278,6 +278,15 @@ static struct candidate describe(const struct study *study, struct variant varia
     return candidate;
 }
 
+/* Only this can make fewer threads faster; elsewhere the model's noise must not leave cores idle.
+ */
+static bool pays_for_its_team(const struct forecast *forecast, const struct conditions *conditions)
+{
+    double spill = conditions->weights[TERM_SPILL] * forecast->terms[TERM_SPILL];
+    double pack = conditions->weights[TERM_PACK] * forecast->terms[TERM_PACK];
+    return forecast->team_seconds + spill + pack > 0.25 * forecast->candidate.seconds;
+}
+
 rsbg_status forecast_variant(struct forecast *forecast, struct study *study, struct variant variant,
                              int threads, rsbg_error *error)
 {
@@ -286,7 +295,8 @@ rsbg_status forecast_variant(struct forecast *forecast, struct study *study, str
     forecast->candidate = describe(study, variant, &contents);
     int all = study->conditions.device->threads;
     time_on(forecast, study, variant, &contents, threads ? threads : all);
-    for (int fewer = 1; !threads && fewer < all; fewer *= 2) {
+    bool try_fewer = !threads && pays_for_its_team(forecast, &study->conditions);
+    for (int fewer = 1; try_fewer && fewer < all; fewer *= 2) {
         struct forecast other = *forecast;
         time_on(&other, study, variant, &contents, fewer);
         if (other.candidate.seconds < forecast->candidate.seconds)

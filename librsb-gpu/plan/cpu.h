@@ -20,7 +20,8 @@ rsbg_status cpu_train(struct trainer *trainer, rsbg_error *error);
 rsbg_status cpu_calibrate(struct trainer *trainer, rsbg_type type, double deadline,
                           rsbg_error *error);
 
-/* The size of a sample that no cache holds. */
+/* The size of a sample that no cache holds: by the machine's word, and by its bandwidth curve. */
 int64_t memory_sample_bytes(const struct machine *machine);
+int64_t probed_sample_bytes(const struct trainer *trainer);
 
 #endif

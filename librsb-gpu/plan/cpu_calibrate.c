@@ -199,7 +199,8 @@ static rsbg_status observe_all(struct calibrator *calibrator, rsbg_error *error)
 {
     const struct device *device = calibrator->trainer->device;
     int64_t near = device->machine.l2 * device->threads,
-            far = memory_sample_bytes(&device->machine);
+            far = min64(probed_sample_bytes(calibrator->trainer),
+                        (int64_t)device->threads * (96 << 20));
     TRY(observe_size(calibrator, near, 2.5, error));
     TRY(observe_size(calibrator, min64(4 * near, far / 4), 1.8, error));
     if (calibrator->trainer->options->quick)

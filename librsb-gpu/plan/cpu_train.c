@@ -19,19 +19,36 @@ int64_t memory_sample_bytes(const struct machine *machine)
     return clamp64(3 * machine->llc, 32 << 20, 512 << 20);
 }
 
+int64_t probed_sample_bytes(const struct trainer *trainer)
+{
+    return (int64_t)calibration_constant(trainer->calibration, "memory_sample_bytes",
+                                         (double)memory_sample_bytes(&trainer->device->machine));
+}
+
+/* A virtual machine may get only a part of the cache that it reports. The points come largest
+ * first; this is twice the least that is nearly as slow as that. */
+static double size_past_caches(const struct bandwidth *points, int count)
+{
+    int least = 0;
+    while (least + 1 < count && points[least + 1].all_threads < 1.25 * points[0].all_threads)
+        least++;
+    return fmax(32 << 20, 2 * points[least].bytes);
+}
+
 static rsbg_status probe_machine(struct trainer *trainer, double deadline, rsbg_error *error)
 {
     const struct device *device = trainer->device;
     struct calibration *calibration = trainer->calibration;
-    const struct protocol protocol = {trainer->options->quick ? 5 : 11, 1e-3};
-    int64_t largest = 2 * memory_sample_bytes(&device->machine);
+    const bool quick = trainer->options->quick;
+    const struct protocol protocol = {quick ? 5 : 11, 1e-3}, brief = {quick ? 3 : 5, 1e-3};
+    const int64_t sample = memory_sample_bytes(&device->machine),
+                  largest = min64(2 * sample, 512 << 20);
     double fork, met;
     gauge_await(&trainer->gauge, device->threads);
     TRY(probe_team(&fork, device->threads, 0, protocol, error));
     TRY(probe_team(&met, device->threads, 4, protocol, error));
     TRY(calibration_set_constant(calibration, "fork_seconds", fork, error));
     TRY(calibration_set_constant(calibration, "barrier_seconds", fmax(0, met - fork) / 4, error));
-    TRY(calibration_set_constant(calibration, "memory_sample_bytes", (double)largest / 2, error));
     /* The largest first: a curve that lacks its end is worse than none. */
     struct bandwidth points[64];
     int count = 0;
@@ -40,8 +57,11 @@ static rsbg_status probe_machine(struct trainer *trainer, double deadline, rsbg_
             return RSBG_OK;
         TRY(trainer_report(trainer, "measuring bandwidth", error));
         gauge_await(&trainer->gauge, device->threads);
-        TRY(probe_bandwidth(&points[count++], device, bytes, protocol, error));
+        TRY(probe_bandwidth(&points[count++], device, bytes, bytes > 128 << 20 ? brief : protocol,
+                            error));
     }
+    TRY(calibration_set_constant(calibration, "memory_sample_bytes",
+                                 fmin((double)sample, size_past_caches(points, count)), error));
     while (count > 0)
         TRY(calibration_add_bandwidth(calibration, points[--count], error));
     return RSBG_OK;
@@ -181,8 +201,7 @@ static rsbg_status train_regime(struct trainer *trainer, rsbg_type type, enum re
              regime == REGIME_CACHE ? "in" : "out of");
     rsbg_status status = RSBG_OK;
     if (regime == REGIME_MEMORY)
-        status =
-            ballast_create(&course.ballast, device, memory_sample_bytes(&device->machine), error);
+        status = ballast_create(&course.ballast, device, probed_sample_bytes(trainer), error);
     if (status == RSBG_OK)
         status = trainer_run(trainer, stage, course.exercises, course.count, deadline, error);
     free(course.ballast.array);
