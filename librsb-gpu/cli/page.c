@@ -34,7 +34,7 @@ static const char style[] =
     ".grid{stroke:#e8ebf0}.frame{fill:none;stroke:#b9c0cb}"
     ".best{fill:none;stroke:#e69f00;stroke-width:3}"
     ".solid,.dashed{fill:none;stroke:var(--c);stroke-width:1.6;stroke-linejoin:round}"
-    ".dashed{stroke-width:1;stroke-dasharray:4 3}"
+    ".dashed{stroke-width:1;stroke-dasharray:4 3}rect.dashed{stroke-dasharray:1 4}"
     "circle{fill:var(--c);fill-opacity:.8;stroke:#fff;stroke-width:.6}"
     ".leaf{fill:var(--c);fill-opacity:.25;stroke:var(--c);stroke-width:.8}"
     ".entries{fill:none;stroke:#1c2430;pointer-events:none}"

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_CELLS = 300, SHADES = 3, MARGIN = 30 };
 
@@ -102,6 +103,14 @@ static struct line encoding_of(const json_t *leaf)
     return name;
 }
 
+/* Boxes are a first row, rows, a first column and columns. */
+static bool is_centred_in(const double box[4], const double other[4])
+{
+    double row = box[0] + box[1] / 2 - other[0], col = box[2] + box[3] / 2 - other[2];
+    return row > 0 && row < other[1] && col > 0 && col < other[3];
+}
+
+/* A leaf on top of the one before holds what that left over, and gets only an outline. */
 static void draw_leaves(FILE *page, const struct raster *raster, const json_t *plan,
                         struct palette *palette)
 {
@@ -109,12 +118,15 @@ static void draw_leaves(FILE *page, const struct raster *raster, const json_t *p
     int turn = json_is_true(json_object_get(plan, "transposed")) ? 2 : 0;
     size_t i;
     const json_t *leaf;
+    double previous[4] = {0};
     json_array_foreach (json_object_get(plan, "leaves"), i, leaf) {
         double box[4];
         for (int k = 0; k < 4; k++)
             box[k] = json_figure(leaf, keys[(k + turn) % 4]);
         begin_box(page, raster, box);
-        fprintf(page, "class='leaf c%d'>", palette_colour(palette, encoding_of(leaf).text));
+        fprintf(page, "class='%s c%d'>", is_centred_in(box, previous) ? "dashed" : "leaf",
+                palette_colour(palette, encoding_of(leaf).text));
+        memcpy(previous, box, sizeof box);
         page_element(page, "title",
                      "%s: %.0f entries in %.0f rows and %.0f columns, on thread %.0f",
                      encoding_of(leaf).text, json_figure(leaf, "entries"), box[1], box[3],
