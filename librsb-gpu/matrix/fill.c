@@ -5,16 +5,18 @@
 #include "base/arithmetic.h"
 #include "base/random.h"
 
+#include <math.h>
+
 enum {
     REACH = MAX_BLOCK - 1, /* no entry further away can share a block */
     SIDE = 2 * REACH + 1,
     SHAPES = MAX_BLOCK * MAX_BLOCK,
     ROUND = 2048,
-    MOST_ROUNDS = 6
+    MOST_ROUNDS = 8
 };
 
-/* Sampling stops when every shape with less than this fill has this standard error or less. */
-static const double contending_fill = 1.6, wanted_error = 0.01;
+/* Sampling stops when every shape that contends has this standard error or less. */
+static const double wanted_error = 0.007, contending = 1.5;
 
 /* 1/z is summed in fixed point, so that the order of the threads cannot change the result. */
 static const int32_t one = 1 << 20;
@@ -108,23 +110,32 @@ static struct moments sample(const struct pattern *pattern, bool triangle, int64
     return moments;
 }
 
+/* Roughly: a block costs as much as four values more. */
+static double cost_of(const struct fill *fill, int shape)
+{
+    int r = shape / MAX_BLOCK + 1, c = shape % MAX_BLOCK + 1;
+    return fill->ratio[r - 1][c - 1] * (1 + 4.0 / (r * c));
+}
+
 /* Returns whether the estimate is good enough. */
 static bool conclude(struct fill *fill, const struct moments *moments)
 {
-    double n = (double)moments->count;
-    bool settled = true;
+    double n = (double)moments->count, cheapest = INFINITY;
     for (int r = 1, shape = 0; r <= MAX_BLOCK; r++)
         for (int c = 1; c <= MAX_BLOCK; c++, shape++) {
-            double mean = n > 0 ? (double)moments->sum[shape] / n : 0;
-            double ratio = r * c * mean / one;
-            fill->ratio[r - 1][c - 1] = ratio < 1 ? 1 : ratio;
-            if (n > 0 && ratio < contending_fill) {
-                double variance = (double)moments->squares[shape] / n / (mean * mean) - 1;
-                settled &= variance / n <= wanted_error * wanted_error;
-            }
+            double mean = (double)moments->sum[shape] / fmax(n, 1);
+            fill->ratio[r - 1][c - 1] = fmax(1, r * c * mean / one);
+            cheapest = fmin(cheapest, cost_of(fill, shape));
         }
     fill->samples = moments->count;
-    return settled;
+    for (int shape = 0; shape < SHAPES && n > 0; shape++) {
+        double sum = (double)moments->sum[shape];
+        double variance_of_mean = (double)moments->squares[shape] / (sum * sum) - 1 / n;
+        if (cost_of(fill, shape) <= contending * cheapest &&
+            variance_of_mean > wanted_error * wanted_error)
+            return false;
+    }
+    return true;
 }
 
 void fill_estimate(struct fill *fill, const struct pattern *pattern, bool triangle, int threads)

@@ -10,7 +10,7 @@
 
 enum { SCREENING_TRIALS = 5, FEWEST_TRIALS = 3, ROUND_TRIALS = 5, FEWEST_ROUNDS = 3 };
 
-static const double batch_seconds = 2e-3;
+static const double batch_seconds = 2e-3, unsteady_race_seconds = 1.5;
 static const double patience_seconds = 0.15; /* past this, the fewest trials do for screening */
 static const double screening_share = 0.8;   /* of a time limit; the rest is the race's */
 
@@ -309,7 +309,10 @@ rsbg_status contest_race(struct contest *contest, bool eliminate, rsbg_error *er
         return OUT_OF_MEMORY(error, "a race");
     rsbg_status status = RSBG_OK;
     int survivors = contest->keep + 1;
-    for (int round = 0; !status && (round < FEWEST_ROUNDS || (eliminate && survivors > 2));
+    /* Where the cores' speed wanders, a median needs more trials to be fair. */
+    double end = contest->gauge.waited > 0 ? clock_seconds() + unsteady_race_seconds : 0;
+    for (int round = 0; !status && (round < FEWEST_ROUNDS || (eliminate && survivors > 2) ||
+                                    (round < MAX_TRIALS / ROUND_TRIALS && clock_seconds() < end));
          round++) {
         if (eliminate && round > 0 && survivors > 2)
             survivors = (int)max64(2, survivors / 2);
