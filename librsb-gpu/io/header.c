@@ -33,13 +33,20 @@ static const struct banner_part {
       {"skew-symmetric", SYMMETRY_SKEW}}},
 };
 
-/* In any letter case. Not strcasecmp, for which I and i differ in a Turkish locale. */
-static bool is_word(const char *at, const char *lower_case)
+/* Where the text goes on after these letters in any case, or NULL. Not strncasecmp, for which I and
+ * i differ in a Turkish locale. */
+static const char *past(const char *at, const char *lower_case)
 {
     for (; *lower_case; at++, lower_case++)
         if ((*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *lower_case)
-            return false;
-    return ends_word(*at);
+            return NULL;
+    return at;
+}
+
+static bool is_word(const char *at, const char *lower_case)
+{
+    at = past(at, lower_case);
+    return at && ends_word(*at);
 }
 
 /* Where the banner's keywords start, or NULL if this line is not the banner. */
@@ -49,8 +56,8 @@ static const char *banner_keywords(const char *at)
         return NULL;
     while (*at == '%')
         at++;
-    at = skip_blanks(at);
-    return is_word(at, "matrixmarket") ? skip_blanks(skip_word(at)) : NULL;
+    at = past(skip_blanks(at), "matrixmarket");
+    return at && (ends_word(*at) || *at & 0x80) ? skip_blanks(at) : NULL;
 }
 
 static void pass_line(struct source *source)
@@ -84,8 +91,8 @@ static rsbg_status read_keyword(int *meaning, const char **at, const struct bann
     if (ends_data(**at))
         return FAIL(error, RSBG_ERROR_FORMAT, "line %" PRId64 ": the banner lacks its %s: add %s",
                     line, part->name, part->choices);
-    return FAIL(error, RSBG_ERROR_FORMAT, "line %" PRId64 ": the banner's %s is '%s', not %s", line,
-                part->name, excerpt_of(*at).text, part->choices);
+    return FAIL(error, RSBG_ERROR_FORMAT, "line %" PRId64 ": the banner's %s is '%s', not %s%s",
+                line, part->name, excerpt_of(*at).text, part->choices, excerpt_of(*at).remark);
 }
 
 static rsbg_status read_banner(struct header *header, struct source *source, rsbg_error *error)
@@ -130,6 +137,11 @@ static rsbg_status read_size(int64_t *size, const char **at, const char *end, co
         return FAIL(error, RSBG_ERROR_LIMIT,
                     "line %" PRId64 ": %s %s are past the limit of %" PRId64, header->size_line,
                     excerpt_of(word).text, name, limit);
+    if (reading == READ_MALFORMED)
+        return FAIL(error, RSBG_ERROR_FORMAT,
+                    "line %" PRId64 ": the size line has '%s' for its %s; write whole numbers with "
+                    "blanks between them, and start a comment with %%%s",
+                    header->size_line, excerpt_of(word).text, name, excerpt_of(word).remark);
     return reading == READ_OK && *size >= 0 ? RSBG_OK : misshapen_sizes(header, error);
 }
 

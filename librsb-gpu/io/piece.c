@@ -56,9 +56,7 @@ static rsbg_status not_a_number(const struct parser *parser, enum reading readin
                     "'%s' has a comma; write decimals with a point, and blanks between numbers",
                     word.text);
     return FAIL(parser->fault, RSBG_ERROR_FORMAT, "the %s '%s' is not a %snumber%s", name,
-                word.text, whole ? "whole " : "",
-                strchr(word.text, '?') ? "; '?' stands for a byte that is not printable ASCII"
-                                       : "");
+                word.text, whole ? "whole " : "", word.remark);
 }
 
 static inline rsbg_status parse_index(struct parser *parser, const char *name, int32_t size,
@@ -162,7 +160,7 @@ static int64_t parse_plain_lines(struct parser *parser, struct triplets *found, 
         return 0;
     const char *end = parser->end, *line = parser->at;
     int64_t first = found->count, count = first;
-    for (; count < room && end - line > 2 * (int)sizeof(uint64_t); count++) {
+    for (; count < room && end - line > (int)sizeof(uint64_t[2]); count++) {
         const char *at = line;
         uint32_t row = plain_index(&at) - 1, column = plain_index(&at) - 1;
         if (row >= (uint32_t)header->rows || column >= (uint32_t)header->cols)

@@ -9,10 +9,15 @@ enum { LONGEST_FORTRAN_NUMBER = 128 };
 
 struct excerpt excerpt_of(const char *at)
 {
-    struct excerpt excerpt = {{0}};
+    struct excerpt excerpt = {.remark = ""};
     size_t length = 0;
-    for (; !ends_word(at[length]) && length + sizeof "..." < sizeof excerpt.text; length++)
-        excerpt.text[length] = (char)(at[length] > ' ' && at[length] <= '~' ? at[length] : '?');
+    for (; !ends_word(at[length]) && length + sizeof "..." < sizeof excerpt.text; length++) {
+        bool printable = at[length] > ' ' && at[length] <= '~';
+        excerpt.text[length] = (char)(printable ? at[length] : '?');
+        if (!printable)
+            excerpt.remark = "; '?' stands for a byte that is not printable ASCII, as in a "
+                             "no-break space or a typographic minus";
+    }
     if (!ends_word(at[length]))
         memcpy(excerpt.text + length, "...", sizeof "...");
     return excerpt;

@@ -56,6 +56,7 @@ static inline const char *next_line(const char *at, const char *end)
 /* The word at `at` for a message: cut short, and with a question mark for what is not ASCII. */
 struct excerpt {
     char text[44];
+    const char *remark; /* to end the message with: it explains those marks, or is empty */
 };
 struct excerpt excerpt_of(const char *at);
 

@@ -137,7 +137,7 @@ static rsbg_status write_to(struct writer *writer, const char *path, rsbg_error 
 
 rsbg_status market_write(const rsbg_matrix *matrix, const char *path, rsbg_error *error)
 {
-    int threads = team_for(matrix->threads, pattern_entries(&matrix->pattern));
+    int threads = team_of(&matrix->pattern, matrix->threads);
     struct writer writer = {matrix, threads, allocate(threads, sizeof *writer.batches),
                             newlocale(LC_ALL_MASK, "C", (locale_t)0), NULL};
     rsbg_status status;

@@ -29,7 +29,7 @@ static void describe_entries(rsbg_record *map, const rsbg_matrix *matrix)
 {
     const struct pattern *pattern = &matrix->pattern;
     int64_t lower = 0, upper = 0, diagonal = 0, zeros = 0, not_finite = 0;
-#pragma omp parallel for num_threads(team_for(matrix->threads, pattern_entries(pattern))) \
+#pragma omp parallel for num_threads(team_of(pattern, matrix->threads)) \
     reduction(max : lower, upper) reduction(+ : diagonal, zeros, not_finite)
     for (int32_t row = 0; row < pattern->rows; row++) {
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {

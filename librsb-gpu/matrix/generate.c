@@ -223,7 +223,7 @@ rsbg_status matrix_generate(rsbg_matrix **out, const struct recipe *recipe, int 
         return status;
     }
     TRY(matrix_around(out, pattern, complete.type, threads, error));
-    int parts = team_for(threads, pattern_entries(&pattern));
+    int parts = team_of(&pattern, threads);
 #pragma omp parallel for num_threads(parts)
     for (int part = 0; part < parts; part++)
         CALL_TYPED(fill_rows, complete.type, *out, complete, pattern_share(&pattern, part, parts));

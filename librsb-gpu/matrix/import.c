@@ -95,18 +95,17 @@ static rsbg_status copy_starts(int64_t *out, const struct axis *axis, const stru
     return RSBG_OK;
 }
 
-static rsbg_status copy_compressed(struct import *import, const struct axis *major,
-                                   const struct axis *minor)
+static rsbg_status copy_compressed(struct import *import, struct axis major, struct axis minor)
 {
-    TRY(pattern_create(&import->pattern, major->size, minor->size, import->arrays->entries,
+    TRY(pattern_create(&import->pattern, major.size, minor.size, import->arrays->entries,
                        import->error));
-    TRY(copy_starts(import->pattern.row_start, major, import));
-    return narrow_indices(import->pattern.columns, minor, import);
+    TRY(copy_starts(import->pattern.row_start, &major, import));
+    return narrow_indices(import->pattern.columns, &minor, import);
 }
 
 static rsbg_status rows_from_csc(struct import *import)
 {
-    TRY(copy_compressed(import, &import->columns, &import->rows));
+    TRY(copy_compressed(import, import->columns, import->rows));
     struct pattern by_rows;
     TRY(pattern_from_coordinates(&by_rows, &import->assembly.source,
                                  coordinates_of_transpose(&import->pattern), import->threads,
@@ -164,7 +163,7 @@ static rsbg_status sort_coordinates(struct import *import, int32_t *copies[2])
 static rsbg_status group_by_row(struct import *import)
 {
     if (import->arrays->format == RSBG_CSR)
-        return copy_compressed(import, &import->rows, &import->columns);
+        return copy_compressed(import, import->rows, import->columns);
     if (import->arrays->format == RSBG_CSC)
         return rows_from_csc(import);
     int32_t *copies[2] = {NULL, NULL};

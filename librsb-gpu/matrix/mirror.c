@@ -9,8 +9,8 @@
 
 enum side pattern_side(const struct pattern *pattern, int threads)
 {
-    int below = 0, above = 0, team = team_for(threads, pattern_entries(pattern));
-#pragma omp parallel for num_threads(team) reduction(| : below, above)
+    int below = 0, above = 0;
+#pragma omp parallel for num_threads(team_of(pattern, threads)) reduction(| : below, above)
     for (int32_t row = 0; row < pattern->rows; row++) {
         if (pattern_row_length(pattern, row) > 0) {
             below |= pattern->columns[pattern->row_start[row]] < row;
@@ -31,7 +31,7 @@ static bool overlaps(const struct pattern *given, enum side side, int32_t row)
  * looked up in parallel, and waits in the count's lowest bit. */
 static void lay_out(int64_t *next, const struct pattern *given, enum side side, int threads)
 {
-#pragma omp parallel for num_threads(team_for(threads, pattern_entries(given)))
+#pragma omp parallel for num_threads(team_of(given, threads))
     for (int32_t row = 0; row < given->rows; row++)
         next[row] = 2 * next[row] + overlaps(given, side, row);
     for (int64_t row = 0, total = 0; row < given->rows; row++) {

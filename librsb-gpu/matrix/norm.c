@@ -25,8 +25,7 @@ static double largest_row_sum(const rsbg_matrix *matrix)
 {
     const struct pattern *pattern = &matrix->pattern;
     double norm = 0;
-    int team = team_for(matrix->threads, pattern_entries(pattern));
-#pragma omp parallel for num_threads(team) reduction(larger : norm)
+#pragma omp parallel for num_threads(team_of(pattern, matrix->threads)) reduction(larger : norm)
     for (int32_t row = 0; row < pattern->rows; row++) {
         double sum = 0;
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++)
@@ -57,14 +56,13 @@ static double frobenius_norm(const rsbg_matrix *matrix)
 {
     enum { SHARES = 256 };
     int64_t count = pattern_entries(&matrix->pattern);
-    int team = team_for(matrix->threads, count);
     double unit = 0, sums[SHARES] = {0}, total = 0;
-#pragma omp parallel for num_threads(team) reduction(larger : unit)
+#pragma omp parallel for num_threads(team_for(matrix->threads, count)) reduction(larger : unit)
     for (int64_t k = 0; k < count; k++)
         unit = larger(unit, magnitude(matrix, k));
     if (unit == 0 || !isfinite(unit))
         return unit;
-#pragma omp parallel for num_threads(team)
+#pragma omp parallel for num_threads(team_for(matrix->threads, count))
     for (int share = 0; share < SHARES; share++) {
         int64_t end = share_start(count, share + 1, SHARES);
         double sum = 0;

@@ -75,7 +75,7 @@ TYPED void multiply_columns(rsbg_type type, const rsbg_matrix *matrix, struct ve
 
 static void multiply_plain(const rsbg_matrix *matrix, const struct product *product)
 {
-    int parts = team_for(matrix->threads, pattern_entries(&matrix->pattern));
+    int parts = team_of(&matrix->pattern, matrix->threads);
 #pragma omp parallel for num_threads(parts)
     for (int part = 0; part < parts; part++)
         for (int64_t vector = 0; vector < product->vectors; vector++)

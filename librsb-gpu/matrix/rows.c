@@ -30,15 +30,15 @@ rsbg_status pattern_from_rows(struct pattern *out, int32_t rows, int32_t cols, r
                               const void *context, int threads, rsbg_error *error)
 {
     *out = (struct pattern){rows, cols, allocate((int64_t)rows + 1, sizeof(int64_t)), NULL};
-    if (out->row_start) {
-        count_rows(out, write, context, threads);
-        out->columns = allocate(pattern_entries(out), sizeof(int32_t));
-    }
+    if (!out->row_start)
+        return OUT_OF_MEMORY(error, "a matrix's indices");
+    count_rows(out, write, context, threads);
+    out->columns = allocate(pattern_entries(out), sizeof(int32_t));
     if (!out->columns) {
         pattern_destroy(out);
         return OUT_OF_MEMORY(error, "a matrix's indices");
     }
-    int parts = team_for(threads, pattern_entries(out));
+    int parts = team_of(out, threads);
 #pragma omp parallel for num_threads(parts)
     for (int part = 0; part < parts; part++) {
         struct row_range share = pattern_share(out, part, parts);

@@ -11,6 +11,11 @@ static inline int team_for(int threads, int64_t entries)
     return (int)clamp64(entries >> 15, 1, threads);
 }
 
+static inline int team_of(const struct pattern *pattern, int threads)
+{
+    return team_for(threads, pattern_entries(pattern));
+}
+
 /* Rows [begin, end). */
 struct row_range {
     int32_t begin, end;

@@ -29,9 +29,7 @@ static bool has_step_below(const struct pattern *pattern, int step, int threads)
 {
     const int64_t cached_entries = 1 << 15;
     int parts = (int)min64(pattern_entries(pattern) / cached_entries + 1, 1 << 20), found = 0;
-#pragma omp parallel for num_threads(team_for(threads, pattern_entries(pattern)))                  \
-    reduction(|                                                                                    \
-              : found)
+#pragma omp parallel for num_threads(team_of(pattern, threads)) reduction(| : found)
     for (int part = 0; part < parts; part++)
         found = found || count_short_steps(pattern, pattern_share(pattern, part, parts), step) > 0;
     return found;

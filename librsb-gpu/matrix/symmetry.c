@@ -67,9 +67,10 @@ bool matrix_diagonal_allows(const rsbg_matrix *matrix, enum symmetry symmetry)
 {
     if (symmetry != SYMMETRY_HERMITIAN && symmetry != SYMMETRY_SKEW)
         return true;
-    int allowed = 1, team = team_for(matrix->threads, pattern_entries(&matrix->pattern));
-#pragma omp parallel for num_threads(team) reduction(& : allowed)
-    for (int32_t row = 0; row < matrix->pattern.rows; row++) {
+    const struct pattern *pattern = &matrix->pattern;
+    int allowed = 1;
+#pragma omp parallel for num_threads(team_of(pattern, matrix->threads)) reduction(& : allowed)
+    for (int32_t row = 0; row < pattern->rows; row++) {
         double complex value = matrix_at(matrix, row, row);
         allowed &= cimag(value) == 0 && (symmetry == SYMMETRY_HERMITIAN || creal(value) == 0);
     }
@@ -83,7 +84,7 @@ bool matrix_has_symmetry(const rsbg_matrix *matrix, enum symmetry symmetry)
         return true;
     if (pattern->rows != pattern->cols || !matrix_diagonal_allows(matrix, symmetry))
         return false;
-    int parts = team_for(matrix->threads, pattern_entries(pattern));
+    int parts = team_of(pattern, matrix->threads);
     uint64_t sum = 0;
 #pragma omp parallel for num_threads(parts) reduction(+ : sum)
     for (int part = 0; part < parts; part++)
@@ -95,7 +96,7 @@ bool matrix_has_symmetry(const rsbg_matrix *matrix, enum symmetry symmetry)
 bool pattern_is_symmetric(const struct pattern *pattern, int threads)
 {
     uint64_t sum = 0;
-#pragma omp parallel for num_threads(team_for(threads, pattern_entries(pattern))) reduction(+ : sum)
+#pragma omp parallel for num_threads(team_of(pattern, threads)) reduction(+ : sum)
     for (int32_t row = 0; row < pattern->rows; row++) {
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
             int32_t column = pattern->columns[k];

@@ -103,7 +103,7 @@ TYPED void scale_rows(rsbg_type type, rsbg_matrix *matrix, const void *left, con
 
 void matrix_scale(rsbg_matrix *matrix, const void *left, const void *right)
 {
-    int parts = team_for(matrix->threads, pattern_entries(&matrix->pattern));
+    int parts = team_of(&matrix->pattern, matrix->threads);
 #pragma omp parallel for num_threads(parts)
     for (int part = 0; part < parts; part++)
         CALL_TYPED(scale_rows, matrix->type, matrix, left, right,
@@ -115,7 +115,7 @@ void matrix_scale(rsbg_matrix *matrix, const void *left, const void *right)
 void matrix_diagonal(const rsbg_matrix *matrix, void *diagonal)
 {
     int32_t length = (int32_t)min64(matrix->pattern.rows, matrix->pattern.cols);
-#pragma omp parallel for num_threads(team_for(matrix->threads, pattern_entries(&matrix->pattern)))
+#pragma omp parallel for num_threads(team_of(&matrix->pattern, matrix->threads))
     for (int32_t row = 0; row < length; row++)
         scalar_set(matrix->type, diagonal, row, matrix_at(matrix, row, row));
 }

@@ -23,7 +23,7 @@ static double solution_at(int64_t row)
 static void pose(rsbg_matrix *matrix, void *b, int vectors)
 {
     const struct pattern *pattern = &matrix->pattern;
-#pragma omp parallel for num_threads(team_for(matrix->threads, pattern_entries(pattern)))
+#pragma omp parallel for num_threads(team_of(pattern, matrix->threads))
     for (int32_t row = 0; row < pattern->rows; row++) {
         double value = 0.5 / (double)(1 + pattern_row_length(pattern, row)), sum = solution_at(row);
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
@@ -60,16 +60,18 @@ static rsbg_status check(const struct trial *trial, rsbg_error *error)
     return RSBG_OK;
 }
 
-static rsbg_status run(struct timing *timing, struct trial *trial, const rsbg_matrix *matrix,
+static rsbg_status run(struct solve_timing *result, struct trial *trial, const rsbg_matrix *matrix,
                        struct protocol protocol, rsbg_error *error)
 {
     const struct triangle_form form = {.unit_diagonal = true, .plain_only = true};
-    TRY(triangle_create(&trial->triangle, matrix, form, 1, error));
-    TRY(measure_work(timing, time_solves, trial, protocol, error));
+    TRY(triangle_create(&trial->triangle, matrix, form, matrix->threads, error));
+    result->entries = pattern_entries(&trial->triangle->plain.rows);
+    result->span = trial->triangle->plain.schedule.span;
+    TRY(measure_work(&result->timing, time_solves, trial, protocol, error));
     return check(trial, error);
 }
 
-rsbg_status measure_solve(struct timing *timing, int64_t *entries, rsbg_matrix *matrix, int vectors,
+rsbg_status measure_solve(struct solve_timing *result, rsbg_matrix *matrix, int vectors,
                           struct protocol protocol, rsbg_error *error)
 {
     int64_t count = (int64_t)matrix->pattern.rows * vectors,
@@ -84,9 +86,7 @@ rsbg_status measure_solve(struct timing *timing, int64_t *entries, rsbg_matrix *
                                      .order = RSBG_ROW_MAJOR,
                                      .ldx = vectors,
                                      .ldy = vectors}};
-    rsbg_status status = run(timing, &trial, matrix, protocol, error);
-    if (status == RSBG_OK)
-        *entries = pattern_entries(&trial.triangle->plain.rows);
+    rsbg_status status = run(result, &trial, matrix, protocol, error);
     triangle_destroy(trial.triangle);
     free(b);
     return status;

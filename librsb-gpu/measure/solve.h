@@ -5,9 +5,15 @@
 #include "matrix/matrix.h"
 #include "measure/timing.h"
 
-/* Checks and times solves on one thread with the pattern's lower part, under a unit diagonal, for
- * row-major vectors. It overwrites the matrix's values. `*entries` counts the pivots too. */
-rsbg_status measure_solve(struct timing *timing, int64_t *entries, rsbg_matrix *matrix, int vectors,
+struct solve_timing {
+    struct timing timing;
+    int64_t entries; /* with the pivots */
+    double span;
+};
+
+/* Checks and times solves with the pattern's lower part, under a unit diagonal, for row-major
+ * vectors and on the matrix's threads. It overwrites the matrix's values. */
+rsbg_status measure_solve(struct solve_timing *result, rsbg_matrix *matrix, int vectors,
                           struct protocol protocol, rsbg_error *error);
 
 #endif

@@ -5,7 +5,8 @@
 #include "model/calibration.h"
 #include "solve/schedule.h"
 
-/* The curves of OPERATION_SOLVE, all for one thread. Their widths count the pivots. */
+/* The curves of OPERATION_SOLVE, each the rate of one thread: alone in cache, and beside the others
+ * out of it. Their widths count the pivots. */
 enum solve_kernel {
     SOLVE_LEVELS,    /* neighbouring rows do not wait for each other */
     SOLVE_CHAIN,     /* each row waits for the one before */

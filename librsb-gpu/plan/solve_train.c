@@ -13,13 +13,14 @@ static const char stage[] = "timing triangular solves";
 static const struct lesson {
     enum solve_kernel kernel;
     enum regime regime;
+    int32_t reach; /* 0: side by side in a chain, and otherwise anywhere */
     int widths[7];
 } lessons[] = {
-    {SOLVE_LEVELS, REGIME_CACHE, {1, 2, 4, 8, 20, 48}},
-    {SOLVE_CHAIN, REGIME_CACHE, {1, 3, 8, 20, 48}},
-    {SOLVE_MANY, REGIME_CACHE, {1, 3, 8, 20, 48}},
-    {SOLVE_SCATTERED, REGIME_MEMORY, {5}},
-    {SOLVE_LEVELS, REGIME_MEMORY, {30, 4}},
+    {SOLVE_LEVELS, REGIME_CACHE, 1000, {1, 2, 4, 8, 20, 48}},
+    {SOLVE_CHAIN, REGIME_CACHE, 0, {1, 3, 8, 20, 48}},
+    {SOLVE_MANY, REGIME_CACHE, 1000, {1, 3, 8, 20, 48}},
+    {SOLVE_SCATTERED, REGIME_MEMORY, 0, {5}},
+    {SOLVE_LEVELS, REGIME_MEMORY, 20000, {30, 4}},
 };
 
 /* In cache a sample is larger than a product's, lest the processor learn its rows by heart. */
@@ -33,7 +34,7 @@ static struct recipe sample_recipe(const struct lesson *lesson, int width,
                            .type = one_row.type,
                            .rows = rows,
                            .degree = 2 * width + !random,
-                           .reach = random && lesson->kernel != SOLVE_SCATTERED ? 1000 : 0};
+                           .reach = lesson->reach};
 }
 
 static rsbg_status take_sample(struct trainer *trainer, const struct lesson *lesson, int width,
@@ -43,24 +44,23 @@ static rsbg_status take_sample(struct trainer *trainer, const struct lesson *les
     const struct recipe recipe = sample_recipe(
         lesson, width, (struct solve_counts){type, vectors, .rows = 1, .entries = width + 1},
         &trainer->device->machine);
+    int threads = lesson->regime == REGIME_CACHE ? 1 : trainer->device->threads;
     rsbg_matrix *matrix;
-    struct timing timing;
-    int64_t entries;
+    struct solve_timing result;
     TRY(trainer_report(trainer, stage, error));
-    TRY(matrix_generate(&matrix, &recipe, trainer->device->threads, error));
+    TRY(matrix_generate(&matrix, &recipe, threads, error));
     rsbg_status status = trainer_report(trainer, stage, error);
     if (status == RSBG_OK)
-        status =
-            measure_solve(&timing, &entries, matrix, vectors, (struct protocol){5, 0.4e-3}, error);
+        status = measure_solve(&result, matrix, vectors, (struct protocol){7, 0.4e-3}, error);
     matrix_destroy(matrix);
     if (status != RSBG_OK)
         return status;
     const struct curve_key key = solve_curve_key(lesson->kernel, type, lesson->regime);
-    double flops = (double)entries * vectors * type_flops(type);
-    return calibration_add_sample(trainer->calibration, &key,
-                                  (struct sample){(double)entries / recipe.rows,
-                                                  1e-6 * flops / timing.seconds, timing.spread},
-                                  error);
+    double flops = (double)result.entries * vectors * type_flops(type);
+    const struct sample sample = {(double)result.entries / recipe.rows,
+                                  1e-6 * flops * result.span / result.timing.seconds,
+                                  result.timing.spread};
+    return calibration_add_sample(trainer->calibration, &key, sample, error);
 }
 
 rsbg_status train_solves(struct trainer *trainer, rsbg_type type, double deadline,

@@ -140,7 +140,7 @@ static rsbg_status deal(struct outline *outline, struct dealer *dealer, int lane
     dealer->quota = quota;
     dealer->steps = dealer->crossings = 0;
     for (int32_t n = 0;; n++) {
-        if (last >= (dealer->steps - 1) * lanes && !add_step(dealer))
+        if ((n == 0 || last >= (dealer->steps - 1) * lanes) && !add_step(dealer))
             return OUT_OF_MEMORY(error, "a solve's schedule");
         if (lanes > 1 && dealer->steps > most_steps)
             return RSBG_OK;
@@ -215,7 +215,7 @@ static rsbg_status fill_schedule(struct schedule *schedule, const struct dealer 
                                  int threads, rsbg_error *error)
 {
     *schedule =
-        (struct schedule){dealer->lanes, dealer->steps,
+        (struct schedule){dealer->lanes, dealer->steps, outline_of(dealer).span,
                           allocate(dealer->steps * dealer->lanes + 1, sizeof(int32_t)), NULL};
     int32_t *keys = allocate(dealer->graph->pattern.rows, 2 * sizeof *keys);
     rsbg_status status;

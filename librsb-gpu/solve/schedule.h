@@ -16,6 +16,7 @@ struct dependencies {
 struct schedule {
     int lanes;
     int64_t steps;
+    double span;         /* as in its outline */
     int32_t *cell_start; /* in `order`, of cell step · lanes + lane; and one more */
     int32_t *order;      /* the rows, in an order that is also right for one thread */
 };

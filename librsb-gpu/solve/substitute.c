@@ -83,7 +83,7 @@ static int vector_sharers(const struct sweep *sweep, const struct product *syste
                                                     : 1;
     int64_t sharers = min64(system->vectors / least, sweep->threads);
     int64_t work = solve_work(sweep->rows.rows, pattern_entries(&sweep->rows));
-    return sharers >= lanes && work * least > 2 * FORK_WORK ? (int)sharers : 1;
+    return sharers >= lanes && work * least / 2 > FORK_WORK ? (int)sharers : 1;
 }
 
 static void run_share(struct sweep *sweep, struct vectors vectors, int part, int parts)

@@ -69,7 +69,7 @@ TYPED void copy_rows(rsbg_type type, const struct sweep *sweep, const void *valu
 void sweep_set_values(struct sweep *sweep, const rsbg_matrix *matrix, const void *reciprocals,
                       int threads)
 {
-    int parts = team_for(threads, pattern_entries(&sweep->rows));
+    int parts = team_of(&sweep->rows, threads);
 #pragma omp parallel for num_threads(parts)
     for (int part = 0; part < parts; part++)
         CALL_TYPED(copy_rows, sweep->type, sweep, matrix->values, reciprocals,

@@ -1,7 +1,7 @@
 /* libFuzzer target: any bytes are refused with a message, or are a canonical matrix that keeps its
  * promise of symmetry and comes back the same from the writer. Its seeds are testsuite/inputs. */
-#include "io/header.h"
 #include "io/market.h"
+#include "io/header.h"
 #include "matrix/symmetry.h"
 
 #include <math.h>

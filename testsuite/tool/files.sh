@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The commands info, generate and multiply; limits on files; a host program's locale.
+# The commands info, generate and multiply; solves; limits on files; a host program's locale.
 . "$srcdir/testsuite/tool/lib.sh"
 
 inputs=$srcdir/testsuite/inputs
@@ -85,6 +85,27 @@ check "and conjugates" prints "complex 2 1 1 -2 3 1" --op conjugate z.mtx
 check "it prints 17 digits" prints "real 1 1 0.10000000000000001" tenth.mtx
 check "in any type" prints "real 1 1 0.10000000149011612" --type float tenth.mtx
 check "a wrong length is named" fails_with 1 "needs 2 rows" "$RSBG" multiply z.mtx x.mtx
+
+# ---- Solves ----
+
+predicts_a_solve() {
+    market t.mtx 'coordinate real general' '3 3 3' '2 1 1' '3 1 1' '1 2 1'
+    "$RSBG" predict --solve lower --json t.mtx >lower.json
+    json_holds lower.json 'j["entries"] == 5 and j["threads"] == 1 and j["seconds"] > 0'
+    "$RSBG" predict --solve upper --op transposed --json t.mtx >upper.json
+    json_holds upper.json 'j["entries"] == 4 and j["op"] == "transposed"'
+}
+check "predict takes a triangle" predicts_a_solve
+check "of a square matrix" fails_with 2 square "$RSBG" predict --solve lower a.mtx
+
+races_solves() {
+    for case in transposed 8-columns; do
+        "$builddir/bench/solve-bench" $case stencil:rows=4000 >table 2>notices
+        equal "$(cat notices)" ""
+        contains table "stencil "
+    done
+}
+check "in the benchmark of solves, every contender is right" races_solves
 
 # ---- Limits ----
 

@@ -275,6 +275,7 @@ static bool prepare_solves(struct job *job)
 {
     return generate(job) &&
            !rsbg_triangle_create(&job->triangle, job->matrix, 0, job->options, &job->error) &&
+           !rsbg_triangle_predict(&job->record, job->matrix, 0, NULL, job->options, &job->error) &&
            !rsbg_triangle_update(job->triangle, job->matrix, &job->error);
 }
 

@@ -279,6 +279,25 @@ TEST(no_variant_allocates_in_a_product)
     assert_true(allocations > 0);
 }
 
+TEST(no_solve_allocates)
+{
+#ifdef __SANITIZE_ADDRESS__
+    skip();
+#endif
+    static double x[10 * N];
+    rsbg_matrix *matrix;
+    rsbg_triangle *triangle;
+    assert_ok(rsbg_matrix_generate(&matrix, "power-law:rows=60000", NULL, NULL));
+    assert_ok(rsbg_triangle_create(&triangle, matrix, RSBG_UNIT_DIAGONAL, NULL, NULL));
+    assert_ok(rsbg_spsv(triangle, RSBG_NO_TRANS, x, x, NULL)); /* OpenMP makes its team */
+    long before = allocations;
+    for (int call = 0; call < 4; call++)
+        assert_ok(rsbg_spsv(triangle, call % 2, x, x, NULL));
+    assert_int_equal(allocations, before);
+    rsbg_triangle_free(triangle);
+    rsbg_matrix_free(matrix);
+}
+
 /* ---- Empty matrices ---- */
 
 static void scales_y(int64_t rows, int64_t cols, rsbg_transpose op)
@@ -345,6 +364,7 @@ int main(void)
         cmocka_unit_test(thread_count_and_affinity_stay_as_they_were),
         cmocka_unit_test(beta_zero_overwrites_nan_in_every_variant),
         cmocka_unit_test(no_variant_allocates_in_a_product),
+        cmocka_unit_test(no_solve_allocates),
         cmocka_unit_test(empty_matrices_still_scale_y),
         cmocka_unit_test(without_padding_an_infinity_reaches_only_its_own_rows),
     };

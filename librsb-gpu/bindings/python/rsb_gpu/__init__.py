@@ -17,7 +17,8 @@ from scipy.sparse.linalg import LinearOperator
 
 from ._library import Error, FilePath, Handle, Option, Progress, Record, ask, c, c_options, call
 
-__all__ = ["Error", "Matrix", "Plan", "Profile", "TriangularInverse", "devices", "measure", "predict"]
+__all__ = ["Error", "Matrix", "Plan", "Profile", "TriangularInverse", "devices",
+           "measure", "predict"]
 __version__: str = c.rsbg_version().decode()
 
 Array = NDArray[Any]
