@@ -12,17 +12,18 @@ enum {
     SIDE = 2 * REACH + 1,
     SHAPES = MAX_BLOCK * MAX_BLOCK,
     ROUND = 2048,
-    MOST_ROUNDS = 8
+    MOST_ROUNDS = 8,
+    COLD_ROUNDS = 3, /* where each sample waits for memory */
+    COLD_ENTRIES = 1 << 22
 };
 
 /* Sampling stops when every shape that contends has this standard error or less. */
 static const double wanted_error = 0.007, contending = 1.5;
 
-/* 1/z is summed in fixed point, so that the order of the threads cannot change the result. */
-static const int32_t one = 1 << 20;
-
-struct moments {
-    int64_t count, sum[SHAPES], squares[SHAPES];
+/* How often each shape's block held 1, 2, ... entries. Threads cannot change whole numbers' sum. */
+struct census {
+    int64_t count;
+    int32_t seen[SHAPES][SHAPES];
 };
 
 /* Byte c - 1 of shared[d] is 1 if column j - REACH + d is in j's block of width c. One addition
@@ -43,7 +44,10 @@ static uint64_t count_in_row(const struct pattern *pattern, int64_t row, int64_t
         return 0;
     int64_t end = pattern->row_start[row + 1];
     int64_t last = triangle ? min64(j + REACH, row - 1) : j + REACH;
-    int64_t k = first_column_from(pattern->columns, pattern->row_start[row], end, j - REACH);
+    int64_t k = pattern->row_start[row];
+    for (int64_t left = end - k; left > 1; left -= left / 2) /* a search with nothing to guess */
+        k += pattern->columns[k + left / 2] <= j - REACH ? left / 2 : 0;
+    k += k < end && pattern->columns[k] < j - REACH;
     uint64_t counts = 0;
     for (; k < end && pattern->columns[k] <= last; k++)
         counts += shared[pattern->columns[k] - j + REACH];
@@ -59,7 +63,7 @@ static void prefetch_rows(const struct pattern *pattern, int64_t i)
         __builtin_prefetch(pattern->columns + k);
 }
 
-static void visit(struct moments *moments, const struct pattern *pattern, int32_t i, int32_t j,
+static void visit(struct census *census, const struct pattern *pattern, int32_t i, int32_t j,
                   bool triangle)
 {
     prefetch_rows(pattern, i);
@@ -71,43 +75,39 @@ static void visit(struct moments *moments, const struct pattern *pattern, int32_
     for (int r = 1, shape = 0; r <= MAX_BLOCK; r++) {
         int top = REACH - i % r;
         uint64_t counts = above[top + r] - above[top];
-        for (int c = 1; c <= MAX_BLOCK; c++, shape++, counts >>= 8) {
-            int64_t share = (int32_t)((float)one / (float)(uint8_t)counts);
-            moments->sum[shape] += share;
-            moments->squares[shape] += share * share;
-        }
+        for (int c = 1; c <= MAX_BLOCK; c++, shape++, counts >>= 8)
+            census->seen[shape][(uint8_t)counts - 1]++;
     }
-    moments->count++;
+    census->count++;
 }
 
-static void add_moments(struct moments *total, const struct moments *part)
+static void add_census(struct census *total, const struct census *part)
 {
     total->count += part->count;
-    for (int shape = 0; shape < SHAPES; shape++) {
-        total->sum[shape] += part->sum[shape];
-        total->squares[shape] += part->squares[shape];
-    }
+    for (int shape = 0; shape < SHAPES; shape++)
+        for (int z = 0; z < SHAPES; z++)
+            total->seen[shape][z] += part->seen[shape][z];
 }
 
-#pragma omp declare reduction(+ : struct moments : add_moments(&omp_out, &omp_in))
+#pragma omp declare reduction(+ : struct census : add_census(&omp_out, &omp_in))
 
 /* One entry from each of `strata` equal parts of the matrix. */
-static struct moments sample(const struct pattern *pattern, bool triangle, int64_t strata,
-                             uint64_t seed, int threads)
+static struct census sample(const struct pattern *pattern, bool triangle, int64_t strata,
+                            uint64_t seed, int threads)
 {
     int64_t entries = pattern_entries(pattern);
-    struct moments moments = {0};
-#pragma omp parallel for num_threads(threads) reduction(+ : moments) if (strata >= ROUND)
+    struct census census = {0};
+#pragma omp parallel for num_threads(threads) reduction(+ : census) if (strata >= ROUND)
     for (int64_t s = 0; s < strata; s++) {
         int64_t first = share_start(entries, s, strata), end = share_start(entries, s + 1, strata);
         int64_t entry = first + random_below(seed, (uint64_t)s, end - first);
         int32_t i = pattern_row_of(pattern, entry), j = pattern->columns[entry];
         if (!triangle || j < i)
-            visit(&moments, pattern, i, j, triangle);
+            visit(&census, pattern, i, j, triangle);
         else if (j > i)
-            visit(&moments, pattern, j, i, triangle);
+            visit(&census, pattern, j, i, triangle);
     }
-    return moments;
+    return census;
 }
 
 /* Roughly: a block costs as much as four values more. */
@@ -118,23 +118,25 @@ static double cost_of(const struct fill *fill, int shape)
 }
 
 /* Returns whether the estimate is good enough. */
-static bool conclude(struct fill *fill, const struct moments *moments)
+static bool conclude(struct fill *fill, const struct census *census)
 {
-    double n = (double)moments->count, cheapest = INFINITY;
+    double n = (double)census->count, cheapest = INFINITY, variance[SHAPES];
     for (int r = 1, shape = 0; r <= MAX_BLOCK; r++)
         for (int c = 1; c <= MAX_BLOCK; c++, shape++) {
-            double mean = (double)moments->sum[shape] / fmax(n, 1);
-            fill->ratio[r - 1][c - 1] = fmax(1, r * c * mean / one);
+            double sum = 0, squares = 0;
+            for (int z = 1; z <= r * c; z++) {
+                sum += (double)census->seen[shape][z - 1] / z;
+                squares += (double)census->seen[shape][z - 1] / (z * z);
+            }
+            fill->ratio[r - 1][c - 1] = fmax(1, r * c * sum / fmax(n, 1));
+            variance[shape] = n > 0 ? squares / (sum * sum) - 1 / n : 0; /* of the mean, relative */
             cheapest = fmin(cheapest, cost_of(fill, shape));
         }
-    fill->samples = moments->count;
-    for (int shape = 0; shape < SHAPES && n > 0; shape++) {
-        double sum = (double)moments->sum[shape];
-        double variance_of_mean = (double)moments->squares[shape] / (sum * sum) - 1 / n;
+    fill->samples = census->count;
+    for (int shape = 0; shape < SHAPES; shape++)
         if (cost_of(fill, shape) <= contending * cheapest &&
-            variance_of_mean > wanted_error * wanted_error)
+            variance[shape] > wanted_error * wanted_error)
             return false;
-    }
     return true;
 }
 
@@ -142,11 +144,12 @@ void fill_estimate(struct fill *fill, const struct pattern *pattern, bool triang
 {
     int64_t entries = pattern_entries(pattern);
     fill->exact = entries <= (int64_t)ROUND * MOST_ROUNDS;
-    struct moments total = {0};
-    for (uint64_t round = 0; round < MOST_ROUNDS; round++) {
-        struct moments part = sample(pattern, triangle, fill->exact ? entries : ROUND,
-                                     random_bits(0, round), threads);
-        add_moments(&total, &part);
+    struct census total = {0};
+    for (uint64_t round = 0; round < (entries < COLD_ENTRIES ? MOST_ROUNDS : COLD_ROUNDS);
+         round++) {
+        struct census part = sample(pattern, triangle, fill->exact ? entries : ROUND,
+                                    random_bits(0, round), threads);
+        add_census(&total, &part);
         if (conclude(fill, &total) || fill->exact)
             return;
     }

@@ -37,7 +37,7 @@ static void look_up_lessons(struct conditions *conditions)
                 learnt(conditions, regime, term_names[term], default_weights[regime][term]);
         lessons->deviation = learnt(conditions, regime, "deviation", untrained);
     }
-    conditions->loss = learnt(conditions, REGIME_MEMORY, "loss", 1);
+    conditions->loss = fmax(0.5, learnt(conditions, REGIME_MEMORY, "loss", 1));
     conditions->informed = true;
 }
 
@@ -86,6 +86,7 @@ void conditions_settle(struct conditions *conditions, double working_set)
                                                                         : fmin(1, fmax(0, share));
     if (!conditions->informed)
         look_up_lessons(conditions);
+    conditions->bandwidth /= blend(conditions, 1, conditions->loss);
     const struct lessons *lessons = conditions->lessons;
     for (int term = 0; term < TERM_COUNT; term++)
         conditions->weights[term] = blend(conditions, lessons[REGIME_CACHE].weights[term],
@@ -170,15 +171,14 @@ double vector_seconds(const struct conditions *conditions, double rows, double c
 }
 
 /* A curve's time out of cache, over what `overlap` makes of its samples. */
-static double memory_loss(const struct conditions *conditions, struct format format,
-                          const struct curve *curve, double width)
+static double memory_excess(const struct conditions *conditions, struct format format,
+                            const struct curve *curve, double width)
 {
     struct conditions trained = *conditions;
     trained.vectors = 1;
     trained.threads = conditions->calibration->identity.threads;
-    trained.bandwidth = bandwidth_of(
-        &trained, calibration_constant(trained.calibration, "memory_sample_bytes", 1e9),
-        trained.threads);
+    double bytes = calibration_constant(trained.calibration, "memory_sample_bytes", 1e9);
+    trained.bandwidth = bandwidth_of(&trained, bytes, trained.threads) / trained.loss;
     trained.near_bandwidth = near_bandwidth_of(&trained, trained.threads);
     double narrowest = INFINITY, widest = 0;
     for (int64_t k = 0; k < curve->sample_count; k++) {
@@ -202,33 +202,40 @@ struct kernel_time kernel_time(const struct conditions *conditions, struct forma
     /* Memory's speed wanders more than kernels differ, so a kernel's few samples count for little.
      */
     const double trust = 0.3, furthest = 1.25;
-    double loss = conditions->loss;
     const struct curve *curve =
         curve_of(conditions, format, operation_of(conditions->sweep), REGIME_MEMORY);
     if (curve && conditions->vectors == 1) {
-        double own = memory_loss(conditions, format, curve, tally.steps * format.c / tally.strips);
-        loss *= pow(fmin(fmax(own / loss, 1 / furthest), furthest), trust);
+        double own =
+            memory_excess(conditions, format, curve, tally.steps * format.c / tally.strips);
+        time.seconds *= blend(conditions, 1, pow(fmin(fmax(own, 1 / furthest), furthest), trust));
     }
-    time.seconds *= blend(conditions, 1, loss);
     return time;
 }
 
-double mean_memory_loss(const struct calibration *calibration, const struct device *device,
-                        rsbg_type type)
+static double mean_memory_excess(struct conditions conditions)
 {
     double logarithms = 0, count = 0;
-    for (enum sweep sweep = SWEEP_GATHER; sweep <= SWEEP_BOTH; sweep++)
+    for (conditions.sweep = SWEEP_GATHER; conditions.sweep <= SWEEP_BOTH; conditions.sweep++)
         for (int shape = 0; shape < MAX_BLOCK * MAX_BLOCK; shape++) {
-            struct conditions conditions = {calibration, device, type, sweep, .vectors = 1};
             struct format format = FORMAT_GRID(shape / MAX_BLOCK + 1, shape % MAX_BLOCK + 1);
             const struct curve *curve =
-                curve_of(&conditions, format, operation_of(sweep), REGIME_MEMORY);
+                curve_of(&conditions, format, operation_of(conditions.sweep), REGIME_MEMORY);
             if (curve) {
-                logarithms += log(memory_loss(&conditions, format, curve, 32));
+                logarithms += log(memory_excess(&conditions, format, curve, 32));
                 count++;
             }
         }
     return count ? exp(logarithms / count) : 1;
+}
+
+/* Most kernels are bound by memory there, so a few steps towards no excess are enough. */
+double mean_memory_loss(const struct calibration *calibration, const struct device *device,
+                        rsbg_type type)
+{
+    struct conditions conditions = {calibration, device, type, .vectors = 1, .loss = 1};
+    for (int step = 0; step < 3; step++)
+        conditions.loss *= mean_memory_excess(conditions);
+    return fmin(fmax(conditions.loss, 0.5), 2);
 }
 
 /* The time is homogeneous in the tally, so its gradient reproduces it exactly at this point. */

@@ -81,8 +81,7 @@ extern const char *const term_names[TERM_COUNT];
 /* The weights before training. */
 extern const double default_weights[REGIME_COUNT][TERM_COUNT];
 
-/* The mean over the trained kernels of their time out of cache, over what their time in cache and
- * their bytes would suggest; it serves the kernels that training had no time for. */
+/* How many times slower the kernels stream from memory than a loop that only reads. */
 double mean_memory_loss(const struct calibration *calibration, const struct device *device,
                         rsbg_type type);
 
