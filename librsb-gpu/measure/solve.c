@@ -60,19 +60,29 @@ static rsbg_status check(const struct trial *trial, rsbg_error *error)
     return RSBG_OK;
 }
 
+/* A timing that ends on a disturbed core gets a second chance. */
 static rsbg_status run(struct solve_timing *result, struct trial *trial, const rsbg_matrix *matrix,
-                       struct protocol protocol, rsbg_error *error)
+                       struct gauge *gauge, rsbg_error *error)
 {
     const struct triangle_form form = {.unit_diagonal = true, .plain_only = true};
     TRY(triangle_create(&trial->triangle, matrix, form, matrix->threads, error));
     result->entries = pattern_entries(&trial->triangle->plain.rows);
     result->span = trial->triangle->plain.schedule.span;
-    TRY(measure_work(&result->timing, time_solves, trial, protocol, error));
+    result->timing.seconds = INFINITY;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        struct timing next;
+        gauge_await(gauge, matrix->threads);
+        TRY(measure_work(&next, time_solves, trial, (struct protocol){5, 0.4e-3}, error));
+        if (next.seconds < result->timing.seconds)
+            result->timing = next;
+        if (gauge_disturbance(gauge, matrix->threads) == 0)
+            break;
+    }
     return check(trial, error);
 }
 
 rsbg_status measure_solve(struct solve_timing *result, rsbg_matrix *matrix, int vectors,
-                          struct protocol protocol, rsbg_error *error)
+                          struct gauge *gauge, rsbg_error *error)
 {
     int64_t count = (int64_t)matrix->pattern.rows * vectors,
             size = (int64_t)type_size(matrix->type);
@@ -86,7 +96,7 @@ rsbg_status measure_solve(struct solve_timing *result, rsbg_matrix *matrix, int 
                                      .order = RSBG_ROW_MAJOR,
                                      .ldx = vectors,
                                      .ldy = vectors}};
-    rsbg_status status = run(result, &trial, matrix, protocol, error);
+    rsbg_status status = run(result, &trial, matrix, gauge, error);
     triangle_destroy(trial.triangle);
     free(b);
     return status;

@@ -13,14 +13,15 @@ static const char stage[] = "timing triangular solves";
 static const struct lesson {
     enum solve_kernel kernel;
     enum regime regime;
-    int32_t reach; /* 0: side by side in a chain, and otherwise anywhere */
+    enum graph graph;
+    int32_t reach;
     int widths[7];
 } lessons[] = {
-    {SOLVE_LEVELS, REGIME_CACHE, 1000, {1, 2, 4, 8, 20, 48}},
-    {SOLVE_CHAIN, REGIME_CACHE, 0, {1, 3, 8, 20, 48}},
-    {SOLVE_MANY, REGIME_CACHE, 1000, {1, 3, 8, 20, 48}},
-    {SOLVE_SCATTERED, REGIME_MEMORY, 0, {5}},
-    {SOLVE_LEVELS, REGIME_MEMORY, 20000, {30, 4}},
+    {SOLVE_LEVELS, REGIME_CACHE, GRAPH_RANDOM, 1000, {1, 2, 4, 8, 20, 48}},
+    {SOLVE_CHAIN, REGIME_CACHE, GRAPH_BAND, 0, {1, 3, 8, 20, 48}},
+    {SOLVE_MANY, REGIME_CACHE, GRAPH_RANDOM, 1000, {1, 3, 8, 20, 48}},
+    {SOLVE_LEVELS, REGIME_MEMORY, GRAPH_STENCIL, 0, {13, 3}},
+    {SOLVE_SCATTERED, REGIME_MEMORY, GRAPH_RANDOM, 0, {5}},
 };
 
 /* In cache a sample is larger than a product's, lest the processor learn its rows by heart. */
@@ -28,12 +29,11 @@ static struct recipe sample_recipe(const struct lesson *lesson, int width,
                                    struct solve_counts one_row, const struct machine *machine)
 {
     int64_t bytes = lesson->regime == REGIME_CACHE ? 2 * machine->l2 : memory_sample_bytes(machine);
-    bool random = lesson->kernel != SOLVE_CHAIN;
     int32_t rows = (int32_t)((double)bytes / solve_bytes(&one_row)) + 4 * width;
-    return (struct recipe){.graph = random ? GRAPH_RANDOM : GRAPH_BAND,
+    return (struct recipe){.graph = lesson->graph,
                            .type = one_row.type,
                            .rows = rows,
-                           .degree = 2 * width + !random,
+                           .degree = 2 * width + (lesson->graph != GRAPH_RANDOM),
                            .reach = lesson->reach};
 }
 
@@ -51,7 +51,7 @@ static rsbg_status take_sample(struct trainer *trainer, const struct lesson *les
     TRY(matrix_generate(&matrix, &recipe, threads, error));
     rsbg_status status = trainer_report(trainer, stage, error);
     if (status == RSBG_OK)
-        status = measure_solve(&result, matrix, vectors, (struct protocol){7, 0.4e-3}, error);
+        status = measure_solve(&result, matrix, vectors, &trainer->gauge, error);
     matrix_destroy(matrix);
     if (status != RSBG_OK)
         return status;
@@ -66,10 +66,12 @@ static rsbg_status take_sample(struct trainer *trainer, const struct lesson *les
 rsbg_status train_solves(struct trainer *trainer, rsbg_type type, double deadline,
                          rsbg_error *error)
 {
+    double end_of_work = deadline - trainer->gauge.waited; /* waits have a budget of their own */
     for (const struct lesson *lesson = lessons; lesson < lessons + COUNT_OF(lessons); lesson++) {
         if (lesson->regime == REGIME_MEMORY && trainer->options->quick)
             break;
-        for (const int *width = lesson->widths; *width && clock_seconds() < deadline; width++)
+        for (const int *width = lesson->widths;
+             *width && clock_seconds() - trainer->gauge.waited < end_of_work; width++)
             TRY(take_sample(trainer, lesson, *width, type, error));
     }
     return RSBG_OK;
