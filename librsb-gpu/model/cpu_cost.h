@@ -12,7 +12,7 @@ enum term {
     TERM_NEAR_MISS, /* scattered reads of x, past the first-level cache */
     TERM_FAR_MISS,  /* and past the second */
     TERM_STALL,     /* and all the way to memory, with nothing to do meanwhile */
-    TERM_REVISIT,   /* rows that an earlier leaf has already added to */
+    TERM_REVISIT,   /* lines of y that an earlier leaf has already added to */
     TERM_SPILL,     /* elements of y that another thread must collect */
     TERM_PACK,      /* elements of x to be packed */
     TERM_LEAF,

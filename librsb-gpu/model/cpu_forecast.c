@@ -137,7 +137,8 @@ static void count_terms(double terms[TERM_COUNT], const struct study *study, str
     terms[TERM_NEAR_MISS] = reads * study->locality.near_misses;
     terms[TERM_FAR_MISS] = reads * far_misses(study, variant);
     terms[TERM_STALL] = reads * study->locality.stalls;
-    terms[TERM_REVISIT] = is_csr(variant) ? 0 : fmax(0, study->survey.runs - study->pattern->rows);
+    terms[TERM_REVISIT] =
+        is_csr(variant) ? 0 : fmax(0, study->survey.visits - (double)study->pattern->rows / STRIP);
     terms[TERM_SPILL] = spilled_elements(study, threads);
     terms[TERM_PACK] = (double)study->packing.cols * study->conditions.vectors;
     terms[TERM_LEAF] = study->survey.leaves;

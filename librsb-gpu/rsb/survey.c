@@ -92,6 +92,9 @@ static bool keep_tile(void *context, const struct tile *tile)
     survey->run_count += tile->count;
     survey->entries += surveyor->weight * (double)tile->entries;
     survey->runs += surveyor->weight * (double)tile->count;
+    for (const struct run *run = tile->runs; run < tile->runs + tile->count; run++)
+        if (run == tile->runs || run->row / STRIP != run[-1].row / STRIP)
+            survey->visits += surveyor->weight;
     survey->leaves += surveyor->weight * (double)tile->entries / (double)leaf_entries;
     return true;
 }

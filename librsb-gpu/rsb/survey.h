@@ -30,6 +30,7 @@ struct specimen {
 
 struct survey {
     double entries, runs, leaves; /* in the whole layout */
+    double visits; /* of a leaf to a stretch of STRIP rows, which is about a cache line of y */
     struct specimen *specimens;
     int64_t count, capacity;
     struct run *all_runs;
