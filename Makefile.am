@@ -9,6 +9,7 @@ AM_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti -fvisibility=hidden $(WARNING
 include_HEADERS = include/rsb-gpu.h
 bin_PROGRAMS =
 check_PROGRAMS =
+check_LTLIBRARIES =
 TESTS =
 EXTRA_DIST = COPYING.LESSER bootstrap librsb-gpu/exports.map
 CLEANFILES =

@@ -67,6 +67,8 @@ AC_SUBST([CORE_LIBS], ["$HWLOC_LIBS $ZLIB_LIBS $XXHASH_LIBS $SQLITE_LIBS $MSGPAC
 
 # ---- GPUs ----
 
+RSBG_GPU_MODULES
+
 # ---- Bindings ----
 
 RSBG_OPTIONAL([fortran], [build the Fortran module], [gfortran],

@@ -6,9 +6,6 @@
 #include "backend/gpu/gpu.h"
 #include "backend/gpu/variant.h"
 
-/* Origins count entries in 32 bits. */
-#define MAX_GPU_ENTRIES ((int64_t)UINT32_MAX)
-
 /* Obeys the options op, vectors, updates and repeatable. */
 rsbg_status gpu_engine_create(struct engine **out, const struct device *device,
                               const rsbg_matrix *matrix, struct gpu_variant variant,

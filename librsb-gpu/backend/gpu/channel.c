@@ -14,6 +14,8 @@ rsbg_status channel_open(struct channel *channel, const struct gpu *gpu, int64_t
     const struct gpu_module *module = gpu->module;
     *channel = (struct channel){
         *gpu, threads, .buffer_bytes = min64(round_up(bytes + 1, LARGEST_ITEM), MOST_BUFFER_BYTES)};
+    if (gpu->properties.own_kernels)
+        TRY(module->load(&channel->idle, KERNEL_IDLE, RSBG_DOUBLE, 1, 1, 0, error));
     TRY(module->acquire(RESOURCE_STREAM, &channel->stream, 0, error));
     TRY(module->acquire(RESOURCE_EVENT, &channel->start, 0, error));
     TRY(module->acquire(RESOURCE_EVENT, &channel->stop, 0, error));
@@ -126,8 +128,13 @@ rsbg_status channel_finish(struct channel *channel, rsbg_error *error)
     return channel->gpu.module->wait(channel->stop, error);
 }
 
-rsbg_status channel_start_clock(struct channel *channel, rsbg_error *error)
+rsbg_status channel_start_clock(struct channel *channel, int64_t calls, rsbg_error *error)
 {
+    enum { CYCLES_TO_QUEUE = 16000, LONGEST_QUEUE = 1000 };
+    struct launch wait = {.count = min64(calls, LONGEST_QUEUE) * CYCLES_TO_QUEUE};
+    if (channel->idle && calls > 0)
+        TRY(channel->gpu.module->launch(channel->idle, (struct grid){1, BLOCK_THREADS, 0}, &wait,
+                                        channel->stream, error));
     return channel->gpu.module->record(channel->start, channel->stream, error);
 }
 

@@ -10,6 +10,7 @@ struct channel {
     int threads;
     void *stream;
     void *start, *stop; /* events for timing */
+    const void *idle;   /* our kernel, if the GPU has ours */
     void *buffers[2], *moved[2];
     int64_t buffer_bytes;
 };
@@ -37,8 +38,10 @@ rsbg_status channel_download(struct channel *channel, struct host_items to, cons
 /* Waits for all that is on the stream. */
 rsbg_status channel_finish(struct channel *channel, rsbg_error *error);
 
-/* The time on the device between the two. */
-rsbg_status channel_start_clock(struct channel *channel, rsbg_error *error);
+/* The time on the device between the two. The device first idles while the host queues a number of
+ * `calls`: a short kernel takes longer to queue than to run, and that time varies with the host's
+ * other work. */
+rsbg_status channel_start_clock(struct channel *channel, int64_t calls, rsbg_error *error);
 rsbg_status channel_stop_clock(struct channel *channel, double *seconds, rsbg_error *error);
 
 #endif

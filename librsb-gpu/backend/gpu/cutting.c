@@ -10,21 +10,32 @@
 
 enum { WINDOW_BITS = 13, DEPTH_BITS = 8, SPLIT_BITS = 3 };
 
+/* A lane should read some hundreds of bytes, to outweigh what starting and ending a slice costs.
+ * A triangle's slices end with atomic additions, and so are deeper. */
+static int usual_depth(struct gpu_variant variant)
+{
+    const int area = variant.r * variant.c;
+    if (area == 1)
+        return variant.family->hot ? 32 : 16;
+    return (int)max64(variant.family->triangle ? 5 : 2, 32 / area + 1);
+}
+
+/* A small matrix is cut finer, until it has a slice for each place where one can run. */
 struct slicing slicing_choose(struct gpu_variant variant, rsbg_type type, double blocks,
                               const struct gpu_properties *gpu)
 {
     const struct gpu_family *family = variant.family;
     const int area = variant.r * variant.c;
-    const double steps = blocks / SLICE_LANES / (32.0 * gpu->multiprocessors);
-    struct slicing slicing = {
-        .depth = (int)fmin(fmax(steps, area > 4 ? 1 : 4), fmax(2, 32 / area + (area > 1))),
-        .window = family->hot ? 4096 : 256,
-        .sorted = family->sorted || area > 1,
-        .value_size = type_size(type)};
+    const double places = 32.0 * gpu->multiprocessors;
+    const double filling_depth = fmax(blocks / SLICE_LANES / places, area > 4 ? 1 : 4);
+    struct slicing slicing = {.depth = (int)fmin(filling_depth, usual_depth(variant)),
+                              .window = family->hot ? 4096 : 256,
+                              .sorted = family->sorted || area > 1,
+                              .value_size = type_size(type)};
     if (family->diagonals)
         slicing.depth = MAX_PAGES;
     if (family->hot)
-        slicing.hot_columns = (int32_t)(gpu->shared_memory * 3 / 4 / (int64_t)type_size(type));
+        slicing.hot_columns = hot_column_room(type, gpu);
     slicing.piece_depth = (int)max64(slicing.depth, area > 4 ? 4 : 8);
     return slicing;
 }

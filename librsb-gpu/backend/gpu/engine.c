@@ -82,7 +82,7 @@ static rsbg_status time_visit(struct gpu_engine *engine, const struct visit *vis
     double elapsed;
     TRY(upload(engine, visit, error));
     TRY(queue_product(engine, &visit->product, error));
-    TRY(channel_start_clock(&engine->channel, error));
+    TRY(channel_start_clock(&engine->channel, uploads || downloads ? 0 : calls, error));
     for (int64_t call = 0; call < calls; call++) {
         if (uploads)
             TRY(upload(engine, visit, error));
@@ -201,6 +201,9 @@ rsbg_status gpu_engine_create(struct engine **out, const struct device *device,
 {
     int previous;
     *out = NULL;
+    if (pattern_entries(&matrix->pattern) >= NO_ORIGIN)
+        return FAIL(error, RSBG_ERROR_LIMIT, "a matrix on a GPU must have fewer than %u entries",
+                    NO_ORIGIN);
     TRY(gpu_enter(device->gpu, &previous, error));
     struct gpu_engine *engine = allocate(1, sizeof *engine);
     if (!engine)

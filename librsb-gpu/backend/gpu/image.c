@@ -47,14 +47,14 @@ static rsbg_status add_arrays(struct image *image, int64_t rows, int64_t columns
 }
 
 /* CSR is block CSR with 1 x 1 blocks, and COO differs from it only in how it names rows. */
-static rsbg_status lay_out_rows(struct image *image, const struct blocking *blocking,
-                                rsbg_order block_order, int threads, rsbg_error *error)
+static rsbg_status lay_out_rows(struct image *image, const struct blocking *blocking, int threads,
+                                rsbg_error *error)
 {
     const struct pattern *blocks = &blocking->blocks;
     const int r = blocking->variant.r, c = blocking->variant.c;
     const int64_t count = pattern_entries(blocks);
-    const bool coordinates = blocking->variant.family->format == FORMAT_COO;
-    const bool by_rows = block_order == RSBG_ROW_MAJOR;
+    const bool coordinates = blocking->variant.family->format == VENDOR_COO;
+    const bool by_rows = blocking->variant.family->block_order == RSBG_ROW_MAJOR;
     TRY(add_arrays(image, coordinates ? count : (int64_t)blocks->rows + 1, count, count * r * c,
                    threads, error));
     int32_t *rows = image->arrays[ARRAY_ROWS], *columns = image->arrays[ARRAY_COLUMNS];
@@ -107,15 +107,15 @@ static rsbg_status lay_out_ell(struct image *image, const struct pattern *patter
     return RSBG_OK;
 }
 
-rsbg_status image_for_library(struct image *image, const struct blocking *blocking,
-                              rsbg_order block_order, int threads, rsbg_error *error)
+rsbg_status image_for_library(struct image *image, const struct blocking *blocking, int threads,
+                              rsbg_error *error)
 {
     switch (blocking->variant.family->format) {
-    case FORMAT_ELL:
+    case VENDOR_ELL:
         return lay_out_ell(image, blocking->pattern, blocking->pattern->rows, threads, error);
-    case FORMAT_SLICED_ELL:
+    case VENDOR_SLICED_ELL:
         return lay_out_ell(image, blocking->pattern, SLICE_LANES, threads, error);
     default:
-        return lay_out_rows(image, blocking, block_order, threads, error);
+        return lay_out_rows(image, blocking, threads, error);
     }
 }

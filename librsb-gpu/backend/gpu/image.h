@@ -38,6 +38,12 @@ struct slicing {
     size_t value_size;
 };
 
+/* A quarter of the shared memory is left to serve as cache. */
+static inline int32_t hot_column_room(rsbg_type type, const struct gpu_properties *gpu)
+{
+    return (int32_t)(gpu->shared_memory * 3 / 4 / (int64_t)type_size(type));
+}
+
 /* What suits so many blocks on a GPU. */
 struct slicing slicing_choose(struct gpu_variant variant, rsbg_type type, double blocks,
                               const struct gpu_properties *gpu);
@@ -58,8 +64,8 @@ int find_diagonals(int32_t diagonals[MAX_PAGES], const struct pattern *pattern, 
 
 rsbg_status image_of_slices(struct image *image, const struct blocking *blocking,
                             const struct slicing *slicing, int threads, rsbg_error *error);
-rsbg_status image_for_library(struct image *image, const struct blocking *blocking,
-                              rsbg_order block_order, int threads, rsbg_error *error);
+rsbg_status image_for_library(struct image *image, const struct blocking *blocking, int threads,
+                              rsbg_error *error);
 
 /* Zeroed. */
 rsbg_status image_add_array(struct image *image, enum array which, int64_t count, size_t size,

@@ -86,6 +86,7 @@ enum kernel {
     KERNEL_PACK,    /* fills hot_x */
     KERNEL_COMBINE, /* Y = alpha X + beta Y over `count` rows; with no X, Y = beta Y */
     KERNEL_READ,    /* reads `count` times 16 bytes of x, to measure bandwidth */
+    KERNEL_IDLE,    /* for `count` cycles */
     KERNEL_COUNT
 };
 
@@ -107,7 +108,7 @@ extern "C" {
 #endif
 
 /* Within a module: what to give the runtime's launch function. */
-const void *kernel_address(enum kernel kernel, rsbg_type type, int r, int c);
+const void *kernel_address(enum kernel which, rsbg_type type, int r, int c);
 
 #ifdef __cplusplus
 }

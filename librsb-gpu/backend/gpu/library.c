@@ -29,13 +29,14 @@ rsbg_status library_prepare(struct resident *resident, struct gpu_engine *engine
         .block_cols = (int32_t)divide_up(resident->cols, v.c),
         .r = v.r,
         .c = v.c,
+        .block_order = v.family->block_order,
         .entries = entries,
         .stored = resident->stored,
         .rows = resident->arrays[ARRAY_ROWS],
         .columns = resident->arrays[ARRAY_COLUMNS],
         .values = resident->values,
         .transposes = engine->symmetry == SYMMETRY_GENERAL && engine->resident_count == 1,
-        .vectors = v.family->many ? engine->vectors : 1};
+        .vectors = v.family->many && engine->kernels[KERNEL_COMBINE] ? engine->vectors : 1};
     const struct library_product sample = {.alpha = &any_scalar,
                                            .beta = &any_scalar,
                                            .x = engine->staged_x,

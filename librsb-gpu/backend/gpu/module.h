@@ -27,21 +27,22 @@ struct grid {
 };
 
 /* The formats of the vendors' libraries, with 32-bit indices from 0. */
-enum format {
-    FORMAT_CSR,
-    FORMAT_COO,
-    FORMAT_ELL,        /* column-major, padded with column -1 */
-    FORMAT_SLICED_ELL, /* the same for every SLICE_LANES rows */
-    FORMAT_BLOCKS      /* block CSR; `block_order` says how a block lies */
+enum vendor_format {
+    VENDOR_CSR,
+    VENDOR_COO,
+    VENDOR_ELL,        /* column-major, padded with column -1 */
+    VENDOR_SLICED_ELL, /* the same for every SLICE_LANES rows */
+    VENDOR_BLOCKS      /* block CSR */
 };
 
 /* Device pointers; `rows` holds row starts, row indices or slice starts. */
 struct library_matrix {
-    enum format format;
+    enum vendor_format format;
     int algorithm; /* 0 or 1, where the library has two */
     rsbg_type type;
     int32_t block_rows, block_cols;
     int r, c;
+    rsbg_order block_order;
     int64_t entries, stored; /* without and with padding */
     void *rows, *columns, *values;
     bool transposes; /* be ready for the transposed operations */
@@ -61,7 +62,7 @@ struct library_product {
 struct library_plan;
 
 struct gpu_library {
-    rsbg_order block_order, many_order;
+    rsbg_order many_order;
     /* Whether y must be cleared for beta = 0 to overwrite NaN. */
     bool (*keeps_nan)(const struct library_matrix *matrix, rsbg_transpose op, int vectors);
     /* `sample` has vectors large enough for any of the products to come, and the stream to use. */

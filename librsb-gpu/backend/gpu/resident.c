@@ -13,8 +13,7 @@ static rsbg_status lay_out(struct image *image, const struct gpu_engine *engine,
     struct blocking blocking;
     rsbg_status status = blocking_create(&blocking, pattern, engine->variant, threads, error);
     if (status == RSBG_OK && engine->variant.family->vendor) {
-        status =
-            image_for_library(image, &blocking, gpu->module->library->block_order, threads, error);
+        status = image_for_library(image, &blocking, threads, error);
     } else if (status == RSBG_OK) {
         struct slicing slicing =
             slicing_choose(engine->variant, engine->type, (double)pattern_entries(&blocking.blocks),

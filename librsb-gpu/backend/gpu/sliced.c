@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "base/scalar.h"
 
-#include <stdlib.h>
-
 static rsbg_status load_kernels(struct gpu_engine *engine, int32_t hot_count, rsbg_error *error)
 {
     const struct gpu_variant v = engine->variant;
@@ -58,6 +56,11 @@ static rsbg_status run(const struct gpu_engine *engine, const struct task *task,
                           .conjugate = task->conjugate,
                           .mirror_conjugate = engine->symmetry == SYMMETRY_HERMITIAN,
                           .mirror_negate = engine->symmetry == SYMMETRY_SKEW};
+    if (!engine->kernels[kernel])
+        return FAIL(error, RSBG_ERROR_UNAVAILABLE,
+                    "this product needs our kernels, which were not built for %s: configure with "
+                    "it among the ARCHITECTURES",
+                    engine->channel.gpu.properties.architecture);
     if (task->resident)
         call.matrix = task->resident->sliced;
     scalar_set(engine->type, call.alpha, 0, task->alpha);
@@ -95,9 +98,7 @@ static rsbg_status multiply_hot(const struct gpu_engine *engine, const struct ta
                                 rsbg_error *error)
 {
     const struct sliced_matrix *a = &task->resident->sliced;
-    const struct grid grid = {min64(engine->channel.gpu.properties.multiprocessors *
-                                        (engine->shared_bytes < 110000 ? 2 : 1),
-                                    a->slice_count),
+    const struct grid grid = {min64(engine->channel.gpu.properties.multiprocessors, a->slice_count),
                               HOT_BLOCK_THREADS, engine->shared_bytes};
     TRY(run(engine, task, KERNEL_PACK, grid_of(a->hot_count), 0, error));
     return run(engine, task, KERNEL_HOT, grid, 0, error);

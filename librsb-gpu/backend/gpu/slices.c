@@ -200,7 +200,7 @@ static void write_slice(const struct builder *b, const struct draft *draft, int6
     const struct slice_head *head = &draft->head;
     struct slice *slice = (struct slice *)b->image->arrays[ARRAY_SLICES] + number;
     uint32_t *words = (uint32_t *)b->image->arrays[ARRAY_WORDS] + draft->words;
-    int32_t firsts[MAX_PAGES];
+    int32_t firsts[MAX_PAGES] = {0};
     struct target target = {{firsts, 0},
                             slice->lengths,
                             b->image->origin + draft->values,

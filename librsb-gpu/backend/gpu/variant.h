@@ -26,10 +26,11 @@ struct gpu_family {
     bool hot;       /* x at the most used columns is kept in shared memory */
 
     /* The vendor's */
-    enum format format;
-    int algorithm;
     bool transposes; /* it multiplies by the transpose, though with varying bits */
     bool many;       /* it multiplies many vectors at once */
+    enum vendor_format format;
+    int algorithm;
+    rsbg_order block_order;
 };
 
 struct gpu_variant {

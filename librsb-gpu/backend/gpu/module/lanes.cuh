@@ -1,0 +1,95 @@
+/* What differs between hipcc and nvcc in device code. Kernels work in groups of 32 lanes; a
+ * wavefront of 64 holds two groups, which need not keep step with each other. */
+#ifndef RSBG_BACKEND_GPU_MODULE_LANES_CUH
+#define RSBG_BACKEND_GPU_MODULE_LANES_CUH
+
+#include "backend/gpu/launch.h"
+
+#ifdef __NVCC__
+#define DYNAMIC_SHARED(type, name) extern __shared__ type name[];
+#else
+#include <hip/hip_runtime.h>
+#define DYNAMIC_SHARED(type, name) HIP_DYNAMIC_SHARED(type, name)
+#endif
+
+#define DEVICE __device__ __forceinline__
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+
+DEVICE int lane_number()
+{
+    return int(threadIdx.x % SLICE_LANES);
+}
+
+#ifdef __NVCC__
+
+/* A bit for each lane of the group in which `holds` is true. */
+DEVICE uint32_t lanes_where(bool holds)
+{
+    return __ballot_sync(~0U, holds);
+}
+
+template <class T> DEVICE T from_lane(T value, int lane)
+{
+    return __shfl_sync(~0U, value, lane);
+}
+
+/* For data that is read once, and should be the first to leave the caches. */
+template <class T> DEVICE T read_once(const T *address)
+{
+    return __ldcs(address);
+}
+
+template <class T> DEVICE T read_cached(const T *address)
+{
+    return __ldg(address);
+}
+
+/* The blocks of threads that a kernel's registers must leave room for on a multiprocessor, given
+ * the number that is fastest in double precision. */
+template <class T> constexpr int resident_blocks(int in_double)
+{
+    return sizeof(T) > sizeof(double) ? (in_double + 1) / 2 : in_double;
+}
+
+/* Keeps an address in registers, where the compiler would work it out again for each load. */
+template <class T> DEVICE const T *opaque(const T *address)
+{
+    asm("" : "+l"(address));
+    return address;
+}
+
+#else
+
+DEVICE uint32_t lanes_where(bool holds)
+{
+    return uint32_t(__ballot(holds) >> (threadIdx.x % unsigned(warpSize) & SLICE_LANES));
+}
+
+template <class T> DEVICE T from_lane(T value, int lane)
+{
+    return __shfl(value, lane & (SLICE_LANES - 1), SLICE_LANES);
+}
+
+template <class T> DEVICE T read_once(const T *address)
+{
+    return *address;
+}
+
+template <class T> DEVICE T read_cached(const T *address)
+{
+    return *address;
+}
+
+template <class T> constexpr int resident_blocks(int)
+{
+    return 1;
+}
+
+template <class T> DEVICE const T *opaque(const T *address)
+{
+    return address;
+}
+
+#endif
+
+#endif
