@@ -6,6 +6,7 @@
 #include "base/scalar.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const limit_names[LIMIT_COUNT] = {
     [LIMIT_BANDWIDTH] = "bandwidth", [LIMIT_ARITHMETIC] = "arithmetic",
@@ -137,10 +138,11 @@ static void advise_block_size(rsbg_record *advice, const char *key, const struct
                               bool square)
 {
     const struct candidate *best = NULL;
+    const bool has_gebsr = strcmp(ranking->site.device.identity.kind, "hip") == 0;
     for (int64_t i = 0; i < ranking->candidates.count; i++) {
         const struct candidate *next = &ranking->candidates.items[i];
-        if (is_plain_blocks(next) && (!square || next->r == next->c) &&
-            (!best || next->seconds < best->seconds))
+        if ((has_gebsr ? strcmp(next->family, "rocsparse-gebsr") == 0 : is_plain_blocks(next)) &&
+            (!square || next->r == next->c) && (!best || next->seconds < best->seconds))
             best = next;
     }
     if (!best)
