@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# The conformance suite on each GPU of this machine and on the stand-ins, and the tool with a GPU.
+. "$srcdir/testsuite/tool/lib.sh"
+
+conforms() {
+    CMOCKA_MESSAGE_OUTPUT=STDOUT "$builddir/testsuite/unit/conformance" "$1"
+}
+
+gpus=$("$RSBG" devices --csv | grep -oE '^(hip|cuda):[0-9]+,true' | cut -d, -f1)
+for gpu in $gpus; do
+    check "the GPU $gpu conforms" conforms "$gpu"
+done
+[[ -n $gpus ]] || skip "a real GPU conforms" "there is none"
+
+finds_its_module() {
+    "$RSBG" devices --csv >devices.csv
+    grep -E "^$1(:0,true|,false.*finds no GPU)" devices.csv
+}
+check_with HIP "the HIP module loads" finds_its_module hip
+check_with CUDA "the CUDA module loads" finds_its_module cuda
+
+export RSBG_MODULE_PATH=$builddir/testsuite/standin/.libs
+for wavefront in 32 64; do
+    STANDIN_WAVEFRONT=$wavefront check_with HIP "the stand-in conforms at wavefront $wavefront" \
+        conforms hip:$((wavefront / 64))
+done
+
+"$RSBG" generate mesh:rows=240,block=3 -o mesh.mtx
+
+STANDIN_DEVICES=0 check_with HIP "with no GPU, the reason is given" \
+    fails_with 1 "HIP finds no GPU" "$RSBG" multiply --device gpu mesh.mtx
+check_with HIP "a stand-in's time is never reported" \
+    fails_with 1 "no clock" "$RSBG" bench --device gpu mesh.mtx
+
+transfers_count_if_asked() {
+    "$RSBG" predict --device gpu --json mesh.mtx >resident.json
+    "$RSBG" predict --device gpu --residence host --json mesh.mtx >host.json
+    json_holds host.json 'j["candidates"][0]["limit"] == "transfers"' \
+        'j["advice"]["gebsr"]["r"] == j["advice"]["gebsr"]["c"] == 3' \
+        'j["candidates"][0]["seconds"] > json.load(open("resident.json"))["candidates"][0]["seconds"]'
+}
+check_with HIP "transfers are counted if the vectors live on the host" transfers_count_if_asked
+
+auto_follows_the_vectors() {
+    "$RSBG" predict --device auto --json mesh.mtx >host.json
+    json_holds host.json 'j["device"] == "cpu"' 'len(j["advice"]["devices"]) == 2'
+    "$RSBG" predict --device auto --residence device --json mesh.mtx >resident.json
+    json_holds resident.json 'j["device"] == "hip:0"'
+}
+check_with HIP "device=auto keeps a small product with its vectors" auto_follows_the_vectors
+
+# The stand-in's clock is let run here, for the sake of the steps and not of the numbers.
+a_profile_predicts_without_its_gpu() {
+    STANDIN_CLOCK=1 "$RSBG" train --device gpu --quick --time-limit 4 -o gpu.profile
+    "$RSBG" dump --json gpu.profile >dump.json
+    json_holds dump.json 'any(m["device"].startswith("hip") and m["alpha"] > 0 for m in j["models"])'
+    STANDIN_DEVICES=0 "$RSBG" predict --device gpu --profile gpu.profile --json mesh.mtx >out.json
+    json_holds out.json 'j["hypothetical"] and j["model"]["source"] == "profile"' \
+        'sum(c["family"] == "rocsparse-gebsr" for c in j["candidates"]) == 64' \
+        'sum(c["family"] == "blocks" for c in j["candidates"]) == 64' \
+        'all(0 < c["seconds_low"] < c["seconds"] < c["seconds_high"] for c in j["candidates"])'
+}
+if configured GSL; then
+    check_with HIP "a profile predicts without its GPU" a_profile_predicts_without_its_gpu
+fi
+
+finish

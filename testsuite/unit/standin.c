@@ -1,0 +1,207 @@
+/* What a GPU's owner relies on and cannot see, read from the stand-in's ledger. */
+#include "../standin/standin.h"
+#include "unit.h"
+
+#include "backend/gpu/gpu.h"
+#include "base/arithmetic.h"
+#include "base/options.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define STANDIN_FOLDER "testsuite/standin/.libs" /* tests run in the build folder */
+
+enum { SIDE = 601 };
+
+static const char *const variants[] = {"gpu-balanced", "gpu-3x3-free", "rocsparse-adaptive",
+                                       "rocsparse-gebsr-2x3"};
+static const double one = 1, zero = 0;
+
+static struct ledger *ledger;
+static const struct gpu_module *module;
+static rsbg_matrix *matrix;
+
+static rsbg_options options_for(const char *device, const char *variant)
+{
+    rsbg_options options = {0};
+    snprintf(options.device, NAME_SIZE, "%s", device);
+    snprintf(options.variant, NAME_SIZE, "%s", variant);
+    return options;
+}
+
+static void assert_fails(rsbg_status status, const rsbg_error *error, rsbg_status expected,
+                         const char *words)
+{
+    assert_int_equal(status, expected);
+    if (!strstr(error->message, words))
+        fail_msg("'%s' is not in: %s", words, error->message);
+}
+
+TEST(running_out_of_device_memory_anywhere_is_an_error_that_leaks_nothing)
+{
+    for (int n = 0; n < COUNT_OF(variants); n++) {
+        const rsbg_options options = options_for("hip", variants[n]);
+        int failures = 0;
+        for (int64_t allowed = 0, failing = 0; ledger->allocations >= failing; allowed++) {
+            char number[32];
+            rsbg_plan *plan;
+            failing = ledger->allocations + allowed + 1;
+            rsbg_error error;
+            snprintf(number, sizeof number, "%lld", (long long)failing);
+            setenv("STANDIN_FAIL_AT", number, 1);
+            const rsbg_status status = rsbg_plan_create(&plan, matrix, NULL, &options, &error);
+            if (status != RSBG_OK) {
+                assert_fails(status, &error, RSBG_ERROR_MEMORY, "out of GPU memory");
+                failures++;
+            }
+            rsbg_plan_free(plan);
+            assert_int_equal(ledger->alive, 0);
+        }
+        assert_true(failures >= 10);
+    }
+}
+
+static void check_queued(rsbg_plan *plan, void *x, void *y, void *stream)
+{
+    const struct ledger before = *ledger;
+    for (rsbg_transpose op = RSBG_NO_TRANS; op <= RSBG_TRANS; op++) {
+        assert_ok(rsbg_spmv_device(plan, op, &one, x, &zero, y, stream, NULL));
+        assert_ok(
+            rsbg_spmm_device(plan, op, RSBG_ROW_MAJOR, 2, &one, x, 2, &one, y, 2, stream, NULL));
+    }
+    assert_int_equal(ledger->allocations, before.allocations);
+    assert_int_equal(ledger->waits, before.waits);
+    assert_in_range(ledger->launches - before.launches, 4, 4 * 2 * 4);
+    assert_int_equal(ledger->stream_changes - before.stream_changes, 1);
+    assert_ptr_equal(ledger->last_stream, stream);
+}
+
+TEST(products_on_device_pointers_keep_to_the_stream_and_neither_wait_nor_allocate)
+{
+    void *x, *y, *stream;
+    assert_ok(module->acquire(RESOURCE_MEMORY, &x, sizeof(double[2][SIDE]), NULL));
+    assert_ok(module->acquire(RESOURCE_MEMORY, &y, sizeof(double[2][SIDE]), NULL));
+    assert_ok(module->acquire(RESOURCE_STREAM, &stream, 0, NULL));
+    for (int n = 0; n < COUNT_OF(variants); n++) {
+        const rsbg_options options = options_for("hip", variants[n]);
+        rsbg_plan *plan;
+        assert_ok(rsbg_plan_create(&plan, matrix, NULL, &options, NULL));
+        check_queued(plan, x, y, stream);
+        rsbg_plan_free(plan);
+    }
+    module->release(RESOURCE_MEMORY, x);
+    module->release(RESOURCE_MEMORY, y);
+    module->release(RESOURCE_STREAM, stream);
+}
+
+TEST(any_gpu_can_be_chosen_and_the_callers_stays_current)
+{
+    static double x[SIDE], y[SIDE];
+    rsbg_options options = options_for("hip:1", "");
+    rsbg_plan *plan;
+    rsbg_error error;
+    int current;
+    assert_ok(rsbg_plan_create(&plan, matrix, NULL, &options, NULL));
+    assert_ok(rsbg_spmv(plan, RSBG_NO_TRANS, &one, x, &zero, y, NULL));
+    assert_int_equal(ledger->last_device, 1);
+    rsbg_plan_free(plan);
+    assert_ok(module->select(0, &current, NULL));
+    assert_int_equal(current, 0);
+    options = options_for("hip:2", "");
+    assert_fails(rsbg_plan_create(&plan, matrix, NULL, &options, &error), &error,
+                 RSBG_ERROR_UNAVAILABLE, "the last is hip:1");
+}
+
+TEST(a_gpu_that_our_kernels_were_not_built_for_gets_the_vendors)
+{
+    static double x[2 * SIDE] = {1}, y[2 * SIDE], expected[SIDE];
+    const rsbg_options options = options_for("hip", "");
+    rsbg_plan *plan;
+    rsbg_error error;
+    setenv("STANDIN_ARCHITECTURE", "gfx9999", 1);
+    assert_ok(rsbg_plan_create(&plan, matrix, NULL, NULL, NULL));
+    assert_ok(rsbg_spmv(plan, RSBG_TRANS, &one, x, &zero, expected, NULL));
+    rsbg_plan_free(plan);
+    assert_ok(rsbg_plan_create(&plan, matrix, NULL, &options, NULL));
+    assert_ok(rsbg_spmv(plan, RSBG_TRANS, &one, x, &zero, y, NULL));
+    for (int row = 0; row < SIDE; row++)
+        assert_true(y[row] == expected[row]);
+    assert_fails(rsbg_spmm_device(plan, RSBG_NO_TRANS, RSBG_ROW_MAJOR, 2, &one, x, 2, &zero, y, 2,
+                                  NULL, &error),
+                 &error, RSBG_ERROR_UNAVAILABLE, "not built for gfx9999");
+    rsbg_plan_free(plan);
+}
+
+static void check_estimate(const rsbg_matrix *sample, const char *variant)
+{
+    const rsbg_options options = options_for("hip", variant);
+    rsbg_record *ranking, *built;
+    rsbg_plan *plan;
+    assert_ok(rsbg_predict(&ranking, sample, NULL, &options, NULL));
+    assert_ok(rsbg_plan_create(&plan, sample, NULL, &options, NULL));
+    assert_ok(rsbg_plan_describe(&built, plan, NULL));
+    const rsbg_record *predicted = rsbg_record_at(rsbg_record_get(ranking, "candidates"), 0);
+    const double fill = rsbg_record_number(predicted, "fill") / rsbg_record_number(built, "fill");
+    const double bytes =
+        rsbg_record_number(predicted, "bytes") / rsbg_record_number(built, "bytes");
+    const double allowance = rsbg_record_number(built, "fill") < 1.5 ? 1 : 10; /* if hopeless */
+    if (!(fabs(fill - 1) <= 0.03 * allowance && fabs(bytes - 1) <= 0.05 * allowance))
+        fail_msg("%s: %.3f of the fill and %.3f of the bytes were predicted", variant, fill, bytes);
+    rsbg_record_free(ranking);
+    rsbg_record_free(built);
+    rsbg_plan_free(plan);
+}
+
+TEST(fill_and_bytes_are_predicted_as_they_are_built)
+{
+    static const char *const recipes[] = {
+        "mesh:rows=6000,block=3,eliminated=0.03,symmetry=symmetric",
+        "stencil:rows=27000,degree=7,symmetry=symmetric"};
+    static const char *const names[] = {"gpu-1x1",      "gpu-3x3",          "gpu-3x3-free",
+                                        "gpu-3x1-free", "gpu-3x3-free-sym", "gpu-diagonals",
+                                        "gpu-balanced", "rocsparse-ell",    "rocsparse-gebsr-2x3"};
+    for (int n = 0; n < COUNT_OF(recipes); n++) {
+        rsbg_matrix *sample;
+        assert_ok(rsbg_matrix_generate(&sample, recipes[n], NULL, NULL));
+        for (int k = 0; k < COUNT_OF(names); k++)
+            check_estimate(sample, names[k]);
+        rsbg_matrix_free(sample);
+    }
+}
+
+static int forget_settings(__attribute__((unused)) void **state)
+{
+    return unsetenv("STANDIN_FAIL_AT") || unsetenv("STANDIN_ARCHITECTURE");
+}
+
+static int load(__attribute__((unused)) void **state)
+{
+    setenv("RSBG_MODULE_PATH", STANDIN_FOLDER, 1);
+    void *handle = dlopen(STANDIN_FOLDER "/rsb-gpu-hip.so", RTLD_NOW);
+    return !handle || !(ledger = dlsym(handle, "standin_ledger")) ||
+           !(module = dlsym(handle, "rsbg_gpu_module")) ||
+           rsbg_matrix_generate(&matrix, "power-law:rows=601,degree=12", NULL, NULL) != RSBG_OK;
+}
+
+static int unload(__attribute__((unused)) void **state)
+{
+    rsbg_matrix_free(matrix);
+    return 0;
+}
+
+#define CASE(name) cmocka_unit_test_teardown(name, forget_settings)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(running_out_of_device_memory_anywhere_is_an_error_that_leaks_nothing),
+        CASE(products_on_device_pointers_keep_to_the_stream_and_neither_wait_nor_allocate),
+        CASE(any_gpu_can_be_chosen_and_the_callers_stays_current),
+        CASE(a_gpu_that_our_kernels_were_not_built_for_gets_the_vendors),
+        CASE(fill_and_bytes_are_predicted_as_they_are_built),
+    };
+    return cmocka_run_group_tests(tests, load, unload);
+}
