@@ -1,0 +1,42 @@
+/* One matrix on a GPU: the predicted plan, its nearest rivals and the vendor's variants are built,
+ * checked, and timed in turns by the device's clock, with their vectors resident. */
+#ifndef BENCH_GPU_RACE_H
+#define BENCH_GPU_RACE_H
+
+#include "backend/gpu/variant.h"
+#include "measure/timing.h"
+#include "plan/ranking.h"
+
+struct rules {
+    double within;    /* our variants run if they are predicted within this factor of the first */
+    double peer_fill; /* the vendor's run if they have no more fill than this */
+    int turns;
+};
+
+struct runner {
+    const struct candidate *candidate;
+    bool is_peer;
+    struct rig rig;
+    struct stopwatch stopwatch;
+    double seconds, build_seconds;
+};
+
+/* The first runner is the predicted plan. */
+struct race {
+    struct ranking ranking;
+    struct workload *workload;
+    struct runner runners[MAX_GPU_VARIANTS];
+    int count;
+};
+
+/* A benchmark has nothing to save, so where something fails it says why and exits. */
+void require(rsbg_status status, const rsbg_error *error);
+
+void race_run(struct race *race, const rsbg_matrix *matrix, const rsbg_profile *profile,
+              const rsbg_options *options, struct rules rules);
+const struct runner *race_best(const struct race *race, bool of_peers);
+/* The seconds of new values for the plan, over those of the CPU's plain CSR product. */
+double race_update(const struct race *race);
+void race_destroy(struct race *race);
+
+#endif
