@@ -60,6 +60,38 @@ TEST(scaling_shows_in_the_diagonal_and_in_a_sorted_export)
     rsbg_matrix_free(matrix);
 }
 
+/*  3u  .  .
+ * -4u  . 12u   with u = i in the complex types, which are also scaled by i, and else u = 1. */
+static void check_operations(rsbg_type type)
+{
+    const double complex unit = type_is_complex(type) ? complex_of(0, 1) : 1;
+    const int32_t rows[] = {1, 0, 1}, columns[] = {2, 0, 0};
+    const double given[] = {12, 3, -4}, norms[] = {12, 16, 13}, scaled[] = {3, -8, 24};
+    double complex values[3], left[2], diagonal[2];
+    for (int k = 0; k < 3; k++)
+        scalar_set(type, values, k, given[k] * unit);
+    for (int row = 0; row < 2; row++)
+        scalar_set(type, left, row, (row + 1) * unit);
+    rsbg_matrix *matrix;
+    assert_ok(rsbg_matrix_from_arrays(&matrix, RSBG_COO, type, 2, 3, 3, rows, columns, values, 0,
+                                      NULL, NULL));
+    for (rsbg_norm which = RSBG_NORM_ONE; which <= RSBG_NORM_FROBENIUS; which++)
+        assert_true(fabs(norm_of(matrix, which) - norms[which]) < 1e-13);
+    assert_ok(rsbg_matrix_diagonal(matrix, diagonal, NULL));
+    assert_true(scalar_get(type, diagonal, 0) == 3 * unit && scalar_get(type, diagonal, 1) == 0);
+    assert_ok(rsbg_matrix_scale(matrix, left, NULL, NULL));
+    assert_ok(rsbg_matrix_export(matrix, NULL, NULL, values, 0, NULL));
+    for (int k = 0; k < 3; k++)
+        assert_true(scalar_get(type, values, k) == scaled[k] * unit * unit);
+    rsbg_matrix_free(matrix);
+}
+
+TEST(every_type_has_norms_a_diagonal_scaling_and_an_export)
+{
+    for (rsbg_type type = RSBG_FLOAT; type <= RSBG_DOUBLE_COMPLEX; type++)
+        check_operations(type);
+}
+
 TEST(symmetry_outlives_just_the_scalings_that_keep_it)
 {
     enum { SIZE = 300 };
@@ -111,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(norms_neither_overflow_nor_vanish_nor_hide_a_nan),
         cmocka_unit_test(scaling_shows_in_the_diagonal_and_in_a_sorted_export),
+        cmocka_unit_test(every_type_has_norms_a_diagonal_scaling_and_an_export),
         cmocka_unit_test(symmetry_outlives_just_the_scalings_that_keep_it),
         cmocka_unit_test(one_changed_bit_loses_the_symmetry_and_its_return_restores_it),
     };
