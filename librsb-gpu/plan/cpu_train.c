@@ -50,7 +50,7 @@ static rsbg_status probe_machine(struct trainer *trainer, double deadline, rsbg_
     TRY(calibration_set_constant(calibration, "fork_seconds", fork, error));
     TRY(calibration_set_constant(calibration, "barrier_seconds", fmax(0, met - fork) / 4, error));
     /* The largest first: a curve that lacks its end is worse than none. */
-    struct bandwidth points[64];
+    struct bandwidth points[64] = {0};
     int count = 0;
     for (int64_t bytes = largest; bytes >= device->machine.l1 / 2; bytes = bytes * 10 / 17) {
         if (clock_seconds() > deadline)
