@@ -105,12 +105,13 @@ void gpu_constant_name(char name[NAME_SIZE], const struct gpu_forecast *forecast
              kernel_class(forecast), forecast->many ? "-many" : "", what);
 }
 
+/* Near what training finds on an H100. A vendor's product is several launches. */
 double gpu_default_weight(const struct gpu_forecast *forecast, enum regime regime,
                           enum gpu_term term)
 {
     static const double weights[REGIME_COUNT][GPU_TERM_COUNT] = {
         [REGIME_CACHE] = {0.6, 0.4, 0.1, 0.3, 1, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 1},
-        [REGIME_MEMORY] = {0.6, 0.4, 0.1, 0.3, 1, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 1}};
+        [REGIME_MEMORY] = {0.55, 0.25, 0.08, 0.45, 2, 0.15, 0.6, 0.25, 0.5, 0.1, 1, 1}};
     return weights[regime][term] *
            (term == GPU_TERM_START && forecast->variant.family->vendor ? 10 : 1);
 }
@@ -172,7 +173,7 @@ static double curve_seconds(const struct subject *s, const struct gpu_forecast *
         strcpy(key.kernel, "blocks");
     if (forecast->many) {
         key.operation = OPERATION_MANY;
-        key.c = key.c > 1 ? key.r : 1;
+        key.c = key.c == key.r ? key.r : 1;
     }
     const struct curve *curve = calibration_curve(s->conditions->calibration, &key);
     if (!curve || s->layout.stored == 0)
