@@ -104,9 +104,8 @@ DEVICE void multiply_slice(const launch &call, uint32_t number, const T *hot_x)
 }
 
 template <class T, int R, int C>
-__global__
-__launch_bounds__(BLOCK_THREADS,
-                  resident_blocks<T>(R *C == 1 ? 12 : 1)) void multiply_blocks(const launch call)
+BOUNDED_KERNEL(R == 1 && C == 1 ? 12 : 1)
+void multiply_blocks(const launch call)
 {
     const uint32_t number = group_number();
     if (number < call.matrix.slice_count)

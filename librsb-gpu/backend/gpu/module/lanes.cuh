@@ -13,6 +13,8 @@
 #endif
 
 #define DEVICE __device__ __forceinline__
+#define BOUNDED_KERNEL(blocks)                                                                     \
+    __global__ __launch_bounds__(BLOCK_THREADS, resident_blocks<T>(blocks))
 #define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
 DEVICE int lane_number()

@@ -113,9 +113,8 @@ DEVICE void store_many(const launch &call, const Reader<T> &reader, int begin, i
 }
 
 template <class T, int R, bool ROW_MAJOR>
-__global__ __launch_bounds__(BLOCK_THREADS,
-                             resident_blocks<T>(R == 1 ? 6
-                                                       : 3)) void multiply_many(const launch call)
+BOUNDED_KERNEL(R == 1 ? 6 : 3)
+void multiply_many(const launch call)
 {
     const uint32_t passes = R == 1 ? 1 : uint32_t(call.matrix.r + R - 1) / R;
     const uint32_t number = group_number();

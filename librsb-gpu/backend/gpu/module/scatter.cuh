@@ -62,11 +62,10 @@ DEVICE void mirror_step(const launch &call, const Reader<T> &reader, const Squar
 }
 
 template <class T, int R>
-__global__ __launch_bounds__(BLOCK_THREADS,
-                             resident_blocks<T>(R <= 3 ? 6
-                                                : R <= 6
-                                                    ? 3
-                                                    : 1)) void multiply_mirrored(const launch call)
+BOUNDED_KERNEL(R <= 3   ? 6
+               : R <= 6 ? 3
+                        : 1)
+void multiply_mirrored(const launch call)
 {
     const uint32_t number = group_number();
     if (number >= call.matrix.slice_count)
