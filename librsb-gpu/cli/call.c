@@ -157,22 +157,28 @@ rsbg_status call_matrix(rsbg_matrix **out, const struct call *call, int argument
     return status;
 }
 
-static const char *setting(const char *name)
+const char *setting(const char *name)
 {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
 }
 
-const char *call_cache_path(const struct call *call)
+const char *user_file(const char *name)
 {
     static char path[PATH_MAX];
-    const char *given = call_flag(call, "cache") ? call_flag(call, "cache") : setting("RSBG_CACHE");
     const char *folder = setting("XDG_CACHE_HOME"), *home = setting("HOME");
-    if (given || !(folder || home))
-        return given ? given : "none";
-    snprintf(path, sizeof path, "%s%s/rsb-gpu/measurements.sqlite", folder ? folder : home,
-             folder ? "" : "/.cache");
+    if (!folder && !home)
+        return NULL;
+    snprintf(path, sizeof path, "%s%s/rsb-gpu/%s", folder ? folder : home, folder ? "" : "/.cache",
+             name);
     return path;
+}
+
+const char *call_cache_path(const struct call *call)
+{
+    const char *given = call_flag(call, "cache") ? call_flag(call, "cache") : setting("RSBG_CACHE");
+    const char *path = given ? given : user_file("measurements.sqlite");
+    return path ? path : "none";
 }
 
 rsbg_status fail(rsbg_error *error, rsbg_status status, const char *format, ...)

@@ -59,7 +59,12 @@ rsbg_status call_profile(rsbg_profile **out, const struct call *call, rsbg_error
 rsbg_status call_matrix(rsbg_matrix **out, const struct call *call, int argument,
                         rsbg_error *error);
 
-/* From --cache, else $RSBG_CACHE, else under $XDG_CACHE_HOME or ~/.cache; "none" without these. */
+/* An environment variable, or NULL if it is unset or empty. */
+const char *setting(const char *name);
+/* In our folder under $XDG_CACHE_HOME or ~/.cache; NULL without these. Valid until the next call.
+ */
+const char *user_file(const char *name);
+/* From --cache, else $RSBG_CACHE, else a user's file, else "none". */
 const char *call_cache_path(const struct call *call);
 
 /* Writes `error`, and returns `status`. */

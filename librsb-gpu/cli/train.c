@@ -11,14 +11,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The default profile's folders are created as it is saved; those of a named one are not. */
+static rsbg_status check_folder(const char *path, bool is_default, rsbg_error *error)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    for (char *folder = dirname(copy); access(folder, W_OK | X_OK) != 0; folder = dirname(folder))
+        if (!is_default || errno != ENOENT || strcmp(folder, ".") == 0)
+            return fail(error, RSBG_ERROR_IO, "cannot write the profile in %s: %s", folder,
+                        strerror(errno));
+    return RSBG_OK;
+}
+
 /* Finds out before the training, not after it, if the result could not be saved. */
 static rsbg_status check_destination(const char *path, rsbg_error *error)
 {
-    const char *known = path ? path : getenv("RSBG_PROFILE");
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", path ? path : "");
-    if (path && access(dirname(folder), W_OK) != 0)
-        return fail(error, RSBG_ERROR_IO, "cannot write %s: %s", path, strerror(errno));
+    const char *known = path ? path : setting("RSBG_PROFILE");
+    const char *place = known ? known : user_file("profile");
+    if (!place)
+        return fail(error, RSBG_ERROR_IO, "there is no home for the profile: name it with -o");
+    if (check_folder(place, !path, error))
+        return error->status;
     struct stat file;
     if (known && (stat(known, &file) != 0 || file.st_size == 0))
         return RSBG_OK;

@@ -62,6 +62,8 @@ if configured GSL; then
     check "a killed training resumes from its journal" training_resumes
     check "a profile that cannot be saved is refused before the training" \
         fails_with 1 "cannot write" "$RSBG" train -o absent/folder.profile
+    check "in the default folder too" \
+        fails_with 1 "cannot write the profile in" env XDG_CACHE_HOME=mesh.mtx "$RSBG" train
     check "and so is a file that is no profile" fails_with 1 mesh.mtx "$RSBG" train -o mesh.mtx
 else
     check "without GSL, training says so" fails_with 1 without-gsl "$RSBG" train --quick -o none.profile
