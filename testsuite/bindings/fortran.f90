@@ -87,6 +87,9 @@ contains
         call expect_values([rsbg_record_number(rsbg_record_at(candidates, 1), 'r')], [2], 'a pin')
         call expect(rsbg_record_text(ranking, 'type') == 'double', 'a text')
         call rsbg_free(ranking)
+        call rsbg_triangle_predict(ranking, matrix, error, RSBG_UPPER, profile)
+        call expect(rsbg_record_number(ranking, 'seconds') > 0, 'the time of a solve')
+        call rsbg_free(ranking)
         call rsbg_free(profile)
         call rsbg_free(options)
     end subroutine

@@ -177,6 +177,14 @@ module rsb_gpu_c
             integer(c_int), value :: flags
             type(rsbg_error), intent(inout) :: error
         end function
+        integer(c_int) function c_triangle_predict(made, matrix, flags, profile, options, error) &
+                bind(c, name='rsbg_triangle_predict')
+            import
+            type(c_ptr), intent(out) :: made
+            type(c_ptr), value :: matrix, profile, options
+            integer(c_int), value :: flags
+            type(rsbg_error), intent(inout) :: error
+        end function
         integer(c_int) function c_triangle_update(triangle, matrix, error) &
                 bind(c, name='rsbg_triangle_update')
             import

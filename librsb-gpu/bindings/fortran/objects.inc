@@ -9,8 +9,8 @@ module rsb_gpu_objects
         rsbg_matrix_write, rsbg_matrix_rows, rsbg_matrix_cols, rsbg_matrix_entries, &
         rsbg_matrix_norm, rsbg_profile_load, rsbg_profile_save, rsbg_profile_train, rsbg_predict, &
         rsbg_plan_create, rsbg_plan_update, rsbg_plan_describe, rsbg_triangle_create, &
-        rsbg_triangle_update, rsbg_record_count, rsbg_record_at, rsbg_record_get, &
-        rsbg_record_number, rsbg_record_text
+        rsbg_triangle_predict, rsbg_triangle_update, rsbg_record_count, rsbg_record_at, &
+        rsbg_record_get, rsbg_record_number, rsbg_record_text
     public :: options_handle, accepts, flags_or_none
 
     ! `handle` is the C pointer, and `code` the rsbg_type of the values.
@@ -233,6 +233,17 @@ contains
         error%status = c_triangle_create(triangle%handle, matrix%handle, flags_or_none(flags), &
                                          options_handle(options), error)
         if (error%status == RSBG_OK) triangle%code = matrix%code
+    end subroutine
+
+    subroutine rsbg_triangle_predict(record, matrix, error, flags, profile, options)
+        type(rsbg_record), intent(out) :: record
+        type(rsbg_matrix), intent(in) :: matrix
+        type(rsbg_error), intent(inout) :: error
+        integer, intent(in), optional :: flags
+        type(rsbg_profile), intent(in), optional :: profile
+        type(rsbg_options), intent(in), optional :: options
+        error%status = c_triangle_predict(record%handle, matrix%handle, flags_or_none(flags), &
+                                          profile_handle(profile), options_handle(options), error)
     end subroutine
 
     subroutine rsbg_triangle_update(triangle, matrix, error)
