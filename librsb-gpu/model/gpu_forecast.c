@@ -138,10 +138,17 @@ static double memory_bandwidth(const struct calibration *calibration,
 }
 
 /* That work on one slice. */
-static double lane_groups(const struct gpu_forecast *forecast)
+static double lane_groups(const struct subject *s, const struct gpu_forecast *forecast)
 {
     const struct gpu_variant v = forecast->variant;
-    return forecast->many && !v.family->vendor ? (double)divide_up(v.r, MANY_ROWS(v.r)) : 1;
+    return forecast->many && !v.family->vendor ? many_groups(v.r, (size_t)s->size) : 1;
+}
+
+/* A multiprocessor's cycles for one column of a block and one vector, as found on an H100. */
+static double many_cycles(const struct subject *s, int r)
+{
+    const int rows = many_rows(r, (size_t)s->size);
+    return many_groups(r, (size_t)s->size) * (0.15 + 0.02 * rows * rows);
 }
 
 /* Vendors' kernels reach some of the bandwidth; those for many vectors are bound by their loads. */
@@ -151,10 +158,9 @@ static double builtin_seconds(const struct subject *s, const struct gpu_forecast
     const struct gpu_variant v = forecast->variant;
     const double speed = s->bandwidth * (regime == REGIME_CACHE ? cache_speedup : 1);
     const double streaming = (s->layout.bytes - s->layout.wide_bytes + s->vector_bytes) / speed;
-    const double block_cycles =
-        forecast->many       ? s->vectors * v.c * lane_groups(forecast) * (v.r > 1 ? 0.55 : 0.3)
-        : v.family->triangle ? 0.4 * v.r * v.c
-                             : 0;
+    const double block_cycles = forecast->many       ? s->vectors * v.c * many_cycles(s, v.r)
+                                : v.family->triangle ? 0.4 * v.r * v.c
+                                                     : 0;
     const double slowness = !v.family->vendor ? 1 : v.family->format == VENDOR_BLOCKS ? 1.6 : 1.25;
     return slowness *
            (streaming + block_cycles * s->layout.blocks * cycle / s->study->gpu->multiprocessors);
@@ -189,7 +195,7 @@ static double chain_length(const struct subject *s, const struct gpu_forecast *f
     const struct gpu_variant v = forecast->variant;
     if (!v.family->vendor) {
         const double batch = fmin(4, fmax(1, floor(96 / (v.r * v.c * s->size))));
-        return forecast->many ? s->layout.depth * v.c
+        return forecast->many ? ceil(s->layout.depth * v.c / (v.r <= 3 ? 2 : 1))
                               : ceil(s->layout.depth / (v.family->triangle ? 1 : batch));
     }
     if (v.family->format == VENDOR_ELL || v.family->format == VENDOR_SLICED_ELL)
@@ -227,7 +233,7 @@ static void count_terms(struct gpu_forecast *forecast, const struct subject *s)
     const double written = study->pattern->rows * s->size * s->vectors;
     const double share =
         fmin(1, fmax(0, (least / fmax(1, (double)study->gpu->cache) - 0.45) / 0.75));
-    const double groups = lane_groups(forecast);
+    const double groups = lane_groups(s, forecast);
     double far_bytes, *terms = forecast->terms;
     count_gathers(forecast, s, &far_bytes);
     forecast->memory_share = share;

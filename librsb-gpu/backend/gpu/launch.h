@@ -11,6 +11,7 @@
 #include <rsb-gpu.h>
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum {
     SLICE_LANES = 32,
@@ -100,8 +101,19 @@ struct launch {
     bool mirror_conjugate, mirror_negate; /* how the upper triangle follows from the lower */
 };
 
-/* The rows of a block that one group of lanes multiplies with many vectors. */
-#define MANY_ROWS(r) ((r) == 1 ? 1 : 3)
+/* With many vectors, a lane's registers hold the sums of only so many rows of a block. A taller
+ * block's rows are shared evenly between groups of lanes. */
+#define MOST_MANY_ROWS(value_size) ((value_size) > sizeof(double) ? 3 : 6)
+
+static inline int many_groups(int r, size_t value_size)
+{
+    return (r - 1) / MOST_MANY_ROWS(value_size) + 1;
+}
+
+static inline int many_rows(int r, size_t value_size)
+{
+    return (r - 1) / many_groups(r, value_size) + 1;
+}
 
 #ifdef __cplusplus
 extern "C" {

@@ -116,7 +116,7 @@ static rsbg_status multiply_group(const struct gpu_engine *engine, const struct 
         return scale_then(engine, task, KERNEL_SCATTERED, error);
     if (task->vectors > 1 || task->x.stride != 1 || task->y.stride != 1)
         return run(engine, task, task->x.stride == 1 ? KERNEL_MANY_COLUMNS : KERNEL_MANY_ROWS,
-                   grid_of(lanes * divide_up(a->r, MANY_ROWS(a->r))), 0, error);
+                   grid_of(lanes * many_groups(a->r, type_size(engine->type))), 0, error);
     if (a->hot_count)
         return multiply_hot(engine, task, error);
     return run(engine, task, KERNEL_BLOCKS, grid_of(lanes), 0, error);

@@ -75,10 +75,15 @@ template <class T, int R = 8> Kernel mirrored_kernel(int r)
         return r == R ? multiply_mirrored<T, R> : mirrored_kernel<T, R - 1>(r);
 }
 
-template <class T, bool ROW_MAJOR> Kernel many_kernel(int r)
+template <class T, int R = MOST_MANY_ROWS(sizeof(T))> Kernel many_kernel(int r, bool row_major)
 {
-    return r == 1 ? multiply_many<T, MANY_ROWS(1), ROW_MAJOR>
-                  : multiply_many<T, MANY_ROWS(2), ROW_MAJOR>;
+    constexpr int team = R <= 2 ? 4 : 2;
+    if constexpr (R == 0)
+        return nullptr;
+    else if (many_rows(r, sizeof(T)) == R)
+        return row_major ? multiply_many<T, R, team> : multiply_many<T, R, 1>;
+    else
+        return many_kernel<T, R - 1>(r, row_major);
 }
 
 template <class T> Kernel typed_kernel(kernel which, int r, int c)
@@ -93,9 +98,8 @@ template <class T> Kernel typed_kernel(kernel which, int r, int c)
     case KERNEL_SCATTERED:
         return multiply_scattered<T>;
     case KERNEL_MANY_ROWS:
-        return many_kernel<T, true>(r);
     case KERNEL_MANY_COLUMNS:
-        return many_kernel<T, false>(r);
+        return many_kernel<T>(r, which == KERNEL_MANY_ROWS);
     case KERNEL_COMBINE:
         return combine<T>;
     case KERNEL_PACK:

@@ -1,119 +1,142 @@
 /* Y = alpha A X + beta Y for up to VECTOR_GROUP vectors. A group of lanes takes R rows of a slice's
- * blocks, whatever their shape, and each lane keeps VECTOR_GROUP sums for each of those rows.
+ * blocks, whatever their shape, a column at a time.
  *
- * For column-major X they are its own block row's, one for each vector. For row-major X, where a
- * row's elements are neighbours in memory, neighbouring lanes take neighbouring vectors, and the
- * sums belong to the block rows of VECTOR_GROUP different lanes. */
+ * TEAM neighbouring lanes pool the block rows of as many owners and deal out the vectors, so each
+ * keeps R x VECTOR_GROUP sums. For row-major X, a larger team reads more of a row at once, but
+ * passes more values around. For column-major X, each lane is its own team. */
 #ifndef RSBG_BACKEND_GPU_MODULE_MANY_CUH
 #define RSBG_BACKEND_GPU_MODULE_MANY_CUH
 
 #include "backend/gpu/module/scatter.cuh"
 
-template <bool ROW_MAJOR> struct Sharing {
-    static constexpr int teams = SLICE_LANES / VECTOR_GROUP, team_levels = 2;
+template <int TEAM> struct Team {
+    static constexpr int teams = SLICE_LANES / TEAM, vectors = VECTOR_GROUP / TEAM;
 
-    /* The lane whose block row the k-th sum belongs to, and the vector. */
-    static DEVICE int owner(int k)
+    /* The v-th of this lane's vectors. */
+    static DEVICE int vector(int v)
     {
-        return ROW_MAJOR ? k * teams + lane_number() / VECTOR_GROUP : lane_number();
+        return v * TEAM + lane_number() % TEAM;
     }
 
-    static DEVICE int vector(int k)
+    template <class T> static DEVICE T from_owner(T value, int owner)
     {
-        return ROW_MAJOR ? lane_number() % VECTOR_GROUP : k;
+        return TEAM > 1 ? from_lane(value, owner * teams + lane_number() / TEAM) : value;
     }
 
-    template <class T> static DEVICE T from_owner(T value, int k)
-    {
-        return ROW_MAJOR ? from_lane(value, owner(k)) : value;
-    }
-
-    /* Leaves the total of 2^split neighbouring owners with the first of them. */
-    template <class T> static DEVICE void add_owners(T (&sums)[VECTOR_GROUP], int split)
+    /* Leaves the total of 2^split neighbouring lanes' block rows with the first of them. */
+    template <class T> static DEVICE void add_owners(T (&sums)[TEAM][vectors], int split)
     {
         UNROLLED (level, MAX_SPLIT)
-            UNROLLED (k, VECTOR_GROUP) {
-                const int other = ROW_MAJOR ? 1 << level >> team_levels : 0;
-                if (level < split && !other)
-                    sums[k] =
-                        sums[k] +
-                        from_lane(sums[k], lane_number() ^ (ROW_MAJOR ? VECTOR_GROUP : 1) << level);
-                else if (level < split && (k & (2 * other - 1)) == 0)
-                    sums[k] = sums[k] + sums[k | other];
-            }
+            if (level < split)
+                UNROLLED (owner, TEAM)
+                    UNROLLED (v, vectors) {
+                        const int other = (1 << level) / teams;
+                        T &sum = sums[owner][v];
+                        if (!other)
+                            sum = sum + from_lane(sum, lane_number() ^ TEAM << level);
+                        else if ((owner & (2 * other - 1)) == 0)
+                            sum = sum + sums[owner | other][v];
+                    }
     }
 };
 
-/* R rows of one column of the lanes' blocks. */
-template <class T, int R> struct Strip {
-    T values[R];
+/* The next few columns of the lanes' blocks, from row `begin`. `j` counts within a block. */
+template <class T, int R> struct Strips {
+    static constexpr int count = R <= 3 ? 2 : 1;
 
-    DEVICE Strip(const Reader<T> &reader, const Block<T> &block, int begin, int j)
+    Block<T> blocks[count];
+    int within[count];
+    T values[count][R];
+
+    DEVICE Strips(Reader<T> &reader, int c, int begin, int &j)
     {
-        UNROLLED (i, R)
-            values[i] = reader.value(block, j * reader.head.height + begin + i);
+        const int height = reader.head.height;
+        UNROLLED (s, count) {
+            const bool last = j + 1 == c;
+            blocks[s] = reader.next(uint32_t(height * c), reader.is_diagonal(), last);
+            UNROLLED (i, R)
+                values[s][i] = reader.value(blocks[s], j * height + begin + i);
+            within[s] = j;
+            j = last ? 0 : j + 1;
+        }
+    }
+
+    /* Or -1 if the lane has no block. Only 1 x 1 blocks have hot columns. */
+    DEVICE int column(const sliced_matrix &a, const Reader<T> &reader, int s) const
+    {
+        const int found = reader.column(blocks[s]), first = R == 1 ? true_column(a, found) : found;
+        return blocks[s].present ? int(column_within(a, first, within[s])) : -1;
     }
 };
 
-/* Each strip is asked for while the one before it is multiplied. `strip` comes as the block's first
- * and leaves as that of the next. */
-template <class T, int R, bool ROW_MAJOR>
-DEVICE void many_step(const launch &call, const Reader<T> &reader, const Block<T> &block,
-                      const Block<T> &next, Strip<T, R> &strip, int begin,
-                      T (&sums)[R][VECTOR_GROUP])
-{
-    using Share = Sharing<ROW_MAJOR>;
-    const sliced_matrix &a = call.matrix;
-    const int found = true_column(a, reader.column(block)), own_column = block.present ? found : -1;
-    int columns[VECTOR_GROUP];
-    UNROLLED (k, VECTOR_GROUP)
-        columns[k] = Share::from_owner(own_column, k);
-#pragma unroll 1
-    for (int j = 0; j < a.c; j++) {
-        const bool last = j + 1 == a.c;
-        const Strip<T, R> following(reader, last ? next : block, begin, last ? 0 : j + 1);
-        T x[VECTOR_GROUP];
-        UNROLLED (k, VECTOR_GROUP) {
-            const int vector = Share::vector(k) < call.vectors ? Share::vector(k) : 0;
-            const uint32_t column = column_within(a, columns[k] < 0 ? 0 : columns[k], j);
-            x[k] = read_cached(element<T>(call.x, column, vector));
-        }
-        UNROLLED (i, R)
-            UNROLLED (k, VECTOR_GROUP) {
-                const T value = Share::from_owner(conjugate_if(call.conjugate, strip.values[i]), k);
-                if (columns[k] >= 0)
-                    accumulate(sums[i][k], value, x[k]);
-            }
-        strip = following;
-    }
-}
+/* The rows of X that some strips are multiplied with. */
+template <class T, int R, int TEAM> struct Factors {
+    static constexpr int count = Strips<T, R>::count, vectors = Team<TEAM>::vectors;
 
-template <class T, int R, bool ROW_MAJOR>
+    bool present[count][TEAM];
+    T x[count][TEAM][vectors];
+
+    DEVICE Factors(const launch &call, const Reader<T> &reader, const Strips<T, R> &strips)
+    {
+        int columns[count];
+        UNROLLED (s, count)
+            columns[s] = strips.column(call.matrix, reader, s);
+        UNROLLED (s, count)
+            UNROLLED (owner, TEAM) {
+                const int column = Team<TEAM>::from_owner(columns[s], owner);
+                present[s][owner] = column >= 0;
+                UNROLLED (v, vectors) {
+                    const int vector = Team<TEAM>::vector(v);
+                    x[s][owner][v] =
+                        read_cached(element<T>(call.x, uint32_t(column < 0 ? 0 : column),
+                                               vector < call.vectors ? vector : 0));
+                }
+            }
+    }
+
+    DEVICE void multiply(const launch &call, const Strips<T, R> &strips,
+                         T (&sums)[R][TEAM][vectors]) const
+    {
+        UNROLLED (s, count)
+            UNROLLED (i, R)
+                UNROLLED (owner, TEAM) {
+                    const T value = Team<TEAM>::from_owner(
+                        conjugate_if(call.conjugate, strips.values[s][i]), owner);
+                    UNROLLED (v, vectors)
+                        if (present[s][owner])
+                            accumulate(sums[i][owner][v], value, x[s][owner][v]);
+                }
+    }
+};
+
+template <class T, int R, int TEAM>
 DEVICE void store_many(const launch &call, const Reader<T> &reader, int begin, int end,
-                       T (&sums)[R][VECTOR_GROUP])
+                       T (&sums)[R][TEAM][VECTOR_GROUP / TEAM])
 {
-    using Share = Sharing<ROW_MAJOR>;
     const piece own = reader.head.partial ? reader.which_piece() : piece{};
     UNROLLED (i, R)
-        Share::add_owners(sums[i], reader.head.split);
-    UNROLLED (k, VECTOR_GROUP) {
-        const int row = Share::from_owner(reader.leads_row() ? reader.first_row() : -1, k);
-        UNROLLED (i, R) {
-            if (row < 0 || begin + i >= end || Share::vector(k) >= call.vectors)
-                continue;
-            if (reader.head.partial)
-                *partial_sum<T>(call.matrix, own.first_slot + own.number, begin + i,
-                                Share::vector(k)) = sums[i][k];
-            else
-                finish(call, element<T>(call.y, row + begin + i, Share::vector(k)), sums[i][k]);
-        }
+        Team<TEAM>::add_owners(sums[i], reader.head.split);
+    UNROLLED (owner, TEAM) {
+        const int row = Team<TEAM>::from_owner(reader.leads_row() ? reader.first_row() : -1, owner);
+        UNROLLED (i, R)
+            UNROLLED (v, Team<TEAM>::vectors) {
+                const int vector = Team<TEAM>::vector(v);
+                if (row < 0 || begin + i >= end || vector >= call.vectors)
+                    continue;
+                if (reader.head.partial)
+                    *partial_sum<T>(call.matrix, own.first_slot + own.number, begin + i, vector) =
+                        sums[i][owner][v];
+                else
+                    finish(call, element<T>(call.y, row + begin + i, vector), sums[i][owner][v]);
+            }
     }
     if (reader.head.partial)
         join_pieces(call, reader, begin, end);
 }
 
-template <class T, int R, bool ROW_MAJOR>
-BOUNDED_KERNEL(R == 1 ? 6 : 3)
+/* Strips are asked for while those before them are multiplied. */
+template <class T, int R, int TEAM>
+BOUNDED_KERNEL(R <= 2 ? 4 : 3)
 void multiply_many(const launch call)
 {
     const uint32_t passes = R == 1 ? 1 : uint32_t(call.matrix.r + R - 1) / R;
@@ -122,19 +145,19 @@ void multiply_many(const launch call)
         return;
     Reader<T> reader(call, number / passes);
     const int height = reader.head.height, begin = int(number % passes) * R;
-    const uint32_t area = uint32_t(height * call.matrix.c);
     if (begin >= height)
         return;
 
-    T sums[R][VECTOR_GROUP] = {};
-    Block<T> block = reader.next(area, reader.is_diagonal());
-    Strip<T, R> strip(reader, block, begin, 0);
-    while (block.stride > 0) {
-        const Block<T> next = reader.next(area, reader.is_diagonal());
-        many_step<T, R, ROW_MAJOR>(call, reader, block, next, strip, begin, sums);
-        block = next;
+    T sums[R][TEAM][VECTOR_GROUP / TEAM] = {};
+    int j = 0;
+    Strips<T, R> strips(reader, call.matrix.c, begin, j);
+    while (strips.blocks[0].stride > 0) {
+        const Factors<T, R, TEAM> factors(call, reader, strips);
+        const Strips<T, R> next(reader, call.matrix.c, begin, j);
+        factors.multiply(call, strips, sums);
+        strips = next;
     }
-    store_many<T, R, ROW_MAJOR>(call, reader, begin, begin + R < height ? begin + R : height, sums);
+    store_many<T, R, TEAM>(call, reader, begin, begin + R < height ? begin + R : height, sums);
 }
 
 #endif

@@ -72,8 +72,9 @@ template <class T> class Reader
         return head.indexing == INDEXING_DIAGONAL;
     }
 
-    /* Begins to load the next block's index, and does not wait for it. */
-    DEVICE Block<T> next(uint32_t area, bool diagonal)
+    /* Begins to load the next block's index, and does not wait for it. Unless the reader
+     * is told to `advance`, the same block comes again. */
+    DEVICE Block<T> next(uint32_t area, bool diagonal, bool advance = true)
     {
         const bool present = step < length;
         const uint32_t busy = lanes_where(present), paged = head.indexing == INDEXING_PAGED;
@@ -84,8 +85,8 @@ template <class T> class Reader
             block.word = read_once(indices + ((done + rank) >> paged));
             block.shift = ((done + rank) & paged) * 16;
         }
-        step++;
-        done += block.stride;
+        step += advance;
+        done += advance ? block.stride : 0;
         return block;
     }
 
