@@ -55,6 +55,8 @@ INLINE void multiply_coo(const struct leaf *leaf, const struct call *call, enum 
     }
 }
 
+/* Speed-ups are told in this kernel's time, so it must keep up with a plain loop. Without the
+ * unrolling it reaches only 0.6 of that on some processors. */
 INLINE void multiply_csr(const struct leaf *leaf, const struct call *call, enum sweep sweep)
 {
     const struct scalar_side gather = scalar_side_of(&call->gather);
@@ -66,6 +68,7 @@ INLINE void multiply_csr(const struct leaf *leaf, const struct call *call, enum 
         scalar sum = {{0}}, mine = {{0}};
         if (sweep & SWEEP_SCATTER)
             mine = times(scatter.alpha, 1, scatter.x[row]);
+#pragma GCC unroll 2
         for (; steps > 0; steps--, index++, value++) {
             if (sweep & SWEEP_GATHER)
                 accumulate(&sum, times(*value, gather.sign, gather.x[*index]));
