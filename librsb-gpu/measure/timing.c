@@ -16,14 +16,6 @@ static int64_t calls_for(double batch_seconds, int64_t calls, double seconds)
     return clamp64((int64_t)ceil((double)calls * growth), 1, MAX_CALLS);
 }
 
-static void insert_trial(struct stopwatch *stopwatch, double seconds)
-{
-    int place = stopwatch->trials++;
-    for (; place > 0 && stopwatch->seconds[place - 1] > seconds; place--)
-        stopwatch->seconds[place] = stopwatch->seconds[place - 1];
-    stopwatch->seconds[place] = seconds;
-}
-
 /* A batch that turns out too short is discarded, and sizes the next. */
 rsbg_status stopwatch_trial(struct stopwatch *stopwatch, rsbg_error *error)
 {
@@ -35,7 +27,7 @@ rsbg_status stopwatch_trial(struct stopwatch *stopwatch, rsbg_error *error)
     while (stopwatch->trials < MAX_TRIALS) {
         TRY(stopwatch->work(stopwatch->context, stopwatch->calls, &seconds, error));
         if (seconds > 0 && (seconds >= least || stopwatch->calls == MAX_CALLS)) {
-            insert_trial(stopwatch, seconds / (double)stopwatch->calls);
+            stopwatch->seconds[stopwatch->trials++] = seconds / (double)stopwatch->calls;
             break;
         }
         if (stopwatch->calls == MAX_CALLS)
@@ -52,24 +44,52 @@ rsbg_status stopwatch_rewarm(struct stopwatch *stopwatch, rsbg_error *error)
     const double slowest = 2.5e-3;
     enum { PASSES = 8 };
     double seconds;
-    if (!stopwatch->trials || stopwatch->seconds[0] > slowest)
+    if (!stopwatch->trials || stopwatch_read(stopwatch).seconds > slowest)
         return RSBG_OK;
     return stopwatch->work(stopwatch->context, max64(stopwatch->calls / 2, PASSES), &seconds,
                            error);
 }
 
-static double quantile(const struct stopwatch *stopwatch, double share)
+static struct timing summarise(const double *seconds, int trials)
 {
-    double place = share * (stopwatch->trials - 1);
-    double below = stopwatch->seconds[(int)floor(place)];
-    return below + (place - floor(place)) * (stopwatch->seconds[(int)ceil(place)] - below);
+    double sorted[MAX_TRIALS] = {0}, quartiles[3];
+    for (int n = 0; n < trials; n++) {
+        int place = n;
+        for (; place > 0 && sorted[place - 1] > seconds[n]; place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = seconds[n];
+    }
+    for (int q = 0; q < 3; q++) {
+        double place = (q + 1) * (trials - 1) / 4.0, below = sorted[(int)floor(place)];
+        quartiles[q] = below + (place - floor(place)) * (sorted[(int)ceil(place)] - below);
+    }
+    return (struct timing){quartiles[1], (quartiles[2] - quartiles[0]) / quartiles[1], trials};
 }
 
 struct timing stopwatch_read(const struct stopwatch *stopwatch)
 {
-    double median = quantile(stopwatch, 0.5);
-    double range = quantile(stopwatch, 0.75) - quantile(stopwatch, 0.25);
-    return (struct timing){median, range / median, stopwatch->trials};
+    return summarise(stopwatch->seconds, stopwatch->trials);
+}
+
+void turns_add(struct turns *turns, const struct stopwatch *stopwatch)
+{
+    for (int turn = 0; turn < stopwatch->trials; turn++)
+        turns->log_seconds[turn] += log(stopwatch->seconds[turn]);
+    turns->stopwatches++;
+}
+
+/* A turn's pace is the geometric mean of its trials. */
+struct timing turns_read(const struct turns *turns, const struct stopwatch *stopwatch)
+{
+    double paces[MAX_TRIALS], shares[MAX_TRIALS];
+    struct timing timing = stopwatch_read(stopwatch);
+    for (int turn = 0; turn < timing.trials; turn++) {
+        paces[turn] = exp(turns->log_seconds[turn] / turns->stopwatches);
+        shares[turn] = stopwatch->seconds[turn] / paces[turn];
+    }
+    timing.seconds =
+        summarise(shares, timing.trials).seconds * summarise(paces, timing.trials).seconds;
+    return timing;
 }
 
 rsbg_status measure_work(struct timing *timing, timed_work *work, void *context,

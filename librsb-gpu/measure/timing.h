@@ -32,7 +32,7 @@ struct stopwatch {
     double batch_seconds;
     int64_t calls; /* in a batch; 0 before the warm-up */
     int trials;
-    double seconds[MAX_TRIALS]; /* of one call, rising */
+    double seconds[MAX_TRIALS]; /* of one call */
 };
 
 /* Past MAX_TRIALS this does nothing. */
@@ -41,6 +41,18 @@ rsbg_status stopwatch_trial(struct stopwatch *stopwatch, rsbg_error *error);
 rsbg_status stopwatch_rewarm(struct stopwatch *stopwatch, rsbg_error *error);
 /* After at least one trial. */
 struct timing stopwatch_read(const struct stopwatch *stopwatch);
+
+/* Stopwatches that have taken the same turns. Where a core is slowed about half of the time, their
+ * own medians fall on either side by chance; so each trial is set against the others of its turn.
+ */
+struct turns {
+    int stopwatches;
+    double log_seconds[MAX_TRIALS];
+};
+
+void turns_add(struct turns *turns, const struct stopwatch *stopwatch);
+/* For one of those added: its median share of a turn, times the median turn. */
+struct timing turns_read(const struct turns *turns, const struct stopwatch *stopwatch);
 
 /* Vectors for a matrix, and the product that they must give. */
 struct workload;

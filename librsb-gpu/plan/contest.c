@@ -162,9 +162,9 @@ static rsbg_status enter(struct contest *contest, struct contender *contender, r
     return RSBG_OK;
 }
 
-static void read_stopwatch(struct contest *contest, struct contender *contender)
+static void record_timing(struct contest *contest, struct contender *contender,
+                          struct timing timing)
 {
-    struct timing timing = stopwatch_read(&contender->stopwatch);
     contender->measurement =
         (struct measurement){.seconds = timing.seconds,
                              .spread = timing.spread,
@@ -206,7 +206,7 @@ static rsbg_status time_alone(struct contest *contest, struct contender *contend
         TRY(stopwatch_trial(stopwatch, error));
     } while (stopwatch->trials < (clock_seconds() < impatient ? SCREENING_TRIALS : FEWEST_TRIALS) &&
              clock_seconds() < contest->deadline);
-    read_stopwatch(contest, contender);
+    record_timing(contest, contender, stopwatch_read(stopwatch));
     return RSBG_OK;
 }
 
@@ -295,8 +295,11 @@ static rsbg_status run_round(struct contest *contest, struct contender **field, 
             TRY(stopwatch_rewarm(&field[i]->stopwatch, error));
             TRY(stopwatch_trial(&field[i]->stopwatch, error));
         }
+    struct turns turns = {0};
+    for (int i = 0; i < size; i++)
+        turns_add(&turns, &field[i]->stopwatch);
     for (int i = 0; i < size && trial >= FEWEST_TRIALS; i++)
-        read_stopwatch(contest, field[i]);
+        record_timing(contest, field[i], turns_read(&turns, &field[i]->stopwatch));
     place_all(contest);
     return RSBG_OK;
 }

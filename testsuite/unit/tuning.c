@@ -57,6 +57,20 @@ TEST(rounds_drop_the_slower_half_but_never_csr)
     rsbg_record_free(result);
 }
 
+/* The cores are slowed by half from the middle of the fourth turn on. */
+TEST(a_disturbance_does_not_decide_a_race)
+{
+    const struct stopwatch slow = {.trials = 7, .seconds = {12, 12, 12, 12, 18, 18, 18}};
+    const struct stopwatch fast = {.trials = 7, .seconds = {10, 10, 10, 15, 15, 15, 15}};
+    assert_true(stopwatch_read(&slow).seconds < stopwatch_read(&fast).seconds);
+    struct turns turns = {0};
+    turns_add(&turns, &slow);
+    turns_add(&turns, &fast);
+    const double slow_seconds = turns_read(&turns, &slow).seconds;
+    assert_true(fabs(slow_seconds / turns_read(&turns, &fast).seconds - 1.2) < 1e-12);
+    assert_true(12 < slow_seconds && slow_seconds < 18);
+}
+
 TEST(the_choices_to_be_judged_race_with_the_best)
 {
     rsbg_record *result = measure("exhaustive");
@@ -204,6 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FAKE_TEST(more_effort_times_more_and_finds_better),
         FAKE_TEST(rounds_drop_the_slower_half_but_never_csr),
+        FAKE_TEST(a_disturbance_does_not_decide_a_race),
         FAKE_TEST(the_choices_to_be_judged_race_with_the_best),
         FAKE_TEST(a_search_changes_family_and_threads_but_obeys_pins),
         FAKE_TEST(what_cannot_serve_is_left_out_with_its_reason),
