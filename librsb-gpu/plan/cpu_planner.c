@@ -190,11 +190,14 @@ static rsbg_status build(const struct problem *problem, const struct candidate *
         return FAIL(error, RSBG_ERROR_ARGUMENT, "the CPU has no variant '%s' for this matrix",
                     candidate->name);
     int threads = candidate->threads ? candidate->threads : device->threads;
+    int64_t bytes =
+        pattern_entries(&problem->matrix->pattern) * (int64_t)type_size(problem->matrix->type);
     struct layout layout = {.limits = limits_of(problem, variant),
                             .fill = fmax(1, candidate->fill),
                             .triangle = variant.storage.triangle,
                             .transposed = variant.storage.transposed,
                             .packed = variant.storage.packed,
+                            .distant = bytes > device->machine.llc,
                             .updatable = problem->options->updates,
                             .threads = threads,
                             .team = (int)max64(threads, device->threads),

@@ -210,4 +210,5 @@ void rsb_destroy(struct rsb *rsb)
     free(rsb->bands);
     free(rsb->original_columns);
     free(rsb->packed_vectors);
+    free(rsb->restacked_vectors);
 }

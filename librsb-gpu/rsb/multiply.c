@@ -1,5 +1,5 @@
 /* A product in three phases, with a barrier between those that have work: pack x, sweep the
- * leaves, collect what they spilled. */
+ * leaves, collect what they spilled. Column-major vectors may be restacked before and after. */
 #include "base/scalar.h"
 #include "rsb/rsb.h"
 #include "rsb/vectors.h"
@@ -9,6 +9,11 @@
 struct coefficient {
     double _Complex alpha;
     bool conjugate;
+};
+
+struct stack {
+    struct vectors by_rows, by_columns;
+    int32_t length;
 };
 
 struct pass {
@@ -22,6 +27,10 @@ struct pass {
     /* With packed columns the workspace stands in for x, or backward for y. */
     struct vectors unpacked;
     double _Complex unpacked_beta;
+
+    bool restacked;
+    struct stack stacked_x, stacked_y;
+    bool reads_y;
 };
 
 /* The vectors that a leaf writing to `output` adds to. */
@@ -118,27 +127,53 @@ static void pack_band(const struct pass *pass, const struct band *band)
                       pass->unpacked_beta);
 }
 
-/* A team may be smaller than the plan. One member alone meets no barrier, which might belong to
- * the caller's own region. */
-static void run_member(const struct pass *pass, int member, int members)
+static void restack(const struct pass *pass, const struct stack *stack, int member, int members,
+                    bool into_rows)
+{
+    vectors_restack(&pass->shape, stack->by_rows, stack->by_columns,
+                    share_of(stack->length, member, members), into_rows);
+}
+
+/* One member alone meets no barrier, which might belong to the caller's own region. */
+static void meet(int members)
+{
+    if (members > 1) {
+#pragma omp barrier
+    }
+}
+
+/* A team may be smaller than the plan. */
+static void run_phases(const struct pass *pass, int member, int members)
 {
     const struct rsb *rsb = pass->rsb;
     const int bands = rsb->layout.threads;
     if (rsb->layout.packed) {
         for (int t = member; t < bands; t += members)
             pack_band(pass, &rsb->bands[t]);
-        if (members > 1) {
-#pragma omp barrier
-        }
+        meet(members);
     }
     for (int t = member; t < bands; t += members)
         sweep_band(pass, &rsb->bands[t]);
-    if (rsb->spills[pass->direction] && members > 1) {
-#pragma omp barrier
-    }
+    if (rsb->spills[pass->direction])
+        meet(members);
     if (rsb->spills[pass->direction] || rsb->layout.packed)
         for (int t = member; t < bands; t += members)
             collect_band(pass, &rsb->bands[t]);
+}
+
+static void run_member(const struct pass *pass, int member, int members)
+{
+    if (pass->restacked) {
+        restack(pass, &pass->stacked_x, member, members, true);
+        if (pass->reads_y)
+            restack(pass, &pass->stacked_y, member, members, true);
+        meet(members);
+    }
+    run_phases(pass, member, members);
+    if (pass->restacked) {
+        meet(members);
+        restack(pass, &pass->stacked_y, member, members, false);
+    }
 }
 
 /* OpenMP allocates for a team of one, so none is asked for. */
@@ -188,10 +223,26 @@ static void stand_in_for_columns(struct pass *pass)
     }
 }
 
+static void stand_in_by_rows(struct pass *pass)
+{
+    const struct rsb *rsb = pass->rsb;
+    int32_t inputs = pass->direction == FORWARD ? rsb->unpacked_cols : rsb->rows;
+    int32_t outputs = pass->direction == FORWARD ? rsb->rows : rsb->unpacked_cols;
+    pass->restacked = pass->shape.row_major = true;
+    pass->reads_y = pass->beta != 0;
+    struct vectors x = vectors_in(&pass->shape, rsb->restacked_vectors, (struct range){0, inputs});
+    struct vectors y = {vectors_at(&pass->shape, x, inputs, 0), 0, x.leading};
+    pass->stacked_x = (struct stack){x, pass->x, inputs};
+    pass->stacked_y = (struct stack){y, pass->y, outputs};
+    pass->x = x;
+    pass->y = y;
+}
+
 void rsb_multiply(const struct rsb *rsb, const struct product *product)
 {
     const struct pass whole = pass_of(rsb, product);
-    bool needs_workspace = rsb->spills[whole.direction] || rsb->layout.packed;
+    bool restacks = rsb->restacked_vectors && !whole.shape.row_major;
+    bool needs_workspace = rsb->spills[whole.direction] || rsb->layout.packed || restacks;
     int64_t together = needs_workspace ? rsb->most_vectors[whole.direction] : product->vectors;
     for (int64_t v = 0; v < product->vectors; v += together) {
         struct pass pass = whole;
@@ -202,6 +253,8 @@ void rsb_multiply(const struct rsb *rsb, const struct product *product)
             pass.x.data = vectors_at(&pass.shape, pass.x, 0, v);
             pass.y.data = vectors_at(&pass.shape, pass.y, 0, v);
         }
+        if (restacks && pass.shape.count >= rsb->fewest_restacked)
+            stand_in_by_rows(&pass);
         if (rsb->layout.packed)
             stand_in_for_columns(&pass);
         run_pass(&pass);

@@ -18,10 +18,11 @@ struct layout {
     bool triangle;   /* the entries below the diagonal stand for those above it too */
     bool transposed; /* the transpose is stored */
     bool packed;     /* the columns are renumbered, the busiest first */
+    bool distant;    /* the matrix is too large for the last-level cache */
     bool updatable;  /* each value's source is kept */
     int threads;     /* that have work */
     int team;    /* that are started: OpenMP would end idle ones, and be slow to get them back */
-    int vectors; /* that the transposed product has workspace for */
+    int vectors; /* that are expected in a product */
     enum isa isa;
 };
 
@@ -73,6 +74,8 @@ struct rsb {
     int32_t unpacked_cols;
     uint32_t *original_columns; /* of the packed ones */
     void *packed_vectors;
+    void *restacked_vectors; /* room for x and y by rows, where that pays for column-major ones */
+    int fewest_restacked;
 };
 
 /* The view is the one that the layout asks for, and gives up its packing. On failure nothing is

@@ -61,18 +61,36 @@ static bool allocate_buffer(struct rsb *rsb, struct band *band)
     return band->buffer;
 }
 
+/* Row-major vectors share each gather of x, and each pass over a leaf. Diagonals have no gathers,
+ * and so gain little. To copy an element costs about what two other entries gain. */
+static bool restacking_pays(const struct rsb *rsb)
+{
+    int64_t gain = 0;
+    for (int64_t p = 0; p < rsb->panel_count; p++)
+        for (int64_t k = 0; k < rsb->leaves[p].count; k++) {
+            const struct stored_leaf *stored = &rsb->leaves[p].items[k];
+            int64_t entries = stored->entries << stored->mirrored;
+            gain += stored->leaf.encoding == ENCODING_DIAGONALS ? entries / 6 : entries;
+        }
+    return rsb->layout.vectors >= rsb->fewest_restacked &&
+           gain > 2 * ((int64_t)rsb->rows + rsb->unpacked_cols);
+}
+
 rsbg_status rsb_schedule(struct rsb *rsb, rsbg_error *error)
 {
     rsb->most_vectors[FORWARD] = WORKSPACE_VECTORS;
     rsb->most_vectors[BACKWARD] = (int)clamp64(rsb->layout.vectors, 1, WORKSPACE_VECTORS);
+    rsb->fewest_restacked = rsb->layout.distant ? WORKSPACE_VECTORS / 2 : WORKSPACE_VECTORS;
     assign_panels(rsb);
     for (int t = 0; t < rsb->layout.threads; t++) {
         route_band(rsb, &rsb->bands[t]);
         if (!allocate_buffer(rsb, &rsb->bands[t]))
             return OUT_OF_MEMORY(error, "a plan's workspace");
     }
-    if (rsb->layout.packed &&
-        !(rsb->packed_vectors = allocate(rsb->cols, WORKSPACE_VECTORS * type_size(rsb->type))))
+    size_t row_bytes = WORKSPACE_VECTORS * type_size(rsb->type);
+    if ((rsb->layout.packed && !(rsb->packed_vectors = allocate(rsb->cols, row_bytes))) ||
+        (restacking_pays(rsb) &&
+         !(rsb->restacked_vectors = allocate((int64_t)rsb->rows + rsb->unpacked_cols, row_bytes))))
         return OUT_OF_MEMORY(error, "a plan's workspace");
     return RSBG_OK;
 }

@@ -45,6 +45,36 @@ void vectors_add(const struct vector_shape *shape, struct vectors y, struct vect
                             lines.length);
 }
 
+/* A few rows at a time: whole cache lines of one vector, and few enough to stay in the nearest
+ * cache.
+ */
+static inline __attribute__((always_inline)) void restack_sized(struct vectors by_rows,
+                                                                struct vectors by_columns,
+                                                                struct range rows, int64_t count,
+                                                                bool into_rows, int64_t size)
+{
+    enum { TOGETHER = 16 };
+    for (int64_t first = rows.begin; first < rows.end; first += TOGETHER)
+        for (int64_t v = 0; v < count; v++) {
+            char *across = by_rows.data + (first * by_rows.leading + v) * size;
+            char *down = by_columns.data + (v * by_columns.leading + first) * size;
+            for (int64_t left = min64(TOGETHER, rows.end - first); left > 0;
+                 left--, across += by_rows.leading * size, down += size)
+                memcpy(into_rows ? across : down, into_rows ? down : across, (size_t)size);
+        }
+}
+
+void vectors_restack(const struct vector_shape *shape, struct vectors by_rows,
+                     struct vectors by_columns, struct range rows, bool into_rows)
+{
+    if (shape->size == 4)
+        restack_sized(by_rows, by_columns, rows, shape->count, into_rows, 4);
+    else if (shape->size == 8)
+        restack_sized(by_rows, by_columns, rows, shape->count, into_rows, 8);
+    else
+        restack_sized(by_rows, by_columns, rows, shape->count, into_rows, 16);
+}
+
 void vectors_pack(const struct vector_shape *shape, struct vectors packed, struct vectors x,
                   struct range rows, const uint32_t *original)
 {

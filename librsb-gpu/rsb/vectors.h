@@ -41,6 +41,10 @@ void vectors_scale(const struct vector_shape *shape, struct vectors y, struct ra
 void vectors_add(const struct vector_shape *shape, struct vectors y, struct vectors x,
                  struct range rows);
 
+/* Copies between row-major vectors, of the given shape, and column-major ones. */
+void vectors_restack(const struct vector_shape *shape, struct vectors by_rows,
+                     struct vectors by_columns, struct range rows, bool into_rows);
+
 /* packed[i] = x[original[i]] */
 void vectors_pack(const struct vector_shape *shape, struct vectors packed, struct vectors x,
                   struct range rows, const uint32_t *original);

@@ -29,7 +29,7 @@ static struct device small_device(void)
 {
     struct device device;
     assert_ok(device_open_cpu(&device, options_or_defaults(NULL), NULL));
-    device.machine.l2 = 6 << 10;
+    device.machine.l2 = device.machine.llc = 6 << 10;
     return device;
 }
 
@@ -157,6 +157,27 @@ static void check_random_case(struct device device, uint64_t seed)
     oracle_destroy(&oracle);
 }
 
+TEST(column_major_vectors_are_exact_when_restacked)
+{
+    struct device device = small_device();
+    for (uint64_t seed = 0; seed < 72; seed++) {
+        struct oracle oracle = {(rsbg_type)(seed % TYPE_COUNT), seed % 3 == 0, 203,
+                                .cols = seed % 3 == 0 ? 203 : 150 + 40 * (int32_t)(seed % 4)};
+        oracle_draw(&oracle, TEXTURE_SCATTERED, 12, seed);
+        device.threads = 1 + (int)(seed % 5);
+        struct variant variant = draw_variant(&oracle, seed);
+        struct engine *engine =
+            build(&device, oracle.matrix, variant, &(rsbg_options){.vectors = 8});
+        for (rsbg_transpose op = RSBG_NO_TRANS; op <= RSBG_CONJ_TRANS; op++) {
+            struct product product = {op, 2 - I, (seed + op) % 2 ? 0 : I - 3,
+                                      .vectors = 4 + (int64_t)(seed % 11), .order = RSBG_COL_MAJOR};
+            check(&oracle, engine, variant, product, seed + op);
+        }
+        engine_destroy(engine);
+        oracle_destroy(&oracle);
+    }
+}
+
 TEST(any_matrix_variant_operation_and_team_is_exact_through_updates)
 {
     struct device device = small_device();
@@ -224,6 +245,7 @@ int main(void)
         cmocka_unit_test(portable_kernels_are_exact),
         cmocka_unit_test(avx2_kernels_are_exact),
         cmocka_unit_test(avx512_kernels_are_exact),
+        cmocka_unit_test(column_major_vectors_are_exact_when_restacked),
         cmocka_unit_test(any_matrix_variant_operation_and_team_is_exact_through_updates),
         cmocka_unit_test(indices_past_16_bits_are_exact),
         cmocka_unit_test(results_repeat_bit_for_bit_whatever_team_runs_them),
