@@ -98,6 +98,8 @@ static void describe(const struct engine *engine, rsbg_record *map)
     record_add_text(map, "isa", isa_names[rsb->layout.isa]);
     record_add_boolean(map, "transposed", rsb->layout.transposed);
     record_add_boolean(map, "packed", rsb->layout.packed);
+    record_add_integer(map, "workspace_bytes", rsb->workspace_bytes);
+    record_add_boolean(map, "restacks", rsb->restacked_vectors != NULL);
     rsbg_record *list = record_add_list(map, "leaves");
     for (int64_t p = 0; p < rsb->panel_count; p++)
         for (int64_t k = 0; k < rsb->leaves[p].count; k++)

@@ -70,6 +70,7 @@ struct rsb {
     struct band *bands;
     bool spills[2];      /* in each direction */
     int most_vectors[2]; /* that the workspace holds */
+    int64_t workspace_bytes;
 
     int32_t unpacked_cols;
     uint32_t *original_columns; /* of the packed ones */

@@ -49,6 +49,12 @@ static void assign_panels(struct rsb *rsb)
     rsb->bands[rsb->layout.threads - 1].routes[BACKWARD].own.end = rsb->cols;
 }
 
+static void *take_room(struct rsb *rsb, int64_t elements)
+{
+    rsb->workspace_bytes += elements * (int64_t)type_size(rsb->type);
+    return allocate(elements, type_size(rsb->type));
+}
+
 static bool allocate_buffer(struct rsb *rsb, struct band *band)
 {
     int64_t elements = 0;
@@ -57,23 +63,27 @@ static bool allocate_buffer(struct rsb *rsb, struct band *band)
         rsb->spills[direction] |= size > 0;
         elements = max64(elements, size * rsb->most_vectors[direction]);
     }
-    band->buffer = allocate(elements, type_size(rsb->type));
+    band->buffer = take_room(rsb, elements);
     return band->buffer;
 }
 
-/* Row-major vectors share each gather of x, and each pass over a leaf. Diagonals have no gathers,
- * and so gain little. To copy an element costs about what two other entries gain. */
+/* Row-major vectors share each pass over a leaf, and each cache line of x that it fetches. In
+ * units of what an entry gains, a line gains about 8, an entry on a diagonal a third, and the copy
+ * of an element costs 7. */
 static bool restacking_pays(const struct rsb *rsb)
 {
-    int64_t gain = 0;
+    int64_t gain = 0, size = (int64_t)type_size(rsb->type);
     for (int64_t p = 0; p < rsb->panel_count; p++)
         for (int64_t k = 0; k < rsb->leaves[p].count; k++) {
             const struct stored_leaf *stored = &rsb->leaves[p].items[k];
-            int64_t entries = stored->entries << stored->mirrored;
-            gain += stored->leaf.encoding == ENCODING_DIAGONALS ? entries / 6 : entries;
+            int64_t lines =
+                min64(stored->entries, range_size(stored->leaf.cols) * size / CACHE_LINE);
+            gain += (stored->leaf.encoding == ENCODING_DIAGONALS ? stored->entries / 3
+                                                                 : stored->entries + 8 * lines)
+                    << stored->mirrored;
         }
     return rsb->layout.vectors >= rsb->fewest_restacked &&
-           gain > 2 * ((int64_t)rsb->rows + rsb->unpacked_cols);
+           gain > 7 * ((int64_t)rsb->rows + rsb->unpacked_cols);
 }
 
 rsbg_status rsb_schedule(struct rsb *rsb, rsbg_error *error)
@@ -87,10 +97,10 @@ rsbg_status rsb_schedule(struct rsb *rsb, rsbg_error *error)
         if (!allocate_buffer(rsb, &rsb->bands[t]))
             return OUT_OF_MEMORY(error, "a plan's workspace");
     }
-    size_t row_bytes = WORKSPACE_VECTORS * type_size(rsb->type);
-    if ((rsb->layout.packed && !(rsb->packed_vectors = allocate(rsb->cols, row_bytes))) ||
-        (restacking_pays(rsb) &&
-         !(rsb->restacked_vectors = allocate((int64_t)rsb->rows + rsb->unpacked_cols, row_bytes))))
+    int64_t packed = (int64_t)rsb->cols * WORKSPACE_VECTORS;
+    int64_t restacked = ((int64_t)rsb->rows + rsb->unpacked_cols) * WORKSPACE_VECTORS;
+    if ((rsb->layout.packed && !(rsb->packed_vectors = take_room(rsb, packed))) ||
+        (restacking_pays(rsb) && !(rsb->restacked_vectors = take_room(rsb, restacked))))
         return OUT_OF_MEMORY(error, "a plan's workspace");
     return RSBG_OK;
 }

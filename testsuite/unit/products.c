@@ -163,7 +163,7 @@ TEST(column_major_vectors_are_exact_when_restacked)
     for (uint64_t seed = 0; seed < 72; seed++) {
         struct oracle oracle = {(rsbg_type)(seed % TYPE_COUNT), seed % 3 == 0, 203,
                                 .cols = seed % 3 == 0 ? 203 : 150 + 40 * (int32_t)(seed % 4)};
-        oracle_draw(&oracle, TEXTURE_SCATTERED, 12, seed);
+        oracle_draw(&oracle, TEXTURE_SCATTERED, 40, seed);
         device.threads = 1 + (int)(seed % 5);
         struct variant variant = draw_variant(&oracle, seed);
         struct engine *engine =
