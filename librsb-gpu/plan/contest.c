@@ -83,7 +83,10 @@ void contest_recall(struct contest *contest, struct contender *contender)
     const struct cache_key key = key_of(contest, &contender->candidate);
     enum cache_answer answer = cache_look_up(&contest->cache, &key, &contender->measurement);
     contender->asked = true;
-    contender->cached = answer == CACHE_HIT;
+    /* What a time limit cut short is too chancy for a run that has none. */
+    contender->cached = answer == CACHE_HIT && (contender->measurement.wrong ||
+                                                contender->measurement.trials >= FEWEST_TRIALS ||
+                                                isfinite(contest->deadline));
     if (answer == CACHE_CRASHED) {
         drop(contender, STANDING_CRASHED, "an earlier run died while measuring it");
     } else if (contender->cached && contender->measurement.wrong) {

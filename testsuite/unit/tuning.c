@@ -129,6 +129,17 @@ TEST(engines_that_do_not_fit_together_take_turns_at_the_memory)
     assert_int_equal(fake.most_live_engines, 2);
 }
 
+TEST(a_timing_that_was_cut_short_is_taken_again_when_there_is_time)
+{
+    fake_option("cache", fake.cache);
+    fake_option("time-limit", "1e-9");
+    fake_variant("2x2")->seconds = 1e-6;
+    assert_int_equal(assert_winner("measure", "2x2"), 1);
+    fake_option("time-limit", "none");
+    fake_variant("2x2")->seconds = 9e-6;
+    assert_int_equal(assert_winner("measure", "2x4"), 7);
+}
+
 TEST(the_shortest_time_limit_still_gives_a_right_plan)
 {
     rsbg_plan *plan;
@@ -223,6 +234,7 @@ int main(void)
         FAKE_TEST(a_search_changes_family_and_threads_but_obeys_pins),
         FAKE_TEST(what_cannot_serve_is_left_out_with_its_reason),
         FAKE_TEST(engines_that_do_not_fit_together_take_turns_at_the_memory),
+        FAKE_TEST(a_timing_that_was_cut_short_is_taken_again_when_there_is_time),
         FAKE_TEST(the_shortest_time_limit_still_gives_a_right_plan),
         FAKE_TEST(the_cache_remembers_each_problem_apart),
         FAKE_TEST(a_fresh_run_resumes_when_cancelled_and_repeats_when_complete),
