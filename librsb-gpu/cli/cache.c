@@ -22,9 +22,10 @@ static size_t print_problem(const json_t *rows, size_t first)
         last_used = fmax(last_used, json_figure(row, "last_used"));
     }
     bool wrong = json_is_true(json_object_get(best, "wrong"));
-    printf("%-16s  %-4s  %-14s  %-15s  %8zu  %-16s  %8s  %4.0f  %s\n", json_text(best, "pattern"),
-           json_text(best, "device"), json_text(best, "type"), json_text(best, "operation"),
-           end - first, json_text(best, "variant"),
+    printf("%-16s  %-4s  %7.0f  %-14s  %-15s  %8zu  %-16s  %8s  %4.0f  %s\n",
+           json_text(best, "pattern"), json_text(best, "device"),
+           json_figure(best, "device_threads"), json_text(best, "type"),
+           json_text(best, "operation"), end - first, json_text(best, "variant"),
            wrong ? "wrong" : in_seconds(json_figure(best, "seconds")).text, uses,
            as_date(last_used).text);
     return end;
@@ -41,8 +42,9 @@ static void print_cache(const json_t *cache)
             continue;
         }
         if (i == samples)
-            printf("%-16s  %-4s  %-14s  %-15s  %8s  %-16s  %8s  %4s  %s\n", "pattern", "on", "type",
-                   "operation", "variants", "fastest", "time", "uses", "last used");
+            printf("%-16s  %-4s  %7s  %-14s  %-15s  %8s  %-16s  %8s  %4s  %s\n", "pattern", "on",
+                   "threads", "type", "operation", "variants", "fastest", "time", "uses",
+                   "last used");
         i = print_problem(rows, i);
     }
     if (samples)

@@ -57,11 +57,12 @@ static void print_devices(const rsbg_record *devices)
 {
     for (int64_t i = 0; rsbg_record_count(devices) > 1 && i < rsbg_record_count(devices); i++) {
         const rsbg_record *device = rsbg_record_at(devices, i);
-        printf("%s%s: %s in %s%s, built in %s\n", i ? "        then " : "Best on ",
+        printf("%s%s: %s in %s%s, built in %s%s\n", i ? "        then " : "Best on ",
                rsbg_record_text(device, "device"), rsbg_record_text(device, "variant"),
                in_seconds(rsbg_record_number(device, "seconds")).text,
                rsbg_record_number(device, "host_vectors") == 1 ? " with vectors on the host" : "",
-               in_seconds(rsbg_record_number(device, "build_seconds")).text);
+               in_seconds(rsbg_record_number(device, "build_seconds")).text,
+               strcmp(rsbg_record_text(device, "source"), "profile") ? " (untrained)" : "");
     }
 }
 

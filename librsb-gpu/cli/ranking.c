@@ -77,8 +77,10 @@ void print_site(const struct call *call, const rsbg_record *ranking)
     if (rsbg_record_text(model, "mismatch"))
         fprintf(stream, "        a what-if: %s\n", rsbg_record_text(model, "mismatch"));
     if (rsbg_record_get(model, "untrained_type"))
-        fprintf(stream, "        it lacks models of this type; 'rsbg train --type %s' adds them\n",
-                rsbg_record_text(ranking, "type"));
+        fprintf(
+            stream,
+            "        it lacks models of this type; 'rsbg train --device %s --type %s' adds them\n",
+            rsbg_record_text(ranking, "device"), rsbg_record_text(ranking, "type"));
     if (rsbg_record_get(model, "trained_while_busy"))
         fputs("        trained while the machine was busy\n", stream);
 }

@@ -3,6 +3,7 @@
 #include "ranking.h"
 
 #include <err.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,7 +51,7 @@ static void print_share(const json_t *summary, const char *label, const char *ke
 
 static void print_summary(const json_t *summary)
 {
-    puts("\nShare of the best measured speed, as a geometric mean:");
+    puts("\nShare of the best measured speed that the options allow, as a geometric mean:");
     print_share(summary, "the first choice", "share", "least_share");
     print_share(summary, "always CSR", "csr_share", "least_csr_share");
     print_share(summary, "dense rate over fill", "classic_share", "least_classic_share");
@@ -61,8 +62,9 @@ static void print_summary(const json_t *summary)
     printf("Intervals that claim %s held for %s.\n",
            styled(json_figure(summary, "claimed_coverage"), AS_PERCENT).text,
            styled(json_figure(summary, "coverage"), AS_PERCENT).text);
-    printf("Worst fill error among the shapes that contend: %s%%.\n",
-           styled(100 * json_figure(summary, "fill_error"), AS_RATIO).text);
+    if (!isnan(json_figure(summary, "fill_error")))
+        printf("Worst fill error among the shapes that contend: %s%%.\n",
+               styled(100 * json_figure(summary, "fill_error"), AS_RATIO).text);
     printf("A prediction costs %s CSR products, and at most %s.\n",
            styled(json_figure(summary, "prediction_cost"), AS_RATIO).text,
            styled(json_figure(summary, "most_prediction_cost"), AS_RATIO).text);
@@ -156,7 +158,9 @@ static rsbg_status validate_all(struct validation *validation, rsbg_error *error
         if (status != RSBG_OK && count == 1)
             return status;
         if (status != RSBG_OK) {
-            warnx("%s: %s", validation->call->arguments[i], error->message);
+            const char *name = validation->call->arguments[i];
+            bool named = strncmp(error->message, name, strlen(name)) == 0;
+            warnx("%s%s%s", named ? "" : name, named ? "" : ": ", error->message);
             failure = status;
         }
     }

@@ -114,24 +114,29 @@ static void describe_candidate(rsbg_record *map, const struct ranking *ranking,
 }
 
 /* Against a CSR matrix that the user already has, and so need not build. */
+static double break_even(const struct candidate *candidate, const struct candidate *baseline)
+{
+    if (!(baseline->seconds > least_speedup * candidate->seconds))
+        return INFINITY;
+    return fmax(1, ceil(candidate->build_seconds / (baseline->seconds - candidate->seconds)));
+}
+
+/* Whoever should keep CSR is told of the variant that would pay soonest. */
 static void advise_conversion(rsbg_record *advice, const struct ranking *ranking,
                               const struct candidate *baseline)
 {
-    const struct candidate *first = ranking->candidates.items, *fastest = first;
-    for (int64_t i = 0; first->baseline && i < ranking->allowed; i++)
-        if (first[i].seconds < fastest->seconds)
-            fastest = &first[i];
-    bool gains = baseline->seconds > least_speedup * fastest->seconds;
-    double break_even =
-        fmax(1, ceil(fastest->build_seconds / (baseline->seconds - fastest->seconds)));
-    double calls = ranking->options.calls;
+    const struct candidate *first = ranking->candidates.items, *target = first;
+    double calls = ranking->options.calls, needed = break_even(first, baseline);
+    bool keep = isinf(needed) || (calls > 0 && calls < needed);
+    for (int64_t i = 0; keep && i < ranking->allowed; i++)
+        if (break_even(&first[i], baseline) < needed)
+            needed = break_even(target = &first[i], baseline);
     record_add_real(advice, "speedup", baseline->seconds / first->seconds);
-    record_add_boolean(advice, "keep_csr",
-                       !gains || first->baseline || (calls > 0 && calls < break_even));
-    if (!gains)
+    record_add_boolean(advice, "keep_csr", keep);
+    if (isinf(needed))
         return;
-    record_add_text(advice, "convert_to", fastest->name);
-    record_add_real(advice, "break_even_calls", break_even);
+    record_add_text(advice, "convert_to", target->name);
+    record_add_real(advice, "break_even_calls", needed);
 }
 
 static void advise_block_size(rsbg_record *advice, const char *key, const struct ranking *ranking,
@@ -160,6 +165,7 @@ static void advise_device(rsbg_record *devices, const struct ranking *ranking)
     const struct candidate *first = ranking->candidates.items;
     rsbg_record *map = record_add_map(devices, NULL);
     record_add_text(map, "device", ranking->site.device.name);
+    record_add_text(map, "source", ranking->site.calibration ? "profile" : "built-in");
     record_add_text(map, "variant", first->name);
     record_add_real(map, "seconds", first->seconds);
     record_add_real(map, "build_seconds", first->build_seconds);
