@@ -30,7 +30,7 @@ flags_a_foreign_profile() {
     json_holds foreign.json '"another machine" in j["model"]["mismatch"]' '"untrained_type" not in j["model"]'
     "${predict[@]}" --type float-complex >text
     contains text "a what-if"
-    contains text "rsbg train --type float-complex"
+    contains text "rsbg train --device cpu --type float-complex"
 }
 check "another machine's profile is flagged, and so is a type that it lacks" flags_a_foreign_profile
 
