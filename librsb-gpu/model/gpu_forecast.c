@@ -195,7 +195,8 @@ static double chain_length(const struct subject *s, const struct gpu_forecast *f
     const struct gpu_variant v = forecast->variant;
     if (!v.family->vendor) {
         const double batch = fmin(4, fmax(1, floor(96 / (v.r * v.c * s->size))));
-        return forecast->many ? ceil(s->layout.depth * v.c / (v.r <= 3 ? 2 : 1))
+        const int strips = MANY_STRIPS(many_rows(v.r, (size_t)s->size));
+        return forecast->many ? ceil(s->layout.depth * v.c / strips)
                               : ceil(s->layout.depth / (v.family->triangle ? 1 : batch));
     }
     if (v.family->format == VENDOR_ELL || v.family->format == VENDOR_SLICED_ELL)

@@ -105,6 +105,9 @@ struct launch {
  * block's rows are shared evenly between groups of lanes. */
 #define MOST_MANY_ROWS(value_size) ((value_size) > sizeof(double) ? 3 : 6)
 
+/* The columns of so many rows that a lane asks for at once. */
+#define MANY_STRIPS(rows) ((rows) <= 3 ? 2 : 1)
+
 static inline int many_groups(int r, size_t value_size)
 {
     return (r - 1) / MOST_MANY_ROWS(value_size) + 1;

@@ -42,7 +42,7 @@ template <int TEAM> struct Team {
 
 /* The next few columns of the lanes' blocks, from row `begin`. `j` counts within a block. */
 template <class T, int R> struct Strips {
-    static constexpr int count = R <= 3 ? 2 : 1;
+    static constexpr int count = MANY_STRIPS(R);
 
     Block<T> blocks[count];
     int within[count];
