@@ -129,14 +129,15 @@ static void advise_conversion(rsbg_record *advice, const struct ranking *ranking
     double calls = ranking->options.calls, needed = break_even(first, baseline);
     bool keep = isinf(needed) || (calls > 0 && calls < needed);
     for (int64_t i = 0; keep && i < ranking->allowed; i++)
-        if (break_even(&first[i], baseline) < needed)
-            needed = break_even(target = &first[i], baseline);
+        if (break_even(&first[i], baseline) < break_even(target, baseline))
+            target = &first[i];
+    double soonest = break_even(target, baseline);
     record_add_real(advice, "speedup", baseline->seconds / first->seconds);
     record_add_boolean(advice, "keep_csr", keep);
-    if (isinf(needed))
+    if (isinf(soonest))
         return;
     record_add_text(advice, "convert_to", target->name);
-    record_add_real(advice, "break_even_calls", needed);
+    record_add_real(advice, "break_even_calls", soonest);
 }
 
 static void advise_block_size(rsbg_record *advice, const char *key, const struct ranking *ranking,

@@ -110,6 +110,14 @@ TEST(advice_says_when_conversion_pays)
     assert_number(advice, "keep_csr", 1);
     assert_text(advice, "convert_to", "5x4");
     rsbg_record_free(ranking);
+
+    /* Slower than 5x4, but it saves 2.5 us a product for a build of 499 us. */
+    fake_variant("5x5")->predicted.build_seconds = 499e-6;
+    ranking = predict(NULL);
+    advice = rsbg_record_get(ranking, "advice");
+    assert_text(advice, "convert_to", "5x5");
+    assert_number(advice, "break_even_calls", 200);
+    rsbg_record_free(ranking);
 }
 
 TEST(a_foreign_profile_serves_and_is_flagged)
