@@ -9,7 +9,7 @@
 
 /* Each counts a share of the entries in bytes that saturate, which keeps its table in cache. Their
  * number is fixed, so that the ranks do not depend on the threads. */
-enum { COUNTERS = 8, EMPTY = PACKING_RANKS, LOOK_AHEAD = 48 };
+enum { COUNTERS = 8, EMPTY = PACKING_RANKS, LOOK_AHEAD = 48, PARTS = 64 };
 
 static void count_columns(uint8_t *counts, const struct pattern *pattern, int threads)
 {
@@ -37,21 +37,36 @@ static void rank_columns(uint8_t *counts, int64_t cols, int threads)
     }
 }
 
-static void number_columns(struct packing *packing, const uint8_t *ranks, int32_t cols)
+/* A counting sort by rank, in which each part of the columns has its own places. */
+static void number_columns(struct packing *packing, const uint8_t *ranks, int32_t cols, int threads)
 {
-    int32_t next[PACKING_RANKS + 1] = {0};
-    for (int32_t j = 0; j < cols; j++)
-        next[ranks[j]]++;
-    packing->cols = 0;
-    for (int rank = 0; rank < PACKING_RANKS; rank++) {
-        packing->rank_end[rank] = packing->cols + next[rank];
-        next[rank] = packing->cols;
-        packing->cols = packing->rank_end[rank];
+    int32_t places[PARTS][PACKING_RANKS + 1] = {0}, placed = 0;
+#pragma omp parallel for num_threads(threads)
+    for (int part = 0; part < PARTS; part++) {
+        int32_t counts[PACKING_RANKS + 1] = {0};
+        for (int64_t j = share_start(cols, part, PARTS), end = share_start(cols, part + 1, PARTS);
+             j < end; j++)
+            counts[ranks[j]]++;
+        memcpy(places[part], counts, sizeof counts);
     }
-    next[EMPTY] = packing->cols;
-    for (int32_t j = 0; j < cols; j++) {
-        packing->packed[j] = next[ranks[j]]++;
-        packing->original[packing->packed[j]] = (uint32_t)j;
+    for (int rank = 0; rank <= EMPTY; rank++) {
+        for (int part = 0; part < PARTS; part++) {
+            const int32_t count = places[part][rank];
+            places[part][rank] = placed;
+            placed += count;
+        }
+        if (rank < EMPTY)
+            packing->cols = packing->rank_end[rank] = placed;
+    }
+#pragma omp parallel for num_threads(threads)
+    for (int part = 0; part < PARTS; part++) {
+        int32_t next[PACKING_RANKS + 1];
+        memcpy(next, places[part], sizeof next);
+        for (int64_t j = share_start(cols, part, PARTS), end = share_start(cols, part + 1, PARTS);
+             j < end; j++) {
+            packing->packed[j] = next[ranks[j]]++;
+            packing->original[packing->packed[j]] = (uint32_t)j;
+        }
     }
 }
 
@@ -68,7 +83,7 @@ rsbg_status packing_create(struct packing *packing, const struct pattern *patter
     }
     count_columns(counts, pattern, threads);
     rank_columns(counts, pattern->cols, threads);
-    number_columns(packing, counts, pattern->cols);
+    number_columns(packing, counts, pattern->cols, threads);
     free(counts);
     return RSBG_OK;
 }
