@@ -91,7 +91,7 @@ double race_update(const struct race *race)
     rsbg_error error;
     require(measure_update(&update, race->runners->rig.engine, race->workload, protocol, &error),
             &error);
-    require(device_open_cpu(&cpu, options, &error), &error);
+    require(device_open_cpu(&cpu, NULL, options, &error), &error);
     require(cpu_planner.build(&problem, &(struct candidate){.name = "csr"}, &csr, &error), &error);
     require(measure_product(&product, csr, race->workload, protocol, &error), &error);
     engine_destroy(csr);

@@ -39,7 +39,7 @@ rsbg_status rsbg_devices_describe(rsbg_record **out, rsbg_error *error)
     REQUIRE(out, error);
     *out = NULL;
     struct device cpu;
-    TRY(device_open_cpu(&cpu, options_or_defaults(NULL), error));
+    TRY(device_open_cpu(&cpu, NULL, options_or_defaults(NULL), error));
     rsbg_record *root = record_create(), *list = record_add_list(root, "devices");
     describe_cpu(record_add_map(list, NULL), &cpu);
     device_describe_gpus(list);

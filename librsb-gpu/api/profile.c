@@ -35,24 +35,31 @@ static rsbg_status default_path(char path[PATH_MAX], rsbg_error *error)
     return RSBG_OK;
 }
 
+/* Where this fails, whoever needs the machine tries again and says why. */
+static rsbg_status note_host(rsbg_profile *profile)
+{
+    (void)machine_detect(&profile->host, NULL);
+    return RSBG_OK;
+}
+
 rsbg_status rsbg_profile_create(rsbg_profile **out, rsbg_error *error)
 {
     REQUIRE(out, error);
     *out = profile_create();
-    return *out ? RSBG_OK : OUT_OF_MEMORY(error, "a profile");
+    return *out ? note_host(*out) : OUT_OF_MEMORY(error, "a profile");
 }
 
 rsbg_status rsbg_profile_load(rsbg_profile **out, const char *path, rsbg_error *error)
 {
     REQUIRE(out, error);
-    if (path)
-        return profile_load(out, path, error);
     char found[PATH_MAX];
     *out = NULL;
-    TRY(default_path(found, error));
-    if (access(found, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
+    if (!path)
+        TRY(default_path(found, error));
+    if (!path && access(found, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
         return rsbg_profile_create(out, error);
-    return profile_load(out, found, error);
+    TRY(profile_load(out, path ? path : found, error));
+    return note_host(*out);
 }
 
 rsbg_status rsbg_profile_save(rsbg_profile *profile, const char *path, rsbg_error *error)
@@ -92,7 +99,7 @@ rsbg_status rsbg_profile_describe(rsbg_record **out, const rsbg_profile *profile
     REQUIRE(out, error);
     *out = NULL;
     struct device cpu;
-    TRY(device_open_cpu(&cpu, options_or_defaults(NULL), error));
+    TRY(device_open_cpu(&cpu, NULL, options_or_defaults(NULL), error));
     rsbg_record *root = record_create();
     profile_describe(root, profile ? profile : &built_in, &cpu.identity);
     return record_finish(out, root, error);

@@ -136,11 +136,15 @@ rsbg_status cpu_engine_create(struct engine **out, const rsbg_matrix *matrix, st
     return RSBG_OK;
 }
 
-rsbg_status device_open_cpu(struct device *device, const rsbg_options *options, rsbg_error *error)
+rsbg_status device_open_cpu(struct device *device, const struct machine *host,
+                            const rsbg_options *options, rsbg_error *error)
 {
     *device = (struct device){.name = "cpu", .threads = machine_threads(options)};
     TRY(machine_isa(&device->isa, options, error));
-    TRY(machine_detect(&device->machine, error));
+    if (host)
+        device->machine = *host;
+    else
+        TRY(machine_detect(&device->machine, error));
     device->memory = device->machine.memory;
     struct identity *identity = &device->identity;
     *identity = (struct identity){.kind = "cpu",

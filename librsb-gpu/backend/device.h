@@ -20,14 +20,16 @@ struct device {
     char name[NAME_SIZE]; /* "cpu", "hip:0", "cuda:1" */
     struct identity identity;
     int64_t memory;         /* bytes */
-    struct machine machine; /* of the host */
+    struct machine machine; /* these two for the CPU only */
     enum isa isa;
     int threads;     /* on the host */
     struct gpu *gpu; /* NULL for the CPU, and for a GPU that is known only from a profile */
 };
 
-/* The CPU, with the threads and instruction set of `options`. */
-rsbg_status device_open_cpu(struct device *device, const rsbg_options *options, rsbg_error *error);
+/* The CPU, with the threads and instruction set of `options`. `host` is NULL, or this machine as it
+ * was detected before. */
+rsbg_status device_open_cpu(struct device *device, const struct machine *host,
+                            const rsbg_options *options, rsbg_error *error);
 
 /* `name` is "gpu", "hip", "cuda", "hip:N" or "cuda:N". Fails with the reason if there is none. */
 rsbg_status device_open_gpu(struct device *device, const char *name, const rsbg_options *options,

@@ -19,18 +19,13 @@ static const struct calibration *find_gpu(const rsbg_profile *profile, const cha
     return profile_find(profile, &any, mismatch);
 }
 
-/* The host's part of the device is this machine's. */
-static rsbg_status imagine_gpu(struct site *site, const char *name, const struct identity *identity,
-                               const rsbg_options *options, rsbg_error *error)
+static void imagine_gpu(struct site *site, const char *name, const struct identity *identity,
+                        const rsbg_options *options)
 {
-    struct device *device = &site->device;
-    TRY(device_open_cpu(device, options, error));
     const char *number = strchr(name, ':');
-    snprintf(device->name, NAME_SIZE, "%.16s%.16s", identity->kind, number ? number : ":0");
-    device->identity = *identity;
-    device->memory = 0;
+    site->device = (struct device){.identity = *identity, .threads = machine_threads(options)};
+    snprintf(site->device.name, NAME_SIZE, "%.16s%.16s", identity->kind, number ? number : ":0");
     site->hypothetical = true;
-    return RSBG_OK;
 }
 
 static rsbg_status open_gpu(struct site *site, const char *name, unsigned lookup,
@@ -44,16 +39,18 @@ static rsbg_status open_gpu(struct site *site, const char *name, unsigned lookup
     const struct calibration *known = lookup & IN_THE_PROFILE ? find_gpu(profile, name) : NULL;
     if (!known || cause.status == RSBG_ERROR_MEMORY)
         return FAIL(error, cause.status, "%s", cause.message);
-    return imagine_gpu(site, name, &known->identity, options, error);
+    imagine_gpu(site, name, &known->identity, options);
+    return RSBG_OK;
 }
 
 rsbg_status site_open(struct site *site, const char *name, unsigned lookup,
                       const rsbg_profile *profile, const rsbg_options *options, rsbg_error *error)
 {
     bool cpu = names_cpu(name);
+    const struct machine *host = profile && profile->host.cores ? &profile->host : NULL;
     *site = (struct site){.planner = cpu ? &cpu_planner : &gpu_planner,
                           .profile_path = profile ? profile->path : NULL};
-    TRY(cpu ? device_open_cpu(&site->device, options, error)
+    TRY(cpu ? device_open_cpu(&site->device, host, options, error)
             : open_gpu(site, name, lookup, profile, options, error));
     site->calibration = profile_find(profile, &site->device.identity, site->mismatch);
     return RSBG_OK;

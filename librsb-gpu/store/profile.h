@@ -14,6 +14,8 @@ struct rsbg_profile {
     int64_t revision; /* how often its file has been written */
     struct calibration *calibrations;
     int64_t count, capacity;
+    /* This machine, or zeros; never saved. Detecting it can take longer than a prediction. */
+    struct machine host;
 };
 
 /* An empty profile, or NULL. */

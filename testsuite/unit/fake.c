@@ -138,8 +138,10 @@ __typeof__(device_open_cpu) fake_open_cpu __asm__("__wrap_device_open_cpu");
 __typeof__(device_open_gpu) fake_open_gpu __asm__("__wrap_device_open_gpu");
 __typeof__(device_close) fake_close __asm__("__wrap_device_close");
 
-rsbg_status fake_open_cpu(struct device *device, const rsbg_options *options, rsbg_error *error)
+rsbg_status fake_open_cpu(struct device *device, const struct machine *host,
+                          const rsbg_options *options, rsbg_error *error)
 {
+    (void)host;
     (void)error;
     int threads = options->threads ? options->threads : FAKE_THREADS;
     *device = (struct device){"cpu",

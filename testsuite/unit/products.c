@@ -28,7 +28,7 @@ static struct variant variant_number(int64_t number)
 static struct device small_device(void)
 {
     struct device device;
-    assert_ok(device_open_cpu(&device, options_or_defaults(NULL), NULL));
+    assert_ok(device_open_cpu(&device, NULL, options_or_defaults(NULL), NULL));
     device.machine.l2 = device.machine.llc = 6 << 10;
     return device;
 }

@@ -244,7 +244,7 @@ TEST(training_gives_the_curves_that_predictions_follow)
         skip();
     const rsbg_options options = {.threads = 1, .quick = true};
     struct device device;
-    assert_ok(device_open_cpu(&device, &options, NULL));
+    assert_ok(device_open_cpu(&device, NULL, &options, NULL));
     struct calibration calibration = {.identity = device.identity};
     struct trainer trainer = {&options, &device, .calibration = &calibration, .deadline = INFINITY};
     assert_ok(train_solves(&trainer, RSBG_FLOAT_COMPLEX, INFINITY, NULL));

@@ -115,14 +115,12 @@ rsbg_status device_open_gpu(struct device *device, const char *name, const rsbg_
     const char *vendor;
     *device = (struct device){.threads = machine_threads(options)};
     TRY(open_named(&gpu, &vendor, name, error));
-    TRY(machine_detect(&device->machine, error));
     if (!(device->gpu = allocate(1, sizeof gpu)))
         return OUT_OF_MEMORY(error, "a device");
     *device->gpu = gpu;
     snprintf(device->name, sizeof device->name, "%s:%d", vendor, gpu.number);
     device->identity = identify(&gpu.properties, vendor);
     device->memory = gpu.properties.memory;
-    device->isa = device->machine.isa;
     return RSBG_OK;
 }
 
