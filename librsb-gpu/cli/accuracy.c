@@ -54,13 +54,22 @@ static bool is_covered(const rsbg_record *candidate)
            seconds_of(candidate) <= rsbg_record_number(candidate, "predicted_high");
 }
 
-/* With both triangles stored or with one, each against the best of its own kind. */
-static double worst_fill_error(const rsbg_record *list)
+/* A smaller matrix is stored without blocks, and so without their fill. */
+static bool holds_a_block(const rsbg_record *measured, const rsbg_record *candidate)
 {
+    return rsbg_record_number(measured, "rows") >= rsbg_record_number(candidate, "r") &&
+           rsbg_record_number(measured, "cols") >= rsbg_record_number(candidate, "c");
+}
+
+/* With both triangles stored or with one, each against the best of its own kind. */
+static double worst_fill_error(const rsbg_record *measured)
+{
+    const rsbg_record *list = rsbg_record_get(measured, "candidates");
     double worst = NAN, best[2] = {NAN, NAN};
     for (int64_t i = 0; i < rsbg_record_count(list); i++) {
         const rsbg_record *candidate = rsbg_record_at(list, i);
-        if (strcmp(rsbg_record_text(candidate, "family"), "blocks") != 0)
+        if (strcmp(rsbg_record_text(candidate, "family"), "blocks") != 0 ||
+            !holds_a_block(measured, candidate))
             continue;
         double *fastest = &best[rsbg_record_number(candidate, "triangle") == 1];
         *fastest = fmin(*fastest, seconds_of(candidate));
@@ -122,7 +131,7 @@ json_t *accuracy_of(const rsbg_record *measured, double prediction_seconds, stru
         {"choice_error", time_error(choice)},
         {"time_error", median(tally->errors + before.count, count)},
         {"coverage", (double)(tally->covered - before.covered) / (double)count},
-        {"fill_error", worst_fill_error(list)},
+        {"fill_error", worst_fill_error(measured)},
         {"prediction_seconds", prediction_seconds},
         {"prediction_cost", prediction_seconds / seconds_of(csr)},
         {0},

@@ -102,6 +102,13 @@ validates() {
 }
 check "validate sums up, and goes on past a missing file" validates
 
+tiny_fill() {
+    "$RSBG" generate band:rows=3 -o tiny.mtx
+    "$RSBG" validate --json tiny.mtx >tiny.json
+    json_holds tiny.json 'j["summary"]["fill_error"] < 0.4'
+}
+check "blocks larger than the matrix have no fill to be wrong about" tiny_fill
+
 if "$RSBG" devices --csv | grep -qE '^(hip|cuda):[0-9]+,true'; then
     skip "without a GPU, asking for one fails" "there is one"
 else
