@@ -185,6 +185,29 @@ TEST(diagonals_long_rows_and_empty_rows_are_exact)
     for_variants(&arrow, (rsbg_options){0}, 4, try_symmetric);
 }
 
+/* With one vector, a few and a whole group, the sums of a tall block are fewer than the lanes that
+ * add them up, or more. */
+static void try_joining(struct oracle *oracle, rsbg_options options, const rsbg_record *candidate,
+                        uint64_t seed)
+{
+    if (rsbg_record_number(candidate, "c") > 1)
+        return;
+    struct subject subject = subject_of(oracle, options, candidate);
+    for (int vectors = 1; vectors <= 8; vectors += vectors == 1 ? 2 : 5) {
+        struct product product = draw_product(RSBG_NO_TRANS, vectors > 1, seed + (uint64_t)vectors);
+        product.vectors = vectors;
+        check(&subject, product, seed);
+    }
+    rsbg_plan_free(subject.plan);
+}
+
+TEST(rows_cut_into_many_pieces_are_exact)
+{
+    struct oracle oracle = {RSBG_DOUBLE, SYMMETRY_GENERAL, 9, .cols = 4507};
+    oracle_draw(&oracle, TEXTURE_ARROW, 3, 1);
+    for_variants(&oracle, (rsbg_options){.vectors = 8}, MAX_BLOCK, try_joining);
+}
+
 TEST(columns_past_16_bits_are_exact)
 {
     struct oracle oracle = {RSBG_DOUBLE, SYMMETRY_GENERAL, 70, .cols = 140003};
@@ -284,6 +307,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_variant_is_exact_in_every_type_and_operation),
         cmocka_unit_test(symmetric_hermitian_and_skew_matrices_are_exact),
         cmocka_unit_test(diagonals_long_rows_and_empty_rows_are_exact),
+        cmocka_unit_test(rows_cut_into_many_pieces_are_exact),
         cmocka_unit_test(columns_past_16_bits_are_exact),
         cmocka_unit_test(empty_and_tiny_matrices_still_scale_y),
         cmocka_unit_test(plans_for_transposes_and_many_vectors_are_exact_through_updates),

@@ -60,6 +60,14 @@ template <class T> DEVICE const T *opaque(const T *address)
     return address;
 }
 
+/* For rare work after a kernel's loop, which a number kept for it would cost registers. */
+DEVICE int lane_number_afresh()
+{
+    int lane;
+    asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+}
+
 #else
 
 DEVICE uint32_t lanes_where(bool holds)
@@ -92,6 +100,35 @@ template <class T> DEVICE const T *opaque(const T *address)
     return address;
 }
 
+DEVICE int lane_number_afresh()
+{
+    return lane_number();
+}
+
 #endif
+
+/* Whether this is the last of `count` groups to come by; if so it sees all that the others wrote
+ * before they came, and the counter is zero again. */
+DEVICE bool arrives_last(unsigned *counter, unsigned count)
+{
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ >= 700 /* quicker than two fences */
+    unsigned before = 0;
+    __syncwarp();
+    if (lane_number_afresh() == 0)
+        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                     : "=r"(before)
+                     : "l"(counter), "r"(count - 1)
+                     : "memory");
+    __syncwarp();
+    return from_lane(before, 0) == count - 1;
+#else
+    __threadfence();
+    const bool first_lane = lanes_where(true) && lane_number() == 0;
+    if (!lanes_where(first_lane && atomicInc(counter, count - 1) == count - 1))
+        return false;
+    __threadfence();
+    return true;
+#endif
+}
 
 #endif

@@ -169,25 +169,30 @@ template <class T> DEVICE T *partial_sum(const sliced_matrix &a, uint32_t slot, 
 }
 
 /* Once a piece has stored its partial sums for rows [begin, end) of its block row: the last piece
- * to get here adds them all up, always in the same order. */
+ * to get here adds them all up, always in the same order. The sums share the lanes, so that all
+ * wait for memory at once. */
 template <class T>
 DEVICE void join_pieces(const launch &call, const Reader<T> &reader, int begin, int end)
 {
     const piece own = reader.which_piece();
-    unsigned *arrivals = call.matrix.arrivals + int64_t(own.first_slot) * call.matrix.r + begin;
-    __threadfence();
-    const bool first_lane = lanes_where(true) && lane_number() == 0;
-    if (!lanes_where(first_lane && atomicInc(arrivals, own.count - 1) == own.count - 1))
+    if (!arrives_last(call.matrix.arrivals + int64_t(own.first_slot) * call.matrix.r + begin,
+                      own.count))
         return;
-    __threadfence();
+    const int sums = (end - begin) * call.vectors, lane = lane_number_afresh();
+    int split = MAX_SPLIT;
+    while (split > 0 && sums << split > SLICE_LANES)
+        split--;
+    const uint32_t lanes = 1U << split, place = uint32_t(lane) & (lanes - 1);
 #pragma unroll 1
-    for (int n = begin * call.vectors; n < end * call.vectors; n++) {
-        const int i = n / call.vectors, vector = n % call.vectors;
+    for (int first = 0; first < sums; first += SLICE_LANES) {
+        const int n = first + (lane >> split);
+        const int i = begin + n / call.vectors, vector = n % call.vectors;
         T sum{};
-        for (uint32_t k = uint32_t(lane_number()); k < own.count; k += SLICE_LANES)
+#pragma unroll 4
+        for (uint32_t k = place; k < (n < sums ? own.count : 0); k += lanes)
             sum = sum + read_fresh(partial_sum<T>(call.matrix, own.first_slot + k, i, vector));
-        sum = sum_over_lanes(sum, MAX_SPLIT);
-        if (first_lane)
+        sum = sum_over_lanes(sum, split);
+        if (n < sums && place == 0)
             finish(call, element<T>(call.y, reader.first_row() + i, vector), sum);
     }
 }
