@@ -12,8 +12,8 @@ enum {
     SAMPLED_SLICES = 64,
     SAMPLED_GROUPS = 256,
     SAMPLED_STEPS = 32, /* a longer row would be dealt out to several lanes */
-    LINE_BYTES = 128,
-    SECTOR_BYTES = 32
+    WINDOW = 256,
+    RUN = CACHE_LINE / sizeof(int32_t)
 };
 
 /* ---- Row lengths ---- */
@@ -24,6 +24,14 @@ static int length_class(int64_t length)
     return 4 * shift + (int)(length >> shift);
 }
 
+static void note_length(struct row_census *census, int64_t row, int64_t length)
+{
+    if (length > census->longest || (length == census->longest && row < census->longest_row)) {
+        census->longest = length;
+        census->longest_row = row;
+    }
+}
+
 static void count_slice(struct row_census *census, const struct pattern *pattern, int64_t first)
 {
     int64_t longest = 0, deepest = 0, rows = 0, steps = 0;
@@ -32,13 +40,13 @@ static void count_slice(struct row_census *census, const struct pattern *pattern
         census->rows[length_class(length)]++;
         census->entries[length_class(length)] += length;
         longest = max64(longest, length);
+        note_length(census, row, length);
         if (length <= SAMPLED_STEPS) {
             deepest = max64(deepest, length);
             steps += length;
             rows++;
         }
     }
-    census->longest = max64(census->longest, longest);
     census->padded += SLICE_LANES * longest;
     census->idle += rows * deepest - steps;
 }
@@ -49,7 +57,7 @@ static void add_census(struct row_census *total, const struct row_census *part)
         total->rows[n] += part->rows[n];
         total->entries[n] += part->entries[n];
     }
-    total->longest = max64(total->longest, part->longest);
+    note_length(total, part->longest_row, part->longest);
     total->padded += part->padded;
     total->idle += part->idle;
 }
@@ -175,25 +183,85 @@ static void sample_group(struct gpu_study *study, int32_t row, double weight)
     }
 }
 
-/* After Good and Turing: the share of a sample whose column comes up again is about the share of
- * the columns that are more frequent than one in the sample's size. */
+/* Copies the rows up to the column where one of them would pass WINDOW entries. */
+static void copy_window(struct pattern *window, const struct pattern *pattern, int32_t first)
+{
+    const int64_t *start = pattern->row_start + first;
+    int64_t end = pattern->cols, count = 0;
+    for (int i = 0; i < window->rows; i++)
+        if (start[i + 1] - start[i] > WINDOW)
+            end = min64(end, pattern->columns[start[i] + WINDOW]);
+    for (int i = 0; i < window->rows; i++) {
+        for (int64_t k = start[i]; k < start[i + 1] && pattern->columns[k] < end; k++)
+            window->columns[count++] = pattern->columns[k];
+        window->row_start[i + 1] = count;
+    }
+}
+
+/* A small product lasts as long as its longest block row. That is judged by its start. */
+static void cover_longest(struct gpu_study *study, int r)
+{
+    const struct pattern *pattern = study->pattern;
+    const int32_t row = (int32_t)study->census.longest_row, first = row - row % r;
+    int64_t row_start[MAX_BLOCK + 1] = {0};
+    int32_t columns[MAX_BLOCK * WINDOW], used[MAX_BLOCK * WINDOW];
+    struct pattern window = {(int32_t)min64(r, pattern->rows - first), pattern->cols, row_start,
+                             columns};
+    copy_window(&window, pattern, first);
+    const struct gpu_family on_grid = {0};
+    const int64_t count =
+        cover_rows(used, &window, (struct gpu_variant){&on_grid, r, 1}, 0, window.rows);
+    const int64_t entries = pattern->row_start[first + window.rows] - pattern->row_start[first];
+    for (int c = 1; c <= MAX_BLOCK; c++) {
+        int64_t blocks = 0;
+        for (int64_t k = 0, end = 0; k < count; k++)
+            if (used[k] >= end) {
+                end = round_up((int64_t)used[k] + 1, c);
+                blocks++;
+            }
+        study->longest_blocks[r - 1][c - 1] =
+            fmin((double)blocks * (double)entries / (double)pattern_entries(&window),
+                 (double)divide_up(pattern->cols, c));
+    }
+    study->longest_off_grid[r - 1] = (double)study->census.longest * cover_ratio(pattern, row, r);
+}
+
+/* Counts how many columns come up once, twice and so on in runs of entries. Returns the entries. */
+static int64_t sample_columns(int64_t columns_with[UINT8_MAX + 1], uint8_t *uses, uint32_t counters,
+                              const struct pattern *pattern, int64_t runs)
+{
+    const int64_t entries = pattern_entries(pattern), lines = divide_up(entries, RUN);
+    int64_t samples = 0;
+    for (int64_t n = 0; n < runs; n++) {
+        const int64_t first = RUN * share_start(lines, n, runs);
+        for (int64_t k = first; k < min64(first + RUN, entries); k++, samples++) {
+            uint8_t *count = &uses[(uint32_t)pattern->columns[k] % counters];
+            columns_with[*count]--;
+            *count = (uint8_t)(*count + (*count < UINT8_MAX));
+            columns_with[*count]++;
+        }
+    }
+    return samples;
+}
+
+/* The columns that a sample has most often are taken to be the hot ones. After Good and Turing,
+ * those that it has k times hold as much of the matrix as those with k + 1 hold of the sample. */
 static rsbg_status sample_hot_columns(struct gpu_study *study, int64_t room, rsbg_error *error)
 {
     const struct pattern *pattern = study->pattern;
-    const int64_t samples = min64(room * 3 / 2 + 1, pattern_entries(pattern));
-    const uint32_t counters = (uint32_t)min64(pattern->cols, 64 * samples);
+    const int64_t runs = clamp64(pattern_entries(pattern) / RUN, 1, max64(room, 1));
+    const uint32_t counters = (uint32_t)min64(pattern->cols, 16 * runs * RUN);
+    int64_t columns_with[UINT8_MAX + 1] = {counters}, left_out = counters - room;
     uint8_t *uses = allocate_zeroed(counters, 1);
     if (!uses)
         return OUT_OF_MEMORY(error, "counting columns");
-    int64_t repeats = 0;
-    for (int64_t n = 0; n < samples; n++) {
-        uint8_t *count =
-            &uses[(uint32_t)pattern->columns[sampled_entry(pattern, n, samples)] % counters];
-        repeats += *count == 1 ? 2 : *count > 1;
-        *count = *count ? 2 : 1;
-    }
+    const double samples = (double)sample_columns(columns_with, uses, counters, pattern, runs);
     free(uses);
-    study->hot = pattern->cols <= room ? 1 : (double)repeats / (double)samples;
+    study->hot = 1;
+    for (int k = 0; k < UINT8_MAX && left_out > 0; left_out -= columns_with[k++])
+        study->hot -= fmin(1, (double)left_out / fmax(1, (double)columns_with[k])) * (k + 1) *
+                      (double)columns_with[k + 1] / samples;
+    study->hot = fmax(0, study->hot);
     return RSBG_OK;
 }
 
@@ -212,99 +280,10 @@ rsbg_status gpu_study_run(struct gpu_study *study, int threads, rsbg_error *erro
     for (int n = 0; n < SAMPLED_GROUPS; n++)
         sample_group(study, pattern_row_of(pattern, sampled_entry(pattern, n, SAMPLED_GROUPS)),
                      1.0 / SAMPLED_GROUPS);
+    for (int r = 1; r <= MAX_BLOCK; r++)
+        cover_longest(study, r);
     /* Hot columns save nothing where rows share their reads of x anyway. */
     if (study->sectors < 0.25)
         return RSBG_OK;
     return sample_hot_columns(study, hot_column_room(study->type, study->gpu), error);
-}
-
-/* ---- Layouts ---- */
-
-static void count_blocks(struct gpu_layout *layout, double *block_rows,
-                         const struct gpu_study *study, struct gpu_variant v)
-{
-    const double entries = (double)pattern_entries(study->pattern), rows = study->pattern->rows;
-    *block_rows = ceil(rows / v.r);
-    layout->stored = entries * study->fill.ratio[v.r - 1][v.c - 1];
-    layout->blocks = layout->stored / (v.r * v.c);
-    if (v.family->off_grid && entries > 0) {
-        *block_rows = rows * study->group_share[v.r - 1];
-        layout->blocks = entries * study->off_grid[v.r - 1][v.c - 1];
-        layout->stored = fmax(entries, layout->blocks * v.c / study->group_share[v.r - 1]);
-    }
-    if (v.family->diagonals)
-        layout->stored += entries * study->diagonal_padding;
-    if (v.family->vendor && v.family->format == VENDOR_SLICED_ELL)
-        layout->stored = layout->blocks = (double)study->census.padded;
-    if (v.family->vendor && v.family->format == VENDOR_ELL)
-        layout->stored = layout->blocks = rows * (double)study->census.longest;
-    layout->fill = entries > 0 ? layout->stored / entries : 1;
-    if (v.family->triangle && entries > 0) {
-        const double kept = fmin(1, (1 + *block_rows / layout->blocks) / 2);
-        layout->blocks *= kept;
-        layout->stored *= kept;
-        layout->fill = fmax(1, layout->stored / fmin(entries, (entries + rows) / 2));
-    }
-}
-
-/* Block rows are taken to be as uneven as the rows. */
-static void count_slices(struct gpu_layout *layout, double block_rows,
-                         const struct gpu_study *study, struct gpu_variant v)
-{
-    const struct row_census *census = &study->census;
-    const struct slicing slicing = slicing_choose(v, study->type, layout->blocks, study->gpu);
-    const double entries = fmax(1, (double)pattern_entries(study->pattern));
-    const double per_row = block_rows / fmax(1, study->pattern->rows);
-    const double shrink = layout->blocks / entries / fmax(per_row, 1e-9);
-    const double windows = ceil(block_rows / slicing.window);
-    double lanes[MAX_SPLIT + 1] = {0};
-    for (int n = 0; n < LENGTH_CLASSES; n++) {
-        if (!census->rows[n])
-            continue;
-        const double length =
-            ceil(shrink * (double)census->entries[n] / (double)census->rows[n] - 0.01);
-        const int split = slicing_split(&slicing, (int64_t)length);
-        layout->pieces = fmax(1, ceil(length / (slicing.piece_depth * SLICE_LANES)));
-        layout->depth = fmax(layout->depth, ceil(length / layout->pieces / (1 << split)));
-        lanes[split] += per_row * (double)census->rows[n] * layout->pieces * (1 << split);
-    }
-    /* A window's last slice of each kind is half empty, unless there is but one kind. */
-    double all_lanes = 0;
-    for (int split = 0; split <= MAX_SPLIT; split++)
-        all_lanes += lanes[split];
-    layout->slices = ceil(all_lanes / SLICE_LANES);
-    for (int split = 0; split < MAX_SPLIT; split++)
-        if (lanes[split] < all_lanes)
-            layout->slices += fmin(windows / 2, lanes[split] / (1 << split));
-
-    const double diagonal = v.family->diagonals ? study->diagonal : 0;
-    const double unevenness = (double)census->idle / entries * (1 - diagonal);
-    const double room = layout->blocks * v.r * v.c;
-    layout->reordered = slicing.sorted && unevenness > 0.02;
-    layout->idle = fmax(0, room - layout->stored) + room * unevenness / (slicing.sorted ? 6 : 1);
-    layout->wide_bytes = 2 * layout->blocks * (v.family->hot ? 1 : study->wide);
-    layout->bytes += 2 * layout->blocks * (1 - diagonal) + layout->wide_bytes +
-                     layout->slices * (sizeof(struct slice) + 16) +
-                     2 * block_rows * layout->reordered;
-}
-
-struct gpu_layout gpu_study_layout(const struct gpu_study *study, struct gpu_variant variant)
-{
-    struct gpu_layout layout = {0};
-    double block_rows;
-    count_blocks(&layout, &block_rows, study, variant);
-    layout.width = layout.stored / fmax(1, study->pattern->rows);
-    layout.bytes = layout.stored * (double)type_size(study->type);
-    if (!variant.family->vendor) {
-        count_slices(&layout, block_rows, study, variant);
-        return layout;
-    }
-    const enum vendor_format format = variant.family->format;
-    const bool by_rows = format == VENDOR_CSR || format == VENDOR_BLOCKS;
-    layout.bytes +=
-        sizeof(int32_t) * (layout.blocks * (1 + (format == VENDOR_COO)) + block_rows * by_rows);
-    layout.depth =
-        (double)study->census.longest * (format == VENDOR_BLOCKS ? layout.fill / variant.c : 1);
-    layout.depth = fmin(layout.depth, ceil((double)study->pattern->cols / variant.c));
-    return layout;
 }

@@ -1,11 +1,11 @@
-/* What a pattern would become in each GPU variant, from its row lengths and from samples. */
+/* What a GPU's model needs to know of a pattern, from its row lengths and from samples. */
 #ifndef RSBG_MODEL_GPU_STUDY_H
 #define RSBG_MODEL_GPU_STUDY_H
 
 #include "backend/gpu/image.h"
 #include "matrix/fill.h"
 
-enum { LENGTH_CLASSES = 128 };
+enum { LENGTH_CLASSES = 128, LINE_BYTES = 128, SECTOR_BYTES = 32 };
 
 struct gpu_study {
     const struct pattern *pattern;
@@ -16,10 +16,14 @@ struct gpu_study {
     /* Exact. Lengths within a quarter of each other make a class. */
     struct row_census {
         int64_t rows[LENGTH_CLASSES], entries[LENGTH_CLASSES];
-        int64_t longest;
+        int64_t longest, longest_row; /* the first of that length */
         int64_t padded; /* entries, if each row were as long as the longest in its slice */
         int64_t idle;   /* that padding, but for rows long enough to be given more lanes */
     } census;
+
+    /* The blocks of the block row that has the longest row, at [r - 1][c - 1] */
+    double longest_blocks[MAX_BLOCK][MAX_BLOCK];
+    double longest_off_grid[MAX_BLOCK];
 
     /* For each entry */
     double lines;    /* of cache, that the lanes of a slice ask for in one read of x */
@@ -34,20 +38,5 @@ struct gpu_study {
 
 /* Set the first three. */
 rsbg_status gpu_study_run(struct gpu_study *study, int threads, rsbg_error *error);
-
-struct gpu_layout {
-    double stored, blocks; /* values, padding included */
-    double fill;
-    double width; /* stored values in a row */
-    double bytes;
-    double wide_bytes; /* of those, what 32-bit indices add to a sliced layout */
-    double slices;
-    double idle;   /* the values that lanes with nothing to do could have multiplied */
-    double depth;  /* steps of the deepest slice; for the vendor, blocks of the longest row */
-    double pieces; /* of the longest row */
-    bool reordered;
-};
-
-struct gpu_layout gpu_study_layout(const struct gpu_study *study, struct gpu_variant variant);
 
 #endif

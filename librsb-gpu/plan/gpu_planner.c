@@ -34,16 +34,16 @@ static rsbg_status forecast_pattern(struct gpu_forecasts *forecasts, const struc
     const struct gpu_properties gpu =
         device->gpu ? device->gpu->properties : gpu_recall_properties(problem->calibration);
     struct gpu_study study = {pattern, problem->matrix->type, .gpu = &gpu};
+    struct gpu_forecaster forecaster = {problem->calibration, problem->options, device,
+                                        .study = &study};
     struct gpu_variant variants[MAX_GPU_VARIANTS];
     TRY(gpu_study_run(&study, device->threads, error));
     for (int n = 0, count = gpu_variants(variants, device->identity.kind); n < count; n++) {
         if (!is_possible(variants[n], problem->matrix, &study))
             continue;
-        const struct gpu_conditions conditions = {
-            problem->calibration, problem->options, device,
-            1 + gpu_keeps_both(problem->matrix, variants[n], problem->options)};
         struct gpu_forecast *next = &forecasts->items[forecasts->count];
-        *next = gpu_forecast(&conditions, &study, variants[n]);
+        *next = gpu_forecast(&forecaster, variants[n],
+                             1 + gpu_keeps_both(problem->matrix, variants[n], problem->options));
         forecasts->count += !is_absurd(next, problem);
     }
     return RSBG_OK;

@@ -41,6 +41,14 @@ transfers_count_if_asked() {
 }
 check_with HIP "transfers are counted if the vectors live on the host" transfers_count_if_asked
 
+vectors_take_passes() {
+    "$RSBG" predict --device gpu --variant gpu-1x1 --vectors 8 --json mesh.mtx >8.json
+    "$RSBG" predict --device gpu --variant gpu-1x1 --vectors 64 --json mesh.mtx >64.json
+    json_holds 64.json 'math.isclose(j["candidates"][0]["seconds"] / 8,
+        json.load(open("8.json"))["candidates"][0]["seconds"])'
+}
+check_with HIP "each eight vectors cost a pass over the matrix" vectors_take_passes
+
 auto_follows_the_vectors() {
     "$RSBG" predict --device auto --json mesh.mtx >host.json
     json_holds host.json 'j["device"] == "cpu"' 'len(j["advice"]["devices"]) == 2'

@@ -8,7 +8,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WINDOW_BITS = 13, DEPTH_BITS = 8, SPLIT_BITS = 3 };
+enum { WINDOW_BITS = 13, DEPTH_BITS = 8, SPLIT_BITS = 3, JOIN_BATCHES = 3, DEEPEST = 32 };
+
+_Static_assert(DEEPEST + JOIN_BATCHES * BATCH_STEPS(1) <= MAX_DEPTH,
+               "a slice has room for its steps");
 
 /* A lane should read some hundreds of bytes, to outweigh what starting and ending a slice costs.
  * A triangle's slices end with atomic additions, and so are deeper. */
@@ -16,27 +19,40 @@ static int usual_depth(struct gpu_variant variant)
 {
     const int area = variant.r * variant.c;
     if (area == 1)
-        return variant.family->hot ? 32 : 16;
+        return variant.family->hot ? DEEPEST : 16;
     return (int)max64(variant.family->triangle ? 5 : 2, 32 / area + 1);
 }
 
-/* A small matrix is cut finer, until it has a slice for each place where one can run. */
-struct slicing slicing_choose(struct gpu_variant variant, rsbg_type type, double blocks,
+/* A small matrix is cut finer, in whole batches, until it has a slice for each place where one can
+ * run. The kernels for many vectors have more registers, and so fewer places. */
+static int filling_depth(struct gpu_variant variant, const struct slicing *slicing, double blocks,
+                         bool many, const struct gpu_properties *gpu)
+{
+    const double places =
+        gpu->multiprocessors * (many ? 8.0 / many_groups(variant.r, slicing->value_size) : 32);
+    const double batches = ceil(blocks / SLICE_LANES / places / slicing->batch);
+    return (int)fmin(slicing->batch * fmax(batches, 1), DEEPEST);
+}
+
+/* Joining a row's pieces takes as long as some batches, so a row that ends sooner stays whole.
+ * A triangle's pieces need no joining. */
+struct slicing slicing_choose(struct gpu_variant variant, rsbg_type type, double blocks, bool many,
                               const struct gpu_properties *gpu)
 {
     const struct gpu_family *family = variant.family;
-    const int area = variant.r * variant.c;
-    const double places = 32.0 * gpu->multiprocessors;
-    const double filling_depth = fmax(blocks / SLICE_LANES / places, area > 4 ? 1 : 4);
-    struct slicing slicing = {.depth = (int)fmin(filling_depth, usual_depth(variant)),
+    const int area = variant.r * variant.c, usual = usual_depth(variant);
+    const size_t size = type_size(type);
+    struct slicing slicing = {.batch = family->triangle ? 1 : BATCH_STEPS((size_t)area * size),
                               .window = family->hot ? 4096 : 256,
                               .sorted = family->sorted || area > 1,
-                              .value_size = type_size(type)};
-    if (family->diagonals)
-        slicing.depth = MAX_PAGES;
-    if (family->hot)
-        slicing.hot_columns = hot_column_room(type, gpu);
-    slicing.piece_depth = (int)max64(slicing.depth, area > 4 ? 4 : 8);
+                              .hot_columns = family->hot ? hot_column_room(type, gpu) : 0,
+                              .value_size = size};
+    const int filling = filling_depth(variant, &slicing, blocks, many && !family->triangle, gpu);
+    slicing.depth = family->diagonals ? MAX_PAGES : (int)min64(filling, usual);
+    slicing.piece_depth =
+        (int)clamp64(filling, max64(slicing.depth, 2), area == 1 ? DEEPEST : max64(usual, 4));
+    slicing.whole_depth =
+        slicing.piece_depth + (family->triangle ? 0 : JOIN_BATCHES * slicing.batch);
     return slicing;
 }
 
@@ -78,7 +94,7 @@ static bool cut_next(struct cutting *cutting, const struct blocking *blocking,
 {
     const int32_t *block_rows = cutting->order + *position;
     const int64_t length = pattern_row_length(&blocking->blocks, block_rows[0]);
-    const int64_t pieces = max64(1, divide_up(length, (int64_t)slicing->piece_depth * SLICE_LANES));
+    const int64_t pieces = slicing_pieces(slicing, length);
     const int kind = kind_of(blocking, slicing, block_rows[0]);
     const int split = slicing_split(slicing, length);
     int count = 1;

@@ -4,6 +4,7 @@
 #define RSBG_BACKEND_GPU_IMAGE_H
 
 #include "backend/gpu/blocking.h"
+#include "base/arithmetic.h"
 
 /* The origin of padding. Entries are counted in 32 bits, which limits a matrix on a GPU. */
 #define NO_ORIGIN UINT32_MAX
@@ -31,7 +32,9 @@ enum { MAX_DEPTH = 64 };
 /* How to cut a pattern into slices. */
 struct slicing {
     int depth;       /* a block row gets as many lanes as keep its steps within this */
-    int piece_depth; /* with all lanes, it is cut into pieces only past this */
+    int whole_depth; /* with all lanes, it is cut into pieces only past this */
+    int piece_depth; /* of those */
+    int batch;       /* steps whose loads are under way together */
     int window;      /* block rows are reordered only within so many */
     bool sorted;
     int32_t hot_columns; /* at most */
@@ -44,8 +47,8 @@ static inline int32_t hot_column_room(rsbg_type type, const struct gpu_propertie
     return (int32_t)(gpu->shared_memory * 3 / 4 / (int64_t)type_size(type));
 }
 
-/* What suits so many blocks on a GPU. */
-struct slicing slicing_choose(struct gpu_variant variant, rsbg_type type, double blocks,
+/* What suits so many blocks on a GPU, for products with one vector or with `many`. */
+struct slicing slicing_choose(struct gpu_variant variant, rsbg_type type, double blocks, bool many,
                               const struct gpu_properties *gpu);
 
 /* The lanes that a block row takes, as a power of two. */
@@ -55,6 +58,13 @@ static inline int slicing_split(const struct slicing *slicing, int64_t blocks)
     while (split < MAX_SPLIT && blocks > (int64_t)slicing->depth << split)
         split++;
     return split;
+}
+
+/* The slices that share a block row; one, unless it is very long. */
+static inline int64_t slicing_pieces(const struct slicing *slicing, int64_t blocks)
+{
+    const int64_t steps = divide_up(blocks, SLICE_LANES);
+    return steps <= slicing->whole_depth ? 1 : divide_up(steps, slicing->piece_depth);
 }
 
 /* Lists the diagonals that SLICE_LANES rows from `row` lie on, by their columns in the first row.

@@ -101,6 +101,10 @@ struct launch {
     bool mirror_conjugate, mirror_negate; /* how the upper triangle follows from the lower */
 };
 
+/* The blocks that a lane asks for at once, with one vector. */
+#define BATCH_STEPS(block_bytes)                                                                   \
+    ((block_bytes) <= 24 ? 4 : (block_bytes) <= 32 ? 3 : (block_bytes) <= 48 ? 2 : 1)
+
 /* With many vectors, a lane's registers hold the sums of only so many rows of a block. A taller
  * block's rows are shared evenly between groups of lanes. */
 #define MOST_MANY_ROWS(value_size) ((value_size) > sizeof(double) ? 3 : 6)

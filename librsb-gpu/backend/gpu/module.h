@@ -9,7 +9,7 @@
 #include <stddef.h>
 
 /* Changes with this header, launch.h and the kernels; older measurements are then flagged. */
-enum { GPU_MODULE_VERSION = 1 };
+enum { GPU_MODULE_VERSION = 2 };
 
 struct gpu_properties {
     char model[DESCRIPTION_SIZE];

@@ -17,7 +17,7 @@ static rsbg_status lay_out(struct image *image, const struct gpu_engine *engine,
     } else if (status == RSBG_OK) {
         struct slicing slicing =
             slicing_choose(engine->variant, engine->type, (double)pattern_entries(&blocking.blocks),
-                           &gpu->properties);
+                           engine->vectors > 1, &gpu->properties);
         status = image_of_slices(image, &blocking, &slicing, threads, error);
     }
     blocking_destroy(&blocking);

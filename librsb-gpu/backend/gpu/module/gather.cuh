@@ -17,8 +17,7 @@ template <class T, bool HOT> DEVICE T read_x(const launch &call, const T *hot_x,
  * as many columns of a large one as its registers hold. */
 template <class T, int R, int C, bool HOT> struct Batch {
     static constexpr int column_bytes = R * int(sizeof(T));
-    static constexpr int fitting = 96 / (C * column_bytes), most = 4;
-    static constexpr int steps = fitting < 1 ? 1 : fitting < most ? fitting : most;
+    static constexpr int steps = BATCH_STEPS(C * column_bytes);
     static constexpr int columns = C * column_bytes <= 288 ? C : 256 / column_bytes;
 
     Block<T> blocks[steps];
