@@ -60,9 +60,11 @@ static void add_up(struct gpu_forecast *forecast, const struct gpu_forecaster *f
         candidate->seconds += parts[limit];
         candidate->limit = parts[limit] > parts[candidate->limit] ? limit : candidate->limit;
     }
-    const double spread = fmin(1, (1 - share) * weights->spreads[REGIME_CACHE] +
-                                      share * weights->spreads[REGIME_MEMORY]);
-    set_interval(candidate, spread,
+    /* Of a matrix that nearly fits, the cache keeps what other work has left room for. */
+    const double chance = 0.4 * share * (1 - share);
+    const double spread =
+        (1 - share) * weights->spreads[REGIME_CACHE] + share * weights->spreads[REGIME_MEMORY];
+    set_interval(candidate, fmin(1, hypot(spread, chance)),
                  has_gaps * 0.4 + 0.25 * parts[LIMIT_TRANSFERS] / candidate->seconds);
 }
 

@@ -13,6 +13,10 @@ static void count_blocks(struct gpu_layout *layout, const struct gpu_study *stud
     layout->stored = entries * study->fill.ratio[v.r - 1][v.c - 1];
     layout->blocks = layout->stored / (v.r * v.c);
     layout->longest = study->longest_blocks[v.r - 1][v.c - 1];
+    /* We store no rows past the matrix's last. */
+    const double missing_rows = v.family->vendor ? 0 : layout->block_rows * v.r - rows;
+    layout->stored =
+        fmax(entries, layout->stored - missing_rows * v.c * study->last_blocks[v.r - 1][v.c - 1]);
     if (v.family->off_grid && entries > 0) {
         layout->block_rows = rows * study->group_share[v.r - 1];
         layout->blocks = entries * study->off_grid[v.r - 1][v.c - 1];

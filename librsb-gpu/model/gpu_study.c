@@ -198,11 +198,12 @@ static void copy_window(struct pattern *window, const struct pattern *pattern, i
     }
 }
 
-/* A small product lasts as long as its longest block row. That is judged by its start. */
-static void cover_longest(struct gpu_study *study, int r)
+/* The blocks of each width in the block row that has this row. A long one is judged by its start.
+ */
+static void cover_block_row(double by_width[MAX_BLOCK], const struct pattern *pattern, int32_t row,
+                            int r)
 {
-    const struct pattern *pattern = study->pattern;
-    const int32_t row = (int32_t)study->census.longest_row, first = row - row % r;
+    const int32_t first = row - row % r;
     int64_t row_start[MAX_BLOCK + 1] = {0};
     int32_t columns[MAX_BLOCK * WINDOW], used[MAX_BLOCK * WINDOW];
     struct pattern window = {(int32_t)min64(r, pattern->rows - first), pattern->cols, row_start,
@@ -219,11 +220,22 @@ static void cover_longest(struct gpu_study *study, int r)
                 end = round_up((int64_t)used[k] + 1, c);
                 blocks++;
             }
-        study->longest_blocks[r - 1][c - 1] =
-            fmin((double)blocks * (double)entries / (double)pattern_entries(&window),
+        by_width[c - 1] =
+            fmin((double)blocks * (double)entries / fmax(1, (double)pattern_entries(&window)),
                  (double)divide_up(pattern->cols, c));
     }
-    study->longest_off_grid[r - 1] = (double)study->census.longest * cover_ratio(pattern, row, r);
+}
+
+/* A small product lasts as long as its longest block row; the last one may be lower than the rest.
+ */
+static void cover_special_rows(struct gpu_study *study, int r)
+{
+    const struct pattern *pattern = study->pattern;
+    const int32_t longest = (int32_t)study->census.longest_row;
+    cover_block_row(study->longest_blocks[r - 1], pattern, longest, r);
+    cover_block_row(study->last_blocks[r - 1], pattern, pattern->rows - 1, r);
+    study->longest_off_grid[r - 1] =
+        (double)study->census.longest * cover_ratio(pattern, longest, r);
 }
 
 /* Counts how many columns come up once, twice and so on in runs of entries. Returns the entries. */
@@ -281,7 +293,7 @@ rsbg_status gpu_study_run(struct gpu_study *study, int threads, rsbg_error *erro
         sample_group(study, pattern_row_of(pattern, sampled_entry(pattern, n, SAMPLED_GROUPS)),
                      1.0 / SAMPLED_GROUPS);
     for (int r = 1; r <= MAX_BLOCK; r++)
-        cover_longest(study, r);
+        cover_special_rows(study, r);
     /* Hot columns save nothing where rows share their reads of x anyway. */
     if (study->sectors < 0.25)
         return RSBG_OK;

@@ -21,8 +21,8 @@ struct gpu_study {
         int64_t idle;   /* that padding, but for rows long enough to be given more lanes */
     } census;
 
-    /* The blocks of the block row that has the longest row, at [r - 1][c - 1] */
-    double longest_blocks[MAX_BLOCK][MAX_BLOCK];
+    /* The blocks of the block row that has the longest row, and of the last, at [r - 1][c - 1] */
+    double longest_blocks[MAX_BLOCK][MAX_BLOCK], last_blocks[MAX_BLOCK][MAX_BLOCK];
     double longest_off_grid[MAX_BLOCK];
 
     /* For each entry */

@@ -8,7 +8,8 @@ const struct gpu_term_label gpu_term_labels[GPU_TERM_COUNT] = {
     [GPU_TERM_MEMORY_CURVE] = {"memory_curve", LIMIT_BANDWIDTH},
     [GPU_TERM_CACHED_BYTES] = {"cached_bytes", LIMIT_BANDWIDTH},
     [GPU_TERM_MEMORY_BYTES] = {"memory_bytes", LIMIT_BANDWIDTH},
-    [GPU_TERM_SLICES] = {"slices", LIMIT_SHORT_ROWS},
+    [GPU_TERM_CACHED_SLICES] = {"cached_slices", LIMIT_SHORT_ROWS},
+    [GPU_TERM_MEMORY_SLICES] = {"memory_slices", LIMIT_SHORT_ROWS},
     [GPU_TERM_ROUNDS] = {"rounds", LIMIT_BANDWIDTH},
     [GPU_TERM_VALUES] = {"values", LIMIT_ARITHMETIC},
     [GPU_TERM_COLUMNS] = {"columns", LIMIT_ARITHMETIC},
@@ -189,8 +190,10 @@ static void count_slices(struct gpu_terms *terms, const struct gpu_subject *s)
     const double doubles = value_bytes(s) / sizeof(double);
     const double together = v.family->vendor ? s->vectors : s->vectors > 1 ? VECTOR_GROUP : 1;
     const double columns = gait.steps * v.c * together;
+    const double slices = 16 * gait.slices * gait.crowding * turn(s);
     double *seconds = terms->seconds;
-    seconds[GPU_TERM_SLICES] = 16 * gait.slices * gait.crowding * turn(s);
+    seconds[GPU_TERM_CACHED_SLICES] = (1 - terms->memory_share) * slices;
+    seconds[GPU_TERM_MEMORY_SLICES] = terms->memory_share * slices;
     seconds[GPU_TERM_ROUNDS] = 16 * gait.rounds * gait.crowding * turn(s);
     seconds[GPU_TERM_VALUES] = 2 * columns * gait.height * doubles * turn(s);
     seconds[GPU_TERM_COLUMNS] = 2 * columns * turn(s);
@@ -202,12 +205,12 @@ static void count_slices(struct gpu_terms *terms, const struct gpu_subject *s)
     seconds[GPU_TERM_JOIN] = s->layout.joins ? microsecond : 0;
 }
 
-/* Products begin to miss a cache that they fill by half, as each half of the device keeps its own
- * copies. */
+/* Products begin to miss a cache before they fill half of it, as each half of the device keeps its
+ * own copies. */
 struct gpu_terms gpu_count_terms(const struct gpu_subject *subject)
 {
     const double filled = least_bytes(subject) / fmax(1, (double)subject->study->gpu->cache);
-    struct gpu_terms terms = {.memory_share = fmin(1, fmax(0, (filled - 0.55) / 0.4))};
+    struct gpu_terms terms = {.memory_share = fmin(1, fmax(0, (filled - 0.4) / 0.5))};
     count_streaming(&terms, subject);
     count_gathers(&terms, subject);
     count_slices(&terms, subject);

@@ -15,7 +15,8 @@ enum gpu_term {
     GPU_TERM_MEMORY_BYTES,
 
     /* The work of all slices, shared between the multiprocessors */
-    GPU_TERM_SLICES, /* which count for more where few can run at once */
+    GPU_TERM_CACHED_SLICES, /* which count for more where few can run at once */
+    GPU_TERM_MEMORY_SLICES,
     GPU_TERM_ROUNDS, /* of waiting for loads; likewise */
     GPU_TERM_VALUES, /* multiplied, by idle lanes too */
     GPU_TERM_COLUMNS,

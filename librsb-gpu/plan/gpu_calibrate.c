@@ -34,8 +34,8 @@ static const struct size {
     double bytes;    /* over those of the sample that no cache holds, which is twice the cache */
     int many_every;  /* one of so many kinds is also timed with many vectors */
     int any_of_each; /* and one of so many variants, however poor; 0: none */
-} sizes[] = {{1.5, 2, 0},  {0.04, 1, 24}, {0.008, 1, 24},
-             {0.12, 2, 0}, {0.42, 5, 0},  {0.001, 5, 24}};
+} sizes[] = {{2, 2, 0},    {0.04, 1, 24}, {0.008, 1, 24}, {0.12, 2, 0},
+             {0.42, 5, 0}, {0.26, 7, 0},  {0.001, 5, 24}};
 
 struct campaign {
     struct trainer *trainer;

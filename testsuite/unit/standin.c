@@ -170,6 +170,10 @@ TEST(fill_and_bytes_are_predicted_as_they_are_built)
             check_estimate(sample, names[k]);
         rsbg_matrix_free(sample);
     }
+    rsbg_matrix *flat; /* its last block row has one row */
+    assert_ok(rsbg_matrix_generate(&flat, "dense:rows=25,cols=3000", NULL, NULL));
+    check_estimate(flat, "gpu-6x2");
+    rsbg_matrix_free(flat);
 }
 
 static int forget_settings(__attribute__((unused)) void **state)
