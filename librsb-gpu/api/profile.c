@@ -36,17 +36,18 @@ static rsbg_status default_path(char path[PATH_MAX], rsbg_error *error)
 }
 
 /* Where this fails, whoever needs the machine tries again and says why. */
-static rsbg_status note_host(rsbg_profile *profile)
+static void note_host(rsbg_profile *profile)
 {
     (void)machine_detect(&profile->host, NULL);
-    return RSBG_OK;
 }
 
 rsbg_status rsbg_profile_create(rsbg_profile **out, rsbg_error *error)
 {
     REQUIRE(out, error);
-    *out = profile_create();
-    return *out ? note_host(*out) : OUT_OF_MEMORY(error, "a profile");
+    if (!(*out = profile_create()))
+        return OUT_OF_MEMORY(error, "a profile");
+    note_host(*out);
+    return RSBG_OK;
 }
 
 rsbg_status rsbg_profile_load(rsbg_profile **out, const char *path, rsbg_error *error)
@@ -59,7 +60,8 @@ rsbg_status rsbg_profile_load(rsbg_profile **out, const char *path, rsbg_error *
     if (!path && access(found, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
         return rsbg_profile_create(out, error);
     TRY(profile_load(out, path ? path : found, error));
-    return note_host(*out);
+    note_host(*out);
+    return RSBG_OK;
 }
 
 rsbg_status rsbg_profile_save(rsbg_profile *profile, const char *path, rsbg_error *error)
