@@ -49,3 +49,4 @@ include testsuite/files.am
 include testsuite/bindings/files.am
 include bench/files.am
 include bench/solve/files.am
+include bench/hosts/files.am

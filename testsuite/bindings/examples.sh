@@ -14,6 +14,14 @@ has_scipy() {
     configured PYTHON && "$PYTHON" -c 'import scipy' 2>/dev/null
 }
 
+# In a sanitized build the sanitizer has to come before Python, which leaks.
+python_in_tree() {
+    local library=$builddir/.libs/librsb-gpu.so
+    LD_PRELOAD=$(ldd "$library" | awk '/libasan/ { print $3 }') ASAN_OPTIONS=detect_leaks=0 \
+        LD_LIBRARY_PATH=${library%/*} PYTHONPATH=$srcdir/librsb-gpu/bindings/python \
+        CAN_TRAIN=$(configured GSL && echo yes || echo no) "$PYTHON" -B "$@"
+}
+
 # example_works NAME COMMAND...
 example_works() {
     "${@:2}" >output
