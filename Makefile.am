@@ -24,7 +24,8 @@ libcore_la_LINK = $(LINK)
 lib_LTLIBRARIES = librsb-gpu.la
 librsb_gpu_la_SOURCES =
 librsb_gpu_la_LIBADD = libcore.la
-librsb_gpu_la_LDFLAGS = -version-info 0:0:0 $(EXPORT_RSBG_ONLY)
+# Threads outlive a call, so dlclose must leave the library in memory.
+librsb_gpu_la_LDFLAGS = -version-info 0:0:0 $(EXPORT_RSBG_ONLY) -Wl,-z,nodelete
 EXTRA_librsb_gpu_la_DEPENDENCIES = librsb-gpu/exports.map
 EXPORT_RSBG_ONLY = -Wl,--version-script=$(srcdir)/librsb-gpu/exports.map
 

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "io/piece.h"
+#include "machine/team.h"
 #include "matrix/import.h"
 
 #include <inttypes.h>
@@ -19,6 +20,7 @@ struct reader {
     struct header header;
     struct triplets all;
     struct piece *pieces;
+    int64_t places[MOST_PIECES + 1]; /* of the pieces' entries among all */
     int threads;
     const rsbg_options *options;
     rsbg_error *error;
@@ -54,8 +56,9 @@ static rsbg_status cut_pieces(struct reader *reader, int count)
 
 /* Gives each piece its place among the entries, unless it has a fault. A piece that goes past the
  * declared count is parsed again, to learn at which line. */
-static rsbg_status place_pieces(struct reader *reader, int count, int64_t *places)
+static rsbg_status place_pieces(struct reader *reader, int count)
 {
+    int64_t *places = reader->places;
     places[0] = reader->all.count;
     for (int i = 0; i < count; i++) {
         struct piece *piece = &reader->pieces[i];
@@ -71,8 +74,17 @@ static rsbg_status place_pieces(struct reader *reader, int count, int64_t *place
     return RSBG_OK;
 }
 
-static void append(const struct triplets *all, int64_t place, const struct triplets *found)
+static void parse(const void *context, int piece, __attribute__((unused)) int pieces)
 {
+    const struct reader *reader = context;
+    piece_parse(&reader->pieces[piece], &reader->header, INT64_MAX);
+}
+
+static void append(const void *context, int piece, __attribute__((unused)) int pieces)
+{
+    const struct reader *reader = context;
+    const struct triplets *all = &reader->all, *found = &reader->pieces[piece].found;
+    int64_t place = reader->places[piece];
     size_t count = (size_t)found->count, size = type_size(all->type);
     memcpy(all->rows + place, found->rows, count * sizeof *all->rows);
     memcpy(all->columns + place, found->columns, count * sizeof *all->columns);
@@ -83,18 +95,13 @@ static rsbg_status read_block(struct reader *reader)
 {
     struct text block = reader->source.block;
     int count = (int)clamp64((block.end - block.begin) / LEAST_PIECE_BYTES, 1, reader->threads);
-    int64_t places[MOST_PIECES + 1];
     TRY(cut_pieces(reader, count));
-#pragma omp parallel for num_threads(count)
-    for (int i = 0; i < count; i++)
-        piece_parse(&reader->pieces[i], &reader->header, INT64_MAX);
-    TRY(place_pieces(reader, count, places));
-    if (!triplets_reserve(&reader->all, places[count]))
+    team_share(count, parse, reader);
+    TRY(place_pieces(reader, count));
+    if (!triplets_reserve(&reader->all, reader->places[count]))
         return OUT_OF_MEMORY(reader->error, "the file's entries");
-#pragma omp parallel for num_threads(count)
-    for (int i = 0; i < count; i++)
-        append(&reader->all, places[i], &reader->pieces[i].found);
-    reader->all.count = places[count];
+    team_share(count, append, reader);
+    reader->all.count = reader->places[count];
     return RSBG_OK;
 }
 

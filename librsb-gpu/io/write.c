@@ -66,6 +66,20 @@ static void format_batch(struct batch *batch, const rsbg_matrix *matrix, int64_t
     batch->length = (unsigned)(at - batch->text);
 }
 
+struct round {
+    const struct writer *writer;
+    int64_t first; /* batch */
+};
+
+static void format_share(const void *context, int share, __attribute__((unused)) int shares)
+{
+    const struct round *round = context;
+    const struct writer *writer = round->writer;
+    locale_t own = uselocale(writer->c_locale);
+    format_batch(&writer->batches[share], writer->matrix, (round->first + share) * BATCH);
+    uselocale(own);
+}
+
 static bool write_text(const struct writer *writer)
 {
     const rsbg_matrix *matrix = writer->matrix;
@@ -76,12 +90,7 @@ static bool write_text(const struct writer *writer)
         return false;
     int64_t batches = divide_up(pattern_entries(&matrix->pattern), BATCH);
     for (int64_t first = 0; first < batches; first += writer->threads) {
-#pragma omp parallel for num_threads(writer->threads)
-        for (int i = 0; i < writer->threads; i++) {
-            locale_t own = uselocale(writer->c_locale);
-            format_batch(&writer->batches[i], matrix, (first + i) * BATCH);
-            uselocale(own);
-        }
+        team_share(writer->threads, format_share, &(struct round){writer, first});
         for (const struct batch *batch = writer->batches; batch < writer->batches + writer->threads;
              batch++)
             if (gzwrite(writer->file, batch->text, batch->length) != (int)batch->length)

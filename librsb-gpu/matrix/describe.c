@@ -25,27 +25,52 @@ static void describe_row_lengths(rsbg_record *map, const struct pattern *pattern
     record_add_real(lengths, "deviation", sqrt(variance / fmax(pattern->rows, 1)));
 }
 
-static void describe_entries(rsbg_record *map, const rsbg_matrix *matrix)
+struct entry_census {
+    int64_t lower, upper; /* bandwidths */
+    int64_t diagonal, zeros, not_finite;
+};
+
+enum { CENSUS_PARTS = 64 };
+
+struct entry_counting {
+    const rsbg_matrix *matrix;
+    struct entry_census *parts;
+};
+
+static void count_entries(const void *context, int part, int parts)
 {
+    const struct entry_counting *counting = context;
+    const rsbg_matrix *matrix = counting->matrix;
     const struct pattern *pattern = &matrix->pattern;
-    int64_t lower = 0, upper = 0, diagonal = 0, zeros = 0, not_finite = 0;
-#pragma omp parallel for num_threads(team_of(pattern, matrix->threads)) \
-    reduction(max : lower, upper) reduction(+ : diagonal, zeros, not_finite)
-    for (int32_t row = 0; row < pattern->rows; row++) {
+    const struct row_range rows = pattern_share(pattern, part, parts);
+    struct entry_census census = {0};
+    for (int32_t row = rows.begin; row < rows.end; row++) {
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
             double _Complex value = scalar_get(matrix->type, matrix->values, k);
-            lower = max64(lower, row - pattern->columns[k]);
-            upper = max64(upper, pattern->columns[k] - row);
-            diagonal += pattern->columns[k] == row;
-            zeros += value == 0;
-            not_finite += 0 * value != 0;
+            census.lower = max64(census.lower, row - pattern->columns[k]);
+            census.upper = max64(census.upper, pattern->columns[k] - row);
+            census.diagonal += pattern->columns[k] == row;
+            census.zeros += value == 0;
+            census.not_finite += 0 * value != 0;
         }
     }
-    record_add_integer(map, "diagonal_entries", diagonal);
-    record_add_integer(map, "explicit_zeros", zeros);
-    record_add_integer(map, "not_finite", not_finite);
-    record_add_integer(map, "lower_bandwidth", lower);
-    record_add_integer(map, "upper_bandwidth", upper);
+    counting->parts[part] = census;
+}
+
+static void describe_entries(rsbg_record *map, const rsbg_matrix *matrix)
+{
+    struct entry_census parts[CENSUS_PARTS] = {0}, all = {0};
+    team_share(team_of(&matrix->pattern, (int)min64(matrix->threads, CENSUS_PARTS)), count_entries,
+               &(struct entry_counting){matrix, parts});
+    for (const struct entry_census *part = parts; part < parts + CENSUS_PARTS; part++)
+        all = (struct entry_census){max64(all.lower, part->lower), max64(all.upper, part->upper),
+                                    all.diagonal + part->diagonal, all.zeros + part->zeros,
+                                    all.not_finite + part->not_finite};
+    record_add_integer(map, "diagonal_entries", all.diagonal);
+    record_add_integer(map, "explicit_zeros", all.zeros);
+    record_add_integer(map, "not_finite", all.not_finite);
+    record_add_integer(map, "lower_bandwidth", all.lower);
+    record_add_integer(map, "upper_bandwidth", all.upper);
 }
 
 /* A matrix that is given as general, but need not be, could be stored in half the space. */

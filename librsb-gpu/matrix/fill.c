@@ -4,8 +4,10 @@
 
 #include "base/arithmetic.h"
 #include "base/random.h"
+#include "machine/team.h"
 
 #include <math.h>
+#include <pthread.h>
 
 enum {
     REACH = MAX_BLOCK - 1, /* no entry further away can share a block */
@@ -23,8 +25,10 @@ static const double wanted_error = 0.007, contending = 1.5;
 /* How often each shape's block held 1, 2, ... entries. Threads cannot change whole numbers' sum. */
 struct census {
     int64_t count;
-    int32_t seen[SHAPES][SHAPES];
+    uint16_t seen[SHAPES][SHAPES];
 };
+
+_Static_assert(MOST_ROUNDS *ROUND <= UINT16_MAX, "a census has room for all the samples");
 
 /* Byte c - 1 of shared[d] is 1 if column j - REACH + d is in j's block of width c. One addition
  * then counts an entry for all eight widths. */
@@ -86,28 +90,37 @@ static void add_census(struct census *total, const struct census *part)
     total->count += part->count;
     for (int shape = 0; shape < SHAPES; shape++)
         for (int z = 0; z < SHAPES; z++)
-            total->seen[shape][z] += part->seen[shape][z];
+            total->seen[shape][z] = (uint16_t)(total->seen[shape][z] + part->seen[shape][z]);
 }
 
-#pragma omp declare reduction(+ : struct census : add_census(&omp_out, &omp_in))
-
 /* One entry from each of `strata` equal parts of the matrix. */
-static struct census sample(const struct pattern *pattern, bool triangle, int64_t strata,
-                            uint64_t seed, int threads)
+struct sampling {
+    const struct pattern *pattern;
+    bool triangle;
+    int64_t strata;
+    uint64_t seed;
+    struct census *total;
+    pthread_mutex_t *lock;
+};
+
+static void sample_strata(const void *context, int64_t begin, int64_t end)
 {
-    int64_t entries = pattern_entries(pattern);
+    const struct sampling *sampling = context;
+    const struct pattern *pattern = sampling->pattern;
+    const int64_t entries = pattern_entries(pattern), strata = sampling->strata;
     struct census census = {0};
-#pragma omp parallel for num_threads(threads) reduction(+ : census) if (strata >= ROUND)
-    for (int64_t s = 0; s < strata; s++) {
-        int64_t first = share_start(entries, s, strata), end = share_start(entries, s + 1, strata);
-        int64_t entry = first + random_below(seed, (uint64_t)s, end - first);
+    for (int64_t s = begin; s < end; s++) {
+        int64_t first = share_start(entries, s, strata), last = share_start(entries, s + 1, strata);
+        int64_t entry = first + random_below(sampling->seed, (uint64_t)s, last - first);
         int32_t i = pattern_row_of(pattern, entry), j = pattern->columns[entry];
-        if (!triangle || j < i)
-            visit(&census, pattern, i, j, triangle);
+        if (!sampling->triangle || j < i)
+            visit(&census, pattern, i, j, sampling->triangle);
         else if (j > i)
-            visit(&census, pattern, j, i, triangle);
+            visit(&census, pattern, j, i, sampling->triangle);
     }
-    return census;
+    pthread_mutex_lock(sampling->lock);
+    add_census(sampling->total, &census);
+    pthread_mutex_unlock(sampling->lock);
 }
 
 /* Roughly: a block costs as much as four values more. */
@@ -144,12 +157,14 @@ void fill_estimate(struct fill *fill, const struct pattern *pattern, bool triang
 {
     int64_t entries = pattern_entries(pattern);
     fill->exact = entries <= (int64_t)ROUND * MOST_ROUNDS;
+    const int64_t strata = fill->exact ? entries : ROUND;
     struct census total = {0};
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     for (uint64_t round = 0; round < (entries < COLD_ENTRIES ? MOST_ROUNDS : COLD_ROUNDS);
          round++) {
-        struct census part = sample(pattern, triangle, fill->exact ? entries : ROUND,
-                                    random_bits(0, round), threads);
-        add_census(&total, &part);
+        team_loop(
+            strata >= ROUND ? threads : 1, strata, sample_strata,
+            &(struct sampling){pattern, triangle, strata, random_bits(0, round), &total, &lock});
         if (conclude(fill, &total) || fill->exact)
             return;
     }

@@ -197,6 +197,17 @@ TYPED void fill_rows(rsbg_type type, rsbg_matrix *matrix, struct recipe recipe,
     }
 }
 
+struct filling {
+    rsbg_matrix *matrix;
+    struct recipe recipe;
+};
+
+static void fill_share(const void *context, struct row_range rows)
+{
+    const struct filling *filling = context;
+    CALL_TYPED(fill_rows, filling->recipe.type, filling->matrix, filling->recipe, rows);
+}
+
 static rsbg_status complete_recipe(struct recipe *recipe, rsbg_error *error)
 {
     recipe->cols = recipe->cols ? recipe->cols : recipe->rows;
@@ -223,10 +234,7 @@ rsbg_status matrix_generate(rsbg_matrix **out, const struct recipe *recipe, int 
         return status;
     }
     TRY(matrix_around(out, pattern, complete.type, threads, error));
-    int parts = team_of(&pattern, threads);
-#pragma omp parallel for num_threads(parts)
-    for (int part = 0; part < parts; part++)
-        CALL_TYPED(fill_rows, complete.type, *out, complete, pattern_share(&pattern, part, parts));
+    pattern_loop(&pattern, threads, fill_share, &(struct filling){*out, complete});
     (*out)->symmetry = complete.symmetry;
     matrix_seal(*out);
     return RSBG_OK;

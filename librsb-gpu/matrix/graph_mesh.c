@@ -24,6 +24,25 @@ struct mesh {
     float farthest; /* that two neighbours can be apart */
 };
 
+struct scattering {
+    struct ball *balls;
+    uint64_t seed;
+    double radius;
+    bool flat;
+};
+
+static void draw_balls(const void *context, int64_t begin, int64_t end)
+{
+    const struct scattering s = *(const struct scattering *)context;
+    for (int64_t node = begin; node < end; node++) {
+        uint64_t n = 4 * (uint64_t)node;
+        s.balls[node] = (struct ball){
+            (float)random_unit(s.seed, n), (float)random_unit(s.seed, n + 1),
+            s.flat ? 0 : (float)random_unit(s.seed, n + 2),
+            (float)(s.radius * (1 + size_spread * (2 * random_unit(s.seed, n + 3) - 1)))};
+    }
+}
+
 static void scatter_balls(struct mesh *mesh, const struct sketch *sketch, bool flat)
 {
     double others = sketch->recipe->degree - 1;
@@ -31,14 +50,8 @@ static void scatter_balls(struct mesh *mesh, const struct sketch *sketch, bool f
     uint64_t seed = stream_seed(sketch->recipe, STREAM_NODES);
     mesh->farthest = (float)(2 * radius * (1 + size_spread));
     mesh->range = (int64_t)ceilf(mesh->farthest);
-#pragma omp parallel for num_threads(team_for(sketch->threads, sketch->rows))
-    for (int32_t node = 0; node < sketch->rows; node++) {
-        uint64_t n = 4 * (uint64_t)node;
-        mesh->balls[node] =
-            (struct ball){(float)random_unit(seed, n), (float)random_unit(seed, n + 1),
-                          flat ? 0 : (float)random_unit(seed, n + 2),
-                          (float)(radius * (1 + size_spread * (2 * random_unit(seed, n + 3) - 1)))};
-    }
+    team_loop(team_for(sketch->threads, sketch->rows), sketch->rows, draw_balls,
+              &(struct scattering){mesh->balls, seed, radius, flat});
 }
 
 /* The neighbours of `node` in the line of cells that lies dy and dz away. */

@@ -25,9 +25,19 @@ struct import {
     int64_t duplicates;
 };
 
-/* Whether all of them are in range. One that is not comes out as some other number. */
-static bool narrow_run(int32_t *out, const struct axis *axis, int base, int64_t begin, int64_t end)
+struct narrowing {
+    int32_t *out;
+    const struct axis *axis;
+    int base;
+};
+
+/* 1 if an index is out of range; it then comes out as some other number. */
+static uint64_t narrow_run(const void *context, int64_t begin, int64_t end)
 {
+    const struct narrowing *narrowing = context;
+    const struct axis *axis = narrowing->axis;
+    const int base = narrowing->base;
+    int32_t *out = narrowing->out;
     const int32_t *narrow = axis->indices.array;
     const int64_t *wide = axis->indices.array;
     uint32_t size = (uint32_t)axis->size, outside = 0;
@@ -49,7 +59,7 @@ static bool narrow_run(int32_t *out, const struct axis *axis, int base, int64_t 
         for (int64_t k = begin; k < end; k++)
             outside |= (uint32_t)narrow[k] >= size;
     }
-    return !outside;
+    return outside;
 }
 
 /* Copies indices as 32-bit ones from 0. Those that are so already may just be checked: out = NULL.
@@ -58,11 +68,9 @@ static rsbg_status narrow_indices(int32_t *out, const struct axis *axis,
                                   const struct import *import)
 {
     int64_t count = import->arrays->entries;
-    int base = import->arrays->base, parts = team_for(import->threads, count), valid = 1;
-#pragma omp parallel for num_threads(parts) reduction(& : valid)
-    for (int part = 0; part < parts; part++)
-        valid &= narrow_run(out, axis, base, share_start(count, part, parts),
-                            share_start(count, part + 1, parts));
+    int base = import->arrays->base;
+    bool valid = !team_sum(team_for(import->threads, count), count, narrow_run,
+                           &(struct narrowing){out, axis, base});
     for (int64_t k = 0; !valid && k < count; k++) {
         int64_t index = index_get(axis->indices, k);
         if (index < base || index - base >= axis->size)
@@ -114,13 +122,36 @@ static rsbg_status rows_from_csc(struct import *import)
     return RSBG_OK;
 }
 
+static uint64_t has_fall(const void *context, int64_t begin, int64_t end)
+{
+    const int32_t *numbers = context;
+    unsigned falls = 0;
+#pragma omp simd reduction(| : falls)
+    for (int64_t k = begin; k < end; k++)
+        falls |= numbers[k + 1] < numbers[k];
+    return falls;
+}
+
 static bool never_falls(const int32_t *numbers, int64_t count, int threads)
 {
-    int falls = 0;
-#pragma omp parallel for simd num_threads(team_for(threads, count)) reduction(| : falls)
-    for (int64_t k = 1; k < count; k++)
-        falls |= numbers[k] < numbers[k - 1];
-    return !falls;
+    return count == 0 || !team_sum(team_for(threads, count), count - 1, has_fall, numbers);
+}
+
+/* The rows of a pattern's entries, which rise. */
+struct compression {
+    const struct pattern *pattern;
+    const int32_t *row_of;
+    int64_t count;
+};
+
+static void note_row_starts(const void *context, int64_t begin, int64_t end)
+{
+    const struct compression c = *(const struct compression *)context;
+    const struct pattern pattern = *c.pattern;
+    for (int64_t k = begin; k < end; k++)
+        for (int32_t row = k ? c.row_of[k - 1] : 0;
+             row < (k < c.count ? c.row_of[k] : pattern.rows);)
+            pattern.row_start[++row] = k;
 }
 
 static rsbg_status compress_sorted_rows(struct import *import, const int32_t *row_of)
@@ -128,10 +159,8 @@ static rsbg_status compress_sorted_rows(struct import *import, const int32_t *ro
     int64_t count = import->arrays->entries;
     struct pattern *pattern = &import->pattern;
     TRY(pattern_create(pattern, import->rows.size, import->columns.size, count, import->error));
-#pragma omp parallel for num_threads(team_for(import->threads, count))
-    for (int64_t k = 0; k <= count; k++)
-        for (int32_t row = k ? row_of[k - 1] : 0; row < (k < count ? row_of[k] : pattern->rows);)
-            pattern->row_start[++row] = k;
+    team_loop(team_for(import->threads, count), count + 1, note_row_starts,
+              &(struct compression){pattern, row_of, count});
     return narrow_indices(pattern->columns, &import->columns, import);
 }
 

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "machine/team.h"
 
 #include <stdlib.h>
 
@@ -81,16 +82,29 @@ rsbg_status matrix_around(rsbg_matrix **out, struct pattern pattern, rsbg_type t
     return RSBG_OK;
 }
 
+enum { HASHED_CHUNK = 1 << 20 };
+
+struct hashing {
+    const char *array;
+    int64_t bytes;
+    uint64_t seed;
+};
+
+static uint64_t hash_chunks(const void *context, int64_t begin, int64_t end)
+{
+    const struct hashing *h = context;
+    uint64_t hash = 0;
+    for (int64_t at = begin * HASHED_CHUNK; at < end * HASHED_CHUNK; at += HASHED_CHUNK)
+        hash += hash_bytes(h->array + at, (size_t)min64(HASHED_CHUNK, h->bytes - at),
+                           h->seed + (uint64_t)at);
+    return hash;
+}
+
 /* The sum of the hashes of fixed chunks, each seeded by its place: threads do not change it. */
 static uint64_t hash_array(const void *array, int64_t bytes, uint64_t seed, int threads)
 {
-    const int64_t chunk = 1 << 20;
-    uint64_t hash = seed;
-#pragma omp parallel for num_threads(threads) reduction(+ : hash) if (bytes > chunk)
-    for (int64_t at = 0; at < bytes; at += chunk)
-        hash += hash_bytes((const char *)array + at, (size_t)min64(chunk, bytes - at),
-                           seed + (uint64_t)at);
-    return hash;
+    return seed + team_sum(threads, divide_up(bytes, HASHED_CHUNK), hash_chunks,
+                           &(struct hashing){array, bytes, seed});
 }
 
 void matrix_seal(rsbg_matrix *matrix)

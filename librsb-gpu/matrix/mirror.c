@@ -7,18 +7,31 @@
 
 #include <stdlib.h>
 
-enum side pattern_side(const struct pattern *pattern, int threads)
+/* 1 if there are entries below the diagonal, and 2^32 more if there are some above. */
+static uint64_t find_sides(const void *context, int64_t begin, int64_t end)
 {
-    int below = 0, above = 0;
-#pragma omp parallel for num_threads(team_of(pattern, threads)) reduction(| : below, above)
-    for (int32_t row = 0; row < pattern->rows; row++) {
+    const struct pattern *pattern = context;
+    uint64_t below = 0, above = 0;
+    for (int64_t row = begin; row < end; row++) {
         if (pattern_row_length(pattern, row) > 0) {
             below |= pattern->columns[pattern->row_start[row]] < row;
             above |= pattern->columns[pattern->row_start[row + 1] - 1] > row;
         }
     }
-    return !above ? SIDE_LOWER : below ? SIDE_BOTH : SIDE_UPPER;
+    return below | above << 32;
 }
+
+enum side pattern_side(const struct pattern *pattern, int threads)
+{
+    uint64_t sides = team_sum(team_of(pattern, threads), pattern->rows, find_sides, pattern);
+    return !(sides >> 32) ? SIDE_LOWER : (uint32_t)sides ? SIDE_BOTH : SIDE_UPPER;
+}
+
+struct mirroring {
+    const struct pattern *given, *both;
+    enum side side;
+    struct indices twin;
+};
 
 static bool overlaps(const struct pattern *given, enum side side, int32_t row)
 {
@@ -27,23 +40,34 @@ static bool overlaps(const struct pattern *given, enum side side, int32_t row)
            given->columns[side == SIDE_LOWER ? end - 1 : begin] == row;
 }
 
+static void mark_overlaps(const void *context, int64_t begin, int64_t end)
+{
+    const struct mirroring *m = context;
+    int64_t *next = m->both->row_start + 1;
+    for (int64_t row = begin; row < end; row++)
+        next[row] = 2 * next[row] + overlaps(m->given, m->side, (int32_t)row);
+}
+
 /* Turns the count of each row's images into the place of the first. Whether the parts overlap is
  * looked up in parallel, and waits in the count's lowest bit. */
-static void lay_out(int64_t *next, const struct pattern *given, enum side side, int threads)
+static void lay_out(const struct mirroring *m, int threads)
 {
-#pragma omp parallel for num_threads(team_of(given, threads))
-    for (int32_t row = 0; row < given->rows; row++)
-        next[row] = 2 * next[row] + overlaps(given, side, row);
+    const struct pattern *given = m->given;
+    int64_t *next = m->both->row_start + 1;
+    team_loop(team_of(given, threads), given->rows, mark_overlaps, m);
     for (int64_t row = 0, total = 0; row < given->rows; row++) {
         int64_t images = next[row] / 2, own = pattern_row_length(given, row) - next[row] % 2;
-        next[row] = side == SIDE_UPPER ? total : total + own;
+        next[row] = m->side == SIDE_UPPER ? total : total + own;
         total += own + images;
     }
 }
 
-static void place_given(const struct pattern *both, struct indices twin,
-                        const struct pattern *given, enum side side, struct row_range rows)
+static void place_given(const void *context, struct row_range rows)
 {
+    const struct mirroring *m = context;
+    const struct pattern *given = m->given, *both = m->both;
+    const struct indices twin = m->twin;
+    const enum side side = m->side;
     for (int32_t row = rows.begin; row < rows.end; row++) {
         int64_t begin = given->row_start[row], end = given->row_start[row + 1];
         int64_t at = side == SIDE_UPPER ? both->row_start[row + 1] - overlaps(given, side, row)
@@ -81,13 +105,11 @@ rsbg_status pattern_mirror(struct pattern *pattern, enum side side, struct indic
         pattern_destroy(&both);
         return OUT_OF_MEMORY(error, "mirroring a triangle");
     }
-    struct indices twins = twin ? *twin : (struct indices){0};
+    const struct mirroring mirroring = {pattern, &both, side, twin ? *twin : (struct indices){0}};
     sorter_count(&sorter, both.row_start + 1);
-    lay_out(both.row_start + 1, pattern, side, threads);
-    sorter_place(&sorter, both.row_start + 1, both.columns, twins, true);
-#pragma omp parallel for num_threads(sorter.parts)
-    for (int part = 0; part < sorter.parts; part++)
-        place_given(&both, twins, pattern, side, pattern_share(pattern, part, sorter.parts));
+    lay_out(&mirroring, threads);
+    sorter_place(&sorter, both.row_start + 1, both.columns, mirroring.twin, true);
+    pattern_loop(pattern, threads, place_given, &mirroring);
     free(sorter.extents);
     pattern_replace(pattern, both);
     return side == SIDE_BOTH ? merge_sides(pattern, twin, threads, error) : RSBG_OK;

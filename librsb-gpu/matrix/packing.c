@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "machine/team.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +12,20 @@
  * number is fixed, so that the ranks do not depend on the threads. */
 enum { COUNTERS = 8, EMPTY = PACKING_RANKS, LOOK_AHEAD = 48, PARTS = 64 };
 
-static void count_columns(uint8_t *counts, const struct pattern *pattern, int threads)
+struct numbering {
+    const struct pattern *pattern;
+    struct packing *packing;
+    uint8_t *counts; /* a table for each counter; then the ranks, over the first */
+    int32_t (*places)[PACKING_RANKS + 1]; /* for each part of the columns */
+};
+
+static void count_columns(const void *context, int64_t first, int64_t last)
 {
+    const struct numbering *n = context;
+    const struct pattern *pattern = n->pattern;
     int64_t entries = pattern_entries(pattern);
-#pragma omp parallel for num_threads(threads)
-    for (int64_t counter = 0; counter < COUNTERS; counter++) {
-        uint8_t *own = memset(counts + counter * pattern->cols, 0, (size_t)pattern->cols);
+    for (int64_t counter = first; counter < last; counter++) {
+        uint8_t *own = memset(n->counts + counter * pattern->cols, 0, (size_t)pattern->cols);
         const int32_t *column = pattern->columns + share_start(entries, counter, COUNTERS);
         const int32_t *end = pattern->columns + share_start(entries, counter + 1, COUNTERS);
         for (; column < end; column++)
@@ -24,48 +33,54 @@ static void count_columns(uint8_t *counts, const struct pattern *pattern, int th
     }
 }
 
-/* Overwrites the first table. */
-static void rank_columns(uint8_t *counts, int64_t cols, int threads)
+static void rank_columns(const void *context, int64_t first, int64_t last)
 {
-#pragma omp parallel for num_threads(threads)
-    for (int64_t j = 0; j < cols; j++) {
-        unsigned count = 0;
+    const struct numbering *n = context;
+    const int64_t cols = n->pattern->cols;
+    uint8_t *counts = n->counts;
+    for (int64_t part = first; part < last; part++) {
+        int32_t of_rank[PACKING_RANKS + 1] = {0};
+        for (int64_t j = share_start(cols, part, PARTS), end = share_start(cols, part + 1, PARTS);
+             j < end; j++) {
+            unsigned count = 0;
 #pragma GCC unroll 8
-        for (int64_t counter = 0; counter < COUNTERS; counter++)
-            count += counts[counter * cols + j];
-        counts[j] = (uint8_t)(__builtin_clz(2 * count + 1) - (31 - EMPTY));
+            for (int64_t counter = 0; counter < COUNTERS; counter++)
+                count += counts[counter * cols + j];
+            counts[j] = (uint8_t)(__builtin_clz(2 * count + 1) - (31 - EMPTY));
+            of_rank[counts[j]]++;
+        }
+        memcpy(n->places[part], of_rank, sizeof of_rank);
     }
 }
 
 /* A counting sort by rank, in which each part of the columns has its own places. */
-static void number_columns(struct packing *packing, const uint8_t *ranks, int32_t cols, int threads)
+static void find_places(const struct numbering *n)
 {
-    int32_t places[PARTS][PACKING_RANKS + 1] = {0}, placed = 0;
-#pragma omp parallel for num_threads(threads)
-    for (int part = 0; part < PARTS; part++) {
-        int32_t counts[PACKING_RANKS + 1] = {0};
-        for (int64_t j = share_start(cols, part, PARTS), end = share_start(cols, part + 1, PARTS);
-             j < end; j++)
-            counts[ranks[j]]++;
-        memcpy(places[part], counts, sizeof counts);
-    }
+    int32_t placed = 0;
     for (int rank = 0; rank <= EMPTY; rank++) {
         for (int part = 0; part < PARTS; part++) {
-            const int32_t count = places[part][rank];
-            places[part][rank] = placed;
+            const int32_t count = n->places[part][rank];
+            n->places[part][rank] = placed;
             placed += count;
         }
         if (rank < EMPTY)
-            packing->cols = packing->rank_end[rank] = placed;
+            n->packing->cols = n->packing->rank_end[rank] = placed;
     }
-#pragma omp parallel for num_threads(threads)
-    for (int part = 0; part < PARTS; part++) {
+}
+
+static void number_columns(const void *context, int64_t first, int64_t last)
+{
+    const struct numbering *n = context;
+    const struct packing packing = *n->packing;
+    const int64_t cols = n->pattern->cols;
+    const uint8_t *ranks = n->counts;
+    for (int64_t part = first; part < last; part++) {
         int32_t next[PACKING_RANKS + 1];
-        memcpy(next, places[part], sizeof next);
+        memcpy(next, n->places[part], sizeof next);
         for (int64_t j = share_start(cols, part, PARTS), end = share_start(cols, part + 1, PARTS);
              j < end; j++) {
-            packing->packed[j] = next[ranks[j]]++;
-            packing->original[packing->packed[j]] = (uint32_t)j;
+            packing.packed[j] = next[ranks[j]]++;
+            packing.original[packing.packed[j]] = (uint32_t)j;
         }
     }
 }
@@ -81,9 +96,12 @@ rsbg_status packing_create(struct packing *packing, const struct pattern *patter
         packing_destroy(packing);
         return OUT_OF_MEMORY(error, "packing the columns");
     }
-    count_columns(counts, pattern, threads);
-    rank_columns(counts, pattern->cols, threads);
-    number_columns(packing, counts, pattern->cols, threads);
+    int32_t places[PARTS][PACKING_RANKS + 1];
+    const struct numbering numbering = {pattern, packing, counts, places};
+    team_loop(threads, COUNTERS, count_columns, &numbering);
+    team_loop(threads, PARTS, rank_columns, &numbering);
+    find_places(&numbering);
+    team_loop(threads, PARTS, number_columns, &numbering);
     free(counts);
     return RSBG_OK;
 }
@@ -123,6 +141,24 @@ void packing_apply_to_row(const struct packing *packing, const struct pattern *p
     }
 }
 
+struct repacking {
+    const struct packing *packing;
+    const struct pattern *from, *to;
+    int64_t *origin;
+};
+
+static void apply_to_rows(const void *context, int64_t first, int64_t last)
+{
+    const struct repacking *r = context;
+    for (int64_t row = first; row < last; row++) {
+        int64_t begin = r->from->row_start[row], end = r->from->row_start[row + 1];
+        r->to->row_start[row] = begin;
+        if (begin < end)
+            packing_apply_to_row(r->packing, r->from, begin, end, r->to->columns + begin,
+                                 r->origin + begin);
+    }
+}
+
 rsbg_status packing_apply(struct pattern *out, int64_t **origin, const struct packing *packing,
                           const struct pattern *pattern, int threads, rsbg_error *error)
 {
@@ -132,13 +168,7 @@ rsbg_status packing_apply(struct pattern *out, int64_t **origin, const struct pa
         pattern_destroy(out);
         return OUT_OF_MEMORY(error, "packing the columns");
     }
-#pragma omp parallel for num_threads(threads) schedule(dynamic, 4096)
-    for (int64_t row = 0; row < pattern->rows; row++) {
-        int64_t begin = pattern->row_start[row], end = pattern->row_start[row + 1];
-        out->row_start[row] = begin;
-        if (begin < end)
-            packing_apply_to_row(packing, pattern, begin, end, out->columns + begin,
-                                 *origin + begin);
-    }
+    team_loop_uneven(threads, pattern->rows, 4096, apply_to_rows,
+                     &(struct repacking){packing, pattern, out, *origin});
     return RSBG_OK;
 }

@@ -73,21 +73,25 @@ TYPED void multiply_columns(rsbg_type type, const rsbg_matrix *matrix, struct ve
         update_y(type, pair, column, scalar_get(wide, sums, column));
 }
 
-static void multiply_plain(const rsbg_matrix *matrix, const struct product *product)
+struct operands {
+    const rsbg_matrix *matrix;
+    const struct product *product;
+};
+
+static void multiply_plain(const void *context, struct row_range rows)
 {
-    int parts = team_of(&matrix->pattern, matrix->threads);
-#pragma omp parallel for num_threads(parts)
-    for (int part = 0; part < parts; part++)
-        for (int64_t vector = 0; vector < product->vectors; vector++)
-            CALL_TYPED(multiply_rows, matrix->type, matrix, vector_pair(product, vector),
-                       pattern_share(&matrix->pattern, part, parts));
+    const struct operands *of = context;
+    for (int64_t vector = 0; vector < of->product->vectors; vector++)
+        CALL_TYPED(multiply_rows, of->matrix->type, of->matrix, vector_pair(of->product, vector),
+                   rows);
 }
 
 rsbg_status matrix_reference_product(const rsbg_matrix *matrix, const struct product *product,
                                      rsbg_error *error)
 {
     if (product->op == RSBG_NO_TRANS) {
-        multiply_plain(matrix, product);
+        pattern_loop(&matrix->pattern, matrix->threads, multiply_plain,
+                     &(struct operands){matrix, product});
         return RSBG_OK;
     }
     void *sums = allocate(matrix->pattern.cols, sizeof(double) << type_is_complex(matrix->type));

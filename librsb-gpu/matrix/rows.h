@@ -3,6 +3,7 @@
 #define RSBG_MATRIX_ROWS_H
 
 #include "base/arithmetic.h"
+#include "machine/team.h"
 #include "matrix/matrix.h"
 
 /* The threads that so many entries are worth. */
@@ -23,6 +24,15 @@ struct row_range {
 
 /* Share number `part` of the rows, balanced by entries. */
 struct row_range pattern_share(const struct pattern *pattern, int part, int parts);
+
+/* A parallel loop over such shares, on as many of `threads` as the pattern is worth. */
+typedef void rows_work(const void *context, struct row_range rows);
+void pattern_loop(const struct pattern *pattern, int threads, rows_work *work, const void *context);
+
+/* The same, with the sum of the shares' results modulo 2^64. */
+typedef uint64_t rows_count(const void *context, struct row_range rows);
+uint64_t pattern_sum(const struct pattern *pattern, int threads, rows_count *work,
+                     const void *context);
 
 /* Puts a row's columns from position `at` on, and returns the position after them. It is called
  * twice for each row: the first time `columns` is NULL, and it only counts. */
@@ -67,6 +77,9 @@ rsbg_status pattern_from_coordinates(struct pattern *out, struct indices *origin
  * to first[k + 1]. An identity stays one where there is nothing to do. */
 rsbg_status pattern_put_in_order(struct pattern *pattern, struct indices *source,
                                  struct indices *first, int threads, rsbg_error *error);
+
+/* positions[k] = through[positions[k]], for `count` of them. */
+void indices_follow(struct indices positions, int64_t count, struct indices through, int threads);
 
 enum side { SIDE_BOTH, SIDE_LOWER, SIDE_UPPER };
 

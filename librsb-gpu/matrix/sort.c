@@ -24,15 +24,27 @@ static int64_t count_short_steps(const struct pattern *pattern, struct row_range
     return count;
 }
 
+struct step_search {
+    const struct pattern *pattern;
+    int step, parts;
+};
+
+static uint64_t search_parts(const void *context, int64_t begin, int64_t end)
+{
+    const struct step_search *s = context;
+    for (int64_t part = begin; part < end; part++)
+        if (count_short_steps(s->pattern, pattern_share(s->pattern, (int)part, s->parts), s->step))
+            return 1;
+    return 0;
+}
+
 /* Whether some column is less than `step` past the one before it in its row. */
 static bool has_step_below(const struct pattern *pattern, int step, int threads)
 {
     const int64_t cached_entries = 1 << 15;
-    int parts = (int)min64(pattern_entries(pattern) / cached_entries + 1, 1 << 20), found = 0;
-#pragma omp parallel for num_threads(team_of(pattern, threads)) reduction(| : found)
-    for (int part = 0; part < parts; part++)
-        found = found || count_short_steps(pattern, pattern_share(pattern, part, parts), step) > 0;
-    return found;
+    int parts = (int)min64(pattern_entries(pattern) / cached_entries + 1, 1 << 20);
+    return team_sum(team_of(pattern, threads), parts, search_parts,
+                    &(struct step_search){pattern, step, parts});
 }
 
 static void insert_at_gap(int32_t *columns, struct indices source, int64_t begin, int64_t k,
@@ -61,6 +73,22 @@ static void sort_row(int32_t *columns, struct indices source, int64_t begin, int
     }
 }
 
+struct sorting {
+    const struct pattern *pattern;
+    struct indices source;
+    bool fresh; /* `source` is yet to be filled */
+};
+
+static void sort_share(const void *context, struct row_range rows)
+{
+    const struct sorting s = *(const struct sorting *)context;
+    const int64_t *start = s.pattern->row_start;
+    for (int64_t k = start[rows.begin]; s.fresh && k < start[rows.end]; k++)
+        index_set(s.source, k, k);
+    for (int32_t row = rows.begin; row < rows.end; row++)
+        sort_row(s.pattern->columns, s.source, start[row], start[row + 1]);
+}
+
 static rsbg_status sort_rows(struct pattern *pattern, struct indices *source, int threads,
                              rsbg_error *error)
 {
@@ -68,17 +96,8 @@ static rsbg_status sort_rows(struct pattern *pattern, struct indices *source, in
     bool fresh = source && !source->array;
     if (fresh && !indices_allocate(source, entries, entries))
         return OUT_OF_MEMORY(error, "the order of a matrix's entries");
-    struct indices along = source ? *source : (struct indices){0};
-    int parts = team_for(threads, entries);
-#pragma omp parallel for num_threads(parts)
-    for (int part = 0; part < parts; part++) {
-        struct row_range share = pattern_share(pattern, part, parts);
-        const int64_t *start = pattern->row_start;
-        for (int64_t k = start[share.begin]; fresh && k < start[share.end]; k++)
-            index_set(along, k, k);
-        for (int32_t row = share.begin; row < share.end; row++)
-            sort_row(pattern->columns, along, start[row], start[row + 1]);
-    }
+    pattern_loop(pattern, threads, sort_share,
+                 &(struct sorting){pattern, source ? *source : (struct indices){0}, fresh});
     return RSBG_OK;
 }
 

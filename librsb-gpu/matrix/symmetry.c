@@ -63,18 +63,33 @@ TYPED uint64_t imbalance(rsbg_type type, const rsbg_matrix *matrix, enum symmetr
     return sum;
 }
 
+struct claim {
+    const rsbg_matrix *matrix;
+    enum symmetry symmetry;
+};
+
+static uint64_t count_wrong_pivots(const void *context, struct row_range rows)
+{
+    const struct claim *claim = context;
+    uint64_t wrong = 0;
+    for (int32_t row = rows.begin; row < rows.end; row++) {
+        double complex value = matrix_at(claim->matrix, row, row);
+        wrong += cimag(value) != 0 || (claim->symmetry == SYMMETRY_SKEW && creal(value) != 0);
+    }
+    return wrong;
+}
+
 bool matrix_diagonal_allows(const rsbg_matrix *matrix, enum symmetry symmetry)
 {
-    if (symmetry != SYMMETRY_HERMITIAN && symmetry != SYMMETRY_SKEW)
-        return true;
-    const struct pattern *pattern = &matrix->pattern;
-    int allowed = 1;
-#pragma omp parallel for num_threads(team_of(pattern, matrix->threads)) reduction(& : allowed)
-    for (int32_t row = 0; row < pattern->rows; row++) {
-        double complex value = matrix_at(matrix, row, row);
-        allowed &= cimag(value) == 0 && (symmetry == SYMMETRY_HERMITIAN || creal(value) == 0);
-    }
-    return allowed;
+    return (symmetry != SYMMETRY_HERMITIAN && symmetry != SYMMETRY_SKEW) ||
+           !pattern_sum(&matrix->pattern, matrix->threads, count_wrong_pivots,
+                        &(struct claim){matrix, symmetry});
+}
+
+static uint64_t imbalance_of_values(const void *context, struct row_range rows)
+{
+    const struct claim *claim = context;
+    return CALL_TYPED(imbalance, claim->matrix->type, claim->matrix, claim->symmetry, rows);
 }
 
 bool matrix_has_symmetry(const rsbg_matrix *matrix, enum symmetry symmetry)
@@ -84,27 +99,28 @@ bool matrix_has_symmetry(const rsbg_matrix *matrix, enum symmetry symmetry)
         return true;
     if (pattern->rows != pattern->cols || !matrix_diagonal_allows(matrix, symmetry))
         return false;
-    int parts = team_of(pattern, matrix->threads);
-    uint64_t sum = 0;
-#pragma omp parallel for num_threads(parts) reduction(+ : sum)
-    for (int part = 0; part < parts; part++)
-        sum += CALL_TYPED(imbalance, matrix->type, matrix, symmetry,
-                          pattern_share(pattern, part, parts));
-    return sum == 0;
+    return !pattern_sum(pattern, matrix->threads, imbalance_of_values,
+                        &(struct claim){matrix, symmetry});
 }
 
-bool pattern_is_symmetric(const struct pattern *pattern, int threads)
+static uint64_t imbalance_of_pattern(const void *context, struct row_range rows)
 {
+    const struct pattern *pattern = context;
     uint64_t sum = 0;
-#pragma omp parallel for num_threads(team_of(pattern, threads)) reduction(+ : sum)
-    for (int32_t row = 0; row < pattern->rows; row++) {
+    for (int32_t row = rows.begin; row < rows.end; row++) {
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
             int32_t column = pattern->columns[k];
             sum += (uint64_t)((column < row) - (column > row)) *
                    hash_entry(RSBG_DOUBLE, row, column, 1);
         }
     }
-    return pattern->rows == pattern->cols && sum == 0;
+    return sum;
+}
+
+bool pattern_is_symmetric(const struct pattern *pattern, int threads)
+{
+    return pattern->rows == pattern->cols &&
+           !pattern_sum(pattern, threads, imbalance_of_pattern, pattern);
 }
 
 bool matrix_find_asymmetry(const rsbg_matrix *matrix, bool on_diagonal_too, int32_t *row,

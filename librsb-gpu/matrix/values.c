@@ -8,22 +8,30 @@
 
 enum { LOOK_AHEAD = 256 }; /* entries */
 
-static void copy_values(void *to, const void *from, const rsbg_matrix *matrix)
+/* Between a matrix and an array of the caller's. */
+struct transfer {
+    const rsbg_matrix *matrix;
+    void *to;
+    const void *from;
+};
+
+static void for_entries(range_work *work, struct transfer transfer)
 {
-    int64_t count = pattern_entries(&matrix->pattern), size = (int64_t)type_size(matrix->type);
-    int parts = team_for(matrix->threads, count);
-#pragma omp parallel for num_threads(parts)
-    for (int part = 0; part < parts; part++) {
-        int64_t begin = share_start(count, part, parts), end = share_start(count, part + 1, parts);
-        if (begin < end)
-            memcpy((char *)to + begin * size, (const char *)from + begin * size,
-                   (size_t)((end - begin) * size));
-    }
+    int64_t count = pattern_entries(&transfer.matrix->pattern);
+    team_loop(team_for(transfer.matrix->threads, count), count, work, &transfer);
+}
+
+static void copy_range(const void *context, int64_t begin, int64_t end)
+{
+    const struct transfer *transfer = context;
+    int64_t size = (int64_t)type_size(transfer->matrix->type);
+    memcpy((char *)transfer->to + begin * size, (const char *)transfer->from + begin * size,
+           (size_t)((end - begin) * size));
 }
 
 /* Signs, rather than a branch, make the mirror images. */
-TYPED void gather(rsbg_type type, rsbg_matrix *matrix, struct assembly assembly, const void *given,
-                  int64_t begin, int64_t end)
+TYPED void gather(rsbg_type type, const rsbg_matrix *matrix, struct assembly assembly,
+                  const void *given, int64_t begin, int64_t end)
 {
     const double complex signs = mirror_image(matrix->declared, complex_of(1, 1));
     const double real_sign[] = {1, creal(signs)}, imaginary_sign[] = {1, cimag(signs)};
@@ -46,8 +54,11 @@ TYPED void gather(rsbg_type type, rsbg_matrix *matrix, struct assembly assembly,
 }
 
 /* A single narrow map is the usual case, and gets a loop of its own. */
-static void gather_range(rsbg_matrix *matrix, const void *given, int64_t begin, int64_t end)
+static void gather_range(const void *context, int64_t begin, int64_t end)
 {
+    const struct transfer *transfer = context;
+    const rsbg_matrix *matrix = transfer->matrix;
+    const void *given = transfer->from;
     struct assembly all = matrix->assembly;
     struct indices map = all.twin.array ? all.twin : all.source;
     if (all.first.array || (all.twin.array && all.source.array) || map.wide || !map.array)
@@ -57,23 +68,12 @@ static void gather_range(rsbg_matrix *matrix, const void *given, int64_t begin, 
                    given, begin, end);
 }
 
-static void gather_values(rsbg_matrix *matrix, const void *given)
-{
-    int64_t count = pattern_entries(&matrix->pattern);
-    int parts = team_for(matrix->threads, count);
-#pragma omp parallel for num_threads(parts)
-    for (int part = 0; part < parts; part++)
-        gather_range(matrix, given, share_start(count, part, parts),
-                     share_start(count, part + 1, parts));
-}
-
 void matrix_set_values(rsbg_matrix *matrix, const void *values)
 {
     const struct assembly *assembly = &matrix->assembly;
-    if (assembly->twin.array || assembly->first.array || assembly->source.array)
-        gather_values(matrix, values);
-    else
-        copy_values(matrix->values, values, matrix);
+    bool mapped = assembly->twin.array || assembly->first.array || assembly->source.array;
+    for_entries(mapped ? gather_range : copy_range,
+                (struct transfer){matrix, matrix->values, values});
     bool holds = assembly->one_triangle ? matrix_diagonal_allows(matrix, matrix->declared)
                                         : matrix_has_symmetry(matrix, matrix->declared);
     matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;
@@ -90,8 +90,8 @@ TYPED double complex factor(rsbg_type type, const void *left, const void *right,
     return type_is_complex(type) && pair[0] == conj(pair[1]) ? creal(product) : product;
 }
 
-TYPED void scale_rows(rsbg_type type, rsbg_matrix *matrix, const void *left, const void *right,
-                      struct row_range rows)
+TYPED void scale_rows(rsbg_type type, const rsbg_matrix *matrix, const void *left,
+                      const void *right, struct row_range rows)
 {
     const struct pattern *pattern = &matrix->pattern;
     for (int32_t row = rows.begin; row < rows.end; row++)
@@ -101,23 +101,50 @@ TYPED void scale_rows(rsbg_type type, rsbg_matrix *matrix, const void *left, con
                              factor(type, left, right, row, pattern->columns[k])));
 }
 
+struct scaling {
+    const rsbg_matrix *matrix;
+    const void *left, *right;
+};
+
+static void scale_share(const void *context, struct row_range rows)
+{
+    const struct scaling *s = context;
+    CALL_TYPED(scale_rows, s->matrix->type, s->matrix, s->left, s->right, rows);
+}
+
 void matrix_scale(rsbg_matrix *matrix, const void *left, const void *right)
 {
-    int parts = team_of(&matrix->pattern, matrix->threads);
-#pragma omp parallel for num_threads(parts)
-    for (int part = 0; part < parts; part++)
-        CALL_TYPED(scale_rows, matrix->type, matrix, left, right,
-                   pattern_share(&matrix->pattern, part, parts));
+    pattern_loop(&matrix->pattern, matrix->threads, scale_share,
+                 &(struct scaling){matrix, left, right});
     bool holds = matrix_has_symmetry(matrix, matrix->declared);
     matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;
 }
 
+static void copy_diagonal(const void *context, int64_t begin, int64_t end)
+{
+    const struct transfer *t = context;
+    for (int32_t row = (int32_t)begin; row < end; row++)
+        scalar_set(t->matrix->type, t->to, row, matrix_at(t->matrix, row, row));
+}
+
 void matrix_diagonal(const rsbg_matrix *matrix, void *diagonal)
 {
-    int32_t length = (int32_t)min64(matrix->pattern.rows, matrix->pattern.cols);
-#pragma omp parallel for num_threads(team_of(&matrix->pattern, matrix->threads))
-    for (int32_t row = 0; row < length; row++)
-        scalar_set(matrix->type, diagonal, row, matrix_at(matrix, row, row));
+    const struct pattern *pattern = &matrix->pattern;
+    team_loop(team_of(pattern, matrix->threads), min64(pattern->rows, pattern->cols), copy_diagonal,
+              &(struct transfer){matrix, .to = diagonal});
+}
+
+struct column_export {
+    const int32_t *from;
+    struct indices to;
+    int base;
+};
+
+static void export_columns(const void *context, int64_t begin, int64_t end)
+{
+    const struct column_export columns = *(const struct column_export *)context;
+    for (int64_t k = begin; k < end; k++)
+        index_set(columns.to, k, columns.from[k] + columns.base);
 }
 
 void matrix_export(const rsbg_matrix *matrix, struct indices row_start, struct indices columns,
@@ -127,11 +154,9 @@ void matrix_export(const rsbg_matrix *matrix, struct indices row_start, struct i
     int64_t entries = pattern_entries(pattern);
     for (int64_t row = 0; row_start.array && row <= pattern->rows; row++)
         index_set(row_start, row, pattern->row_start[row] + base);
-    if (columns.array) {
-#pragma omp parallel for num_threads(team_for(matrix->threads, entries))
-        for (int64_t k = 0; k < entries; k++)
-            index_set(columns, k, pattern->columns[k] + base);
-    }
+    if (columns.array)
+        team_loop(team_for(matrix->threads, entries), entries, export_columns,
+                  &(struct column_export){pattern->columns, columns, base});
     if (values)
-        copy_values(values, matrix->values, matrix);
+        for_entries(copy_range, (struct transfer){matrix, values, matrix->values});
 }

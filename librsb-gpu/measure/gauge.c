@@ -2,8 +2,10 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "machine/team.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 static const char *const constant_names[] = {"calm_seconds_alone", "calm_seconds_together"};
 
@@ -25,6 +27,16 @@ static double time_sprint(void)
     return clock_seconds() - start;
 }
 
+static void sprint(const void *context, __attribute__((unused)) int share,
+                   __attribute__((unused)) int shares)
+{
+    _Atomic double *slowest = *(_Atomic double *const *)context;
+    double seconds = time_sprint();
+    for (double known = *slowest; known < seconds;)
+        if (atomic_compare_exchange_weak(slowest, &known, seconds))
+            break;
+}
+
 struct gauge gauge_create(const struct calibration *known, double patience)
 {
     return (struct gauge){{calibration_constant(known, constant_names[0], INFINITY),
@@ -37,12 +49,9 @@ double gauge_disturbance(struct gauge *gauge, int threads)
 {
     if (gauge->patience == 0)
         return 0;
-    double slowest = 0, *calm = &gauge->calm[threads > 1];
-    if (threads > 1) {
-#pragma omp parallel reduction(max : slowest) num_threads(threads)
-        slowest = time_sprint();
-    } else
-        slowest = time_sprint();
+    _Atomic double of_all = 0, *result = &of_all;
+    team_share(threads, sprint, &result);
+    double slowest = of_all, *calm = &gauge->calm[threads > 1];
     *calm = fmin(*calm, slowest);
     return slowest <= tolerance * *calm ? 0 : slowest / *calm - 1;
 }

@@ -4,9 +4,17 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "kernels/leaf.h"
+#include "machine/team.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+static void touch_share(const void *context, int share, __attribute__((unused)) int shares)
+{
+    const struct ballast *ballast = context;
+    memset(ballast->array + share * ballast->share, 0x3f, (size_t)ballast->share);
+}
 
 rsbg_status ballast_create(struct ballast *ballast, const struct device *device, int64_t bytes,
                            rsbg_error *error)
@@ -17,20 +25,28 @@ rsbg_status ballast_create(struct ballast *ballast, const struct device *device,
     char *array = allocate(share, (size_t)threads);
     if (!array)
         return OUT_OF_MEMORY(error, "measuring the memory");
-#pragma omp parallel for num_threads(threads)
-    for (int t = 0; t < threads; t++)
-        memset(array + t * share, 0x3f, (size_t)share);
     *ballast = (struct ballast){kernels_for(device->isa, RSBG_DOUBLE), array, share, threads};
+    team_share(threads, touch_share, ballast);
     return RSBG_OK;
 }
 
-/* One parallel region for all the passes, so that small working sets do not measure the fork. */
+struct reading {
+    const struct ballast *ballast;
+    int64_t passes;
+};
+
+static void read_share(const void *context, int share, __attribute__((unused)) int shares)
+{
+    const struct reading *reading = context;
+    const struct ballast *ballast = reading->ballast;
+    for (int64_t pass = 0; pass < reading->passes; pass++)
+        ballast->kernels->read(ballast->array + share * ballast->share, ballast->share);
+}
+
+/* One job for all the passes, so that small working sets do not measure the fork. */
 static void read_ballast(const struct ballast *ballast, int64_t passes)
 {
-#pragma omp parallel for num_threads(ballast->threads) if (ballast->threads > 1)
-    for (int t = 0; t < ballast->threads; t++)
-        for (int64_t pass = 0; pass < passes; pass++)
-            ballast->kernels->read(ballast->array + t * ballast->share, ballast->share);
+    team_share(ballast->threads, read_share, &(struct reading){ballast, passes});
 }
 
 rsbg_status measure_cold_work(struct timing *timing, timed_work *work, void *context,
@@ -77,21 +93,20 @@ rsbg_status probe_bandwidth(struct bandwidth *point, const struct device *device
     return status;
 }
 
-struct meeting {
-    int threads, barriers;
-};
-
-static rsbg_status time_meeting(void *context, int64_t calls, double *seconds,
-                                __attribute__((unused)) rsbg_error *error)
+/* Empty shares would all be done by the caller. These outlast the time that it waits for others. */
+static void linger(__attribute__((unused)) const void *context, __attribute__((unused)) int step,
+                   __attribute__((unused)) int share)
 {
-    const struct meeting *meeting = context;
+    for (int lap = 0; lap < 4096; lap++)
+        __asm__ volatile("");
+}
+
+static rsbg_status time_job(void *job, int64_t calls, double *seconds,
+                            __attribute__((unused)) rsbg_error *error)
+{
     double start = clock_seconds();
-    for (int64_t call = 0; call < calls; call++) {
-#pragma omp parallel num_threads(meeting->threads)
-        for (int barrier = 0; barrier < meeting->barriers; barrier++) {
-#pragma omp barrier
-        }
-    }
+    for (int64_t call = 0; call < calls; call++)
+        team_run(job);
     *seconds = clock_seconds() - start;
     return RSBG_OK;
 }
@@ -99,9 +114,11 @@ static rsbg_status time_meeting(void *context, int64_t calls, double *seconds,
 rsbg_status probe_team(double *seconds, int threads, int barriers, struct protocol protocol,
                        rsbg_error *error)
 {
-    struct meeting meeting = {threads, barriers};
-    struct timing timing;
-    TRY(measure_work(&timing, time_meeting, &meeting, protocol, error));
-    *seconds = timing.seconds;
+    struct job alone = {linger, .steps = 1 + barriers, .shares = 1}, together = alone;
+    struct timing work, all;
+    together.shares = threads;
+    TRY(measure_work(&work, time_job, &alone, protocol, error));
+    TRY(measure_work(&all, time_job, &together, protocol, error));
+    *seconds = fmax(0, all.seconds - work.seconds);
     return RSBG_OK;
 }

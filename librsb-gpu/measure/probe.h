@@ -25,7 +25,7 @@ rsbg_status measure_cold_work(struct timing *timing, timed_work *work, void *con
 rsbg_status probe_bandwidth(struct bandwidth *point, const struct device *device, int64_t bytes,
                             struct protocol protocol, rsbg_error *error);
 
-/* The seconds of a parallel region that does nothing but meet at this many barriers. */
+/* The seconds that a job takes beyond its work, with this many barriers between its steps. */
 rsbg_status probe_team(double *seconds, int threads, int barriers, struct protocol protocol,
                        rsbg_error *error);
 

@@ -19,20 +19,33 @@ static double solution_at(int64_t row)
     return 1 + (double)(row % 7) / 8;
 }
 
-/* Values that the diagonal dominates, and the right-hand sides that they give. */
-static void pose(rsbg_matrix *matrix, void *b, int vectors)
+struct posing {
+    const rsbg_matrix *matrix;
+    void *b;
+    int vectors;
+};
+
+static void pose_rows(const void *context, struct row_range rows)
 {
+    const struct posing *posing = context;
+    const rsbg_matrix *matrix = posing->matrix;
     const struct pattern *pattern = &matrix->pattern;
-#pragma omp parallel for num_threads(team_of(pattern, matrix->threads))
-    for (int32_t row = 0; row < pattern->rows; row++) {
+    for (int32_t row = rows.begin; row < rows.end; row++) {
         double value = 0.5 / (double)(1 + pattern_row_length(pattern, row)), sum = solution_at(row);
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
             scalar_set(matrix->type, matrix->values, k, value);
             sum += pattern->columns[k] < row ? value * solution_at(pattern->columns[k]) : 0;
         }
-        for (int v = 0; v < vectors; v++)
-            scalar_set(matrix->type, b, (int64_t)row * vectors + v, sum);
+        for (int v = 0; v < posing->vectors; v++)
+            scalar_set(matrix->type, posing->b, (int64_t)row * posing->vectors + v, sum);
     }
+}
+
+/* Values that the diagonal dominates, and the right-hand sides that they give. */
+static void pose(rsbg_matrix *matrix, void *b, int vectors)
+{
+    pattern_loop(&matrix->pattern, matrix->threads, pose_rows,
+                 &(struct posing){matrix, b, vectors});
 }
 
 static rsbg_status time_solves(void *context, int64_t calls, double *seconds,

@@ -7,14 +7,13 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/scalar.h"
+#include "matrix/rows.h"
 #include "matrix/typed.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { PARALLEL_FROM = 1 << 15 };
 
 struct workload {
     const rsbg_matrix *matrix;
@@ -42,12 +41,12 @@ static double draw(uint64_t seed, int64_t index)
     return unit < 0.5 ? unit - 1 : unit;
 }
 
-static void draw_x(struct workload *workload)
+static void draw_x(const void *context, int64_t begin, int64_t end)
 {
+    const struct workload *workload = context;
     rsbg_type type = workload->matrix->type;
-    int64_t vectors = workload->product.vectors, length = workload->inputs;
-#pragma omp parallel for num_threads(workload->matrix->threads) if (length >= PARALLEL_FROM)
-    for (int64_t i = 0; i < length; i++) {
+    int64_t vectors = workload->product.vectors;
+    for (int64_t i = begin; i < end; i++) {
         double complex value = complex_of(draw(1, i), type_is_complex(type) ? draw(2, i) : 0);
         for (int64_t v = 0; v < vectors; v++)
             scalar_set(type, workload->x, i * vectors + v, weight(v) * value);
@@ -71,17 +70,20 @@ TYPED void sum_columns(rsbg_type type, const rsbg_matrix *matrix, double *sums)
         sums[matrix->pattern.columns[k]] += size_of(scalar_get(type, matrix->values, k));
 }
 
+static void sum_rows(const void *context, struct row_range rows)
+{
+    const struct workload *workload = context;
+    for (int32_t row = rows.begin; row < rows.end; row++)
+        CALL_TYPED(sum_row, workload->matrix->type, workload->matrix, row, workload->magnitudes);
+}
+
 static void sum_magnitudes(struct workload *workload)
 {
     const rsbg_matrix *matrix = workload->matrix;
-    if (workload->product.op != RSBG_NO_TRANS) {
+    if (workload->product.op == RSBG_NO_TRANS)
+        pattern_loop(&matrix->pattern, matrix->threads, sum_rows, workload);
+    else
         CALL_TYPED(sum_columns, matrix->type, matrix, workload->magnitudes);
-        return;
-    }
-    bool large = pattern_entries(&matrix->pattern) >= PARALLEL_FROM;
-#pragma omp parallel for num_threads(matrix->threads) if (large)
-    for (int64_t row = 0; row < matrix->pattern.rows; row++)
-        CALL_TYPED(sum_row, matrix->type, matrix, row, workload->magnitudes);
 }
 
 static rsbg_status prepare(struct workload *workload, const rsbg_options *options,
@@ -102,7 +104,8 @@ static rsbg_status prepare(struct workload *workload, const rsbg_options *option
     product.ldx = vectors > 1 ? vectors : workload->inputs;
     product.ldy = vectors > 1 ? vectors : workload->outputs;
     workload->product = product;
-    draw_x(workload);
+    team_loop(team_for(workload->matrix->threads, workload->inputs), workload->inputs, draw_x,
+              workload);
     sum_magnitudes(workload);
 
     product.vectors = product.ldy = 1;
@@ -161,18 +164,27 @@ static bool is_right(const struct workload *workload, int64_t index, double root
     return true;
 }
 
+static uint64_t count_wrong(const void *context, int64_t begin, int64_t end)
+{
+    const struct workload *workload = context;
+    double root_of_terms = sqrt((double)workload->inputs);
+    uint64_t wrong = 0;
+    for (int64_t index = begin; index < end; index++)
+        wrong += !is_right(workload, index, root_of_terms);
+    return wrong;
+}
+
 rsbg_status rig_check(const struct rig *rig, rsbg_error *error)
 {
     const struct workload *workload = rig->workload;
-    int64_t length = workload->outputs, wrong = 0;
+    int64_t length = workload->outputs;
     size_t bytes = (size_t)(length * workload->product.vectors) * type_size(workload->matrix->type);
     memset(workload->y, 0xff, bytes); /* NaN in every type */
-    double seconds, root_of_terms = sqrt((double)workload->inputs);
+    double seconds;
     TRY(rig->engine->methods->time(rig->engine, &workload->product, 1, workload->upload,
                                    workload->download, &seconds, error));
-#pragma omp parallel for num_threads(workload->matrix->threads) reduction(+ : wrong) if (length >= PARALLEL_FROM)
-    for (int64_t index = 0; index < length; index++)
-        wrong += !is_right(workload, index, root_of_terms);
+    uint64_t wrong =
+        team_sum(team_for(workload->matrix->threads, length), length, count_wrong, workload);
     if (wrong)
         return FAIL(error, RSBG_ERROR_NUMERIC, "its result is wrong in %lld of %lld rows",
                     (long long)wrong, (long long)length);

@@ -4,8 +4,10 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "machine/team.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -62,14 +64,29 @@ static void add_census(struct row_census *total, const struct row_census *part)
     total->idle += part->idle;
 }
 
-#pragma omp declare reduction(+ : struct row_census : add_census(&omp_out, &omp_in))
+struct census_taking {
+    const struct pattern *pattern;
+    struct row_census *total;
+    pthread_mutex_t *lock;
+};
+
+static void count_slices(const void *context, int64_t begin, int64_t end)
+{
+    const struct census_taking *taking = context;
+    struct row_census census = {0};
+    for (int64_t slice = begin; slice < end; slice++)
+        count_slice(&census, taking->pattern, slice * SLICE_LANES);
+    pthread_mutex_lock(taking->lock);
+    add_census(taking->total, &census);
+    pthread_mutex_unlock(taking->lock);
+}
 
 static struct row_census take_census(const struct pattern *pattern, int threads)
 {
     struct row_census census = {0};
-#pragma omp parallel for num_threads(threads) reduction(+ : census) if (pattern->rows > 1 << 15)
-    for (int64_t first = 0; first < pattern->rows; first += SLICE_LANES)
-        count_slice(&census, pattern, first);
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    team_loop(pattern->rows > 1 << 15 ? threads : 1, divide_up(pattern->rows, SLICE_LANES),
+              count_slices, &(struct census_taking){pattern, &census, &lock});
     return census;
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/scalar.h"
+#include "matrix/rows.h"
 #include "store/profile.h"
 
 #include <math.h>
@@ -111,15 +112,15 @@ static rsbg_status time_calmly(struct timing *timing, struct trainer *trainer,
     return RSBG_OK;
 }
 
-static int64_t entries_below_diagonal(const struct pattern *pattern, int threads)
+static uint64_t count_below_diagonal(const void *context, struct row_range rows)
 {
+    const struct pattern *pattern = context;
     int64_t below = 0;
-#pragma omp parallel for num_threads(threads) reduction(+ : below) if (pattern->rows > 4096)
-    for (int32_t row = 0; row < pattern->rows; row++) {
+    for (int32_t row = rows.begin; row < rows.end; row++) {
         int64_t begin = pattern->row_start[row], end = pattern->row_start[row + 1];
         below += first_column_from(pattern->columns, begin, end, row) - begin;
     }
-    return below;
+    return (uint64_t)below;
 }
 
 /* An overhead that was estimated elsewhere is not allowed to swallow the whole time. */
@@ -129,7 +130,8 @@ static struct measurement raw_rate(const struct bench *bench, enum operation ope
     const rsbg_matrix *matrix = bench->matrix;
     int64_t entries = pattern_entries(&matrix->pattern);
     int64_t stored = operation == OPERATION_SYMMETRIC
-                         ? entries_below_diagonal(&matrix->pattern, matrix->threads)
+                         ? (int64_t)pattern_sum(&matrix->pattern, matrix->threads,
+                                                count_below_diagonal, &matrix->pattern)
                          : entries;
     double fill = bench->engine->fill, bytes = (double)bench->engine->bytes;
     double flops = (double)entries * type_flops(matrix->type) *

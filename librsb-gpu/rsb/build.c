@@ -1,6 +1,7 @@
 /* Each thread cuts, encodes and stores the panels that it will multiply. */
 #include "base/error.h"
 #include "base/scalar.h"
+#include "machine/team.h"
 #include "rsb/encode.h"
 #include "rsb/rsb.h"
 #include "rsb/tree.h"
@@ -138,23 +139,32 @@ static void open_arenas(struct band *band, const struct rsb *rsb, const struct v
     band->source_arena = (struct arena){1, .expected = slots * (int64_t)sizeof(uint32_t)};
 }
 
-static bool build_band(const struct rsb *rsb, const rsbg_matrix *matrix, const struct view *view,
-                       int thread, double *seconds)
+struct order {
+    const struct rsb *rsb;
+    const rsbg_matrix *matrix;
+    const struct view *view;
+    double *seconds; /* of each panel, by the model */
+};
+
+/* Returns 1 if memory ran out. */
+static uint64_t build_band(const void *context, int64_t thread, __attribute__((unused)) int64_t end)
 {
+    const struct order *order = context;
+    const struct rsb *rsb = order->rsb;
     struct builder builder = {
-        .rsb = rsb, .matrix = matrix, .view = view, .band = &rsb->bands[thread]};
+        .rsb = rsb, .matrix = order->matrix, .view = order->view, .band = &rsb->bands[thread]};
     struct tree tree = {.limits = rsb->layout.limits, .visit = add_tile, .context = &builder};
-    open_arenas(builder.band, rsb, view);
+    open_arenas(builder.band, rsb, order->view);
     bool built = true;
     for (int64_t p = 0; p < rsb->panel_count && built; p++)
         if (rsb->panels[p].thread == thread) {
             built = add_panel(&builder, &tree, p);
-            seconds[p] = builder.seconds;
+            order->seconds[p] = builder.seconds;
         }
     free(tree.stack);
     draft_destroy(&builder.draft);
     draft_destroy(&builder.stray_draft);
-    return built;
+    return !built;
 }
 
 static rsbg_status build_bands(struct rsb *rsb, const rsbg_matrix *matrix, const struct view *view,
@@ -168,9 +178,8 @@ static rsbg_status build_bands(struct rsb *rsb, const rsbg_matrix *matrix, const
     double *seconds = allocate_zeroed(rsb->panel_count, sizeof *seconds);
     bool built = rsb->leaves && rsb->bands && seconds;
     if (built) {
-#pragma omp parallel for num_threads(rsb->layout.team) schedule(static, 1) reduction(& : built) if (threads > 1)
-        for (int t = 0; t < threads; t++)
-            built &= build_band(rsb, matrix, view, t, seconds);
+        built =
+            !team_sum(threads, threads, build_band, &(struct order){rsb, matrix, view, seconds});
         panels_balance(rsb->panels, seconds, rsb->panel_count, threads);
     }
     free(seconds);

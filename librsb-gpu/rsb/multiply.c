@@ -1,10 +1,9 @@
-/* A product in three phases, with a barrier between those that have work: pack x, sweep the
+/* A product in phases, each a step of the team with a share for each band: pack x, sweep the
  * leaves, collect what they spilled. Column-major vectors may be restacked before and after. */
 #include "base/scalar.h"
+#include "machine/team.h"
 #include "rsb/rsb.h"
 #include "rsb/vectors.h"
-
-#include <omp.h>
 
 struct coefficient {
     double _Complex alpha;
@@ -16,7 +15,13 @@ struct stack {
     int32_t length;
 };
 
+struct pass;
+typedef void phase(const struct pass *pass, const struct band *band);
+
+enum { MOST_PHASES = 5 };
+
 struct pass {
+    phase *phases[MOST_PHASES];
     const struct rsb *rsb;
     struct vector_shape shape;
     enum direction direction;
@@ -127,65 +132,46 @@ static void pack_band(const struct pass *pass, const struct band *band)
                       pass->unpacked_beta);
 }
 
-static void restack(const struct pass *pass, const struct stack *stack, int member, int members,
+static void restack(const struct pass *pass, const struct stack *stack, const struct band *band,
                     bool into_rows)
 {
+    const struct rsb *rsb = pass->rsb;
     vectors_restack(&pass->shape, stack->by_rows, stack->by_columns,
-                    share_of(stack->length, member, members), into_rows);
+                    share_of(stack->length, band - rsb->bands, rsb->layout.threads), into_rows);
 }
 
-/* One member alone meets no barrier, which might belong to the caller's own region. */
-static void meet(int members)
+static void stack_by_rows(const struct pass *pass, const struct band *band)
 {
-    if (members > 1) {
-#pragma omp barrier
-    }
+    restack(pass, &pass->stacked_x, band, true);
+    if (pass->reads_y)
+        restack(pass, &pass->stacked_y, band, true);
 }
 
-/* A team may be smaller than the plan. */
-static void run_phases(const struct pass *pass, int member, int members)
+static void stack_by_columns(const struct pass *pass, const struct band *band)
+{
+    restack(pass, &pass->stacked_y, band, false);
+}
+
+static void run_phase(const void *context, int step, int share)
+{
+    const struct pass *pass = context;
+    pass->phases[step](pass, &pass->rsb->bands[share]);
+}
+
+static void run_pass(struct pass *pass)
 {
     const struct rsb *rsb = pass->rsb;
-    const int bands = rsb->layout.threads;
-    if (rsb->layout.packed) {
-        for (int t = member; t < bands; t += members)
-            pack_band(pass, &rsb->bands[t]);
-        meet(members);
-    }
-    for (int t = member; t < bands; t += members)
-        sweep_band(pass, &rsb->bands[t]);
-    if (rsb->spills[pass->direction])
-        meet(members);
-    if (rsb->spills[pass->direction] || rsb->layout.packed)
-        for (int t = member; t < bands; t += members)
-            collect_band(pass, &rsb->bands[t]);
-}
-
-static void run_member(const struct pass *pass, int member, int members)
-{
-    if (pass->restacked) {
-        restack(pass, &pass->stacked_x, member, members, true);
-        if (pass->reads_y)
-            restack(pass, &pass->stacked_y, member, members, true);
-        meet(members);
-    }
-    run_phases(pass, member, members);
-    if (pass->restacked) {
-        meet(members);
-        restack(pass, &pass->stacked_y, member, members, false);
-    }
-}
-
-/* OpenMP allocates for a team of one, so none is asked for. */
-static void run_pass(const struct pass *pass)
-{
-    const struct layout *layout = &pass->rsb->layout;
-    if (layout->threads == 1 || omp_get_active_level() >= omp_get_max_active_levels())
-        run_member(pass, 0, 1);
-    else {
-#pragma omp parallel num_threads(layout->team)
-        run_member(pass, omp_get_thread_num(), omp_get_num_threads());
-    }
+    int count = 0;
+    if (pass->restacked)
+        pass->phases[count++] = stack_by_rows;
+    if (rsb->layout.packed)
+        pass->phases[count++] = pack_band;
+    pass->phases[count++] = sweep_band;
+    if (rsb->spills[pass->direction] || (rsb->layout.packed && pass->direction == BACKWARD))
+        pass->phases[count++] = collect_band;
+    if (pass->restacked)
+        pass->phases[count++] = stack_by_columns;
+    team_run(&(struct job){run_phase, pass, count, rsb->layout.threads, rsb->layout.team});
 }
 
 /* With symmetry, the transpose is the matrix itself, conjugated or negated. */

@@ -21,8 +21,8 @@ struct layout {
     bool distant;    /* the matrix is too large for the last-level cache */
     bool updatable;  /* each value's source is kept */
     int threads;     /* that have work */
-    int team;    /* that are started: OpenMP would end idle ones, and be slow to get them back */
-    int vectors; /* that are expected in a product */
+    int team;        /* as in struct job */
+    int vectors;     /* that are expected in a product */
     enum isa isa;
 };
 
@@ -43,13 +43,13 @@ struct leaves {
 /* Forward, a product writes along the stored rows; backward, along the stored columns. */
 enum direction { FORWARD, BACKWARD };
 
-/* A thread alone writes its own range of y. A leaf that reaches outside it writes to the thread's
- * spill buffer, and after a barrier the owners add up the buffers in a fixed order. */
+/* A band alone writes its own range of y. A leaf that reaches outside it writes to the band's
+ * spill buffer, and in a later step the owners add up the buffers in a fixed order. */
 struct route {
     struct range own, spill;
 };
 
-/* One thread's work. */
+/* One share of a product. */
 struct band {
     int64_t first, end; /* panels */
     struct route routes[2];

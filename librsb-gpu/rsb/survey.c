@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "machine/team.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -174,20 +175,34 @@ void survey_destroy(struct survey *survey)
         draft_destroy(&survey->drafts[helper].draft);
 }
 
+struct tallying {
+    struct survey *survey;
+    struct format format;
+    int helpers;
+};
+
+/* Returns 1 if memory ran out. */
+static uint64_t tally_share(const void *context, int64_t helper,
+                            __attribute__((unused)) int64_t end)
+{
+    const struct tallying *t = context;
+    for (int64_t k = helper; k < t->survey->count; k += t->helpers) {
+        struct specimen *specimen = &t->survey->specimens[k];
+        specimen->tally = (struct tally){0};
+        if (!encode_tally(&specimen->tally, &t->survey->drafts[helper].draft, &specimen->tile,
+                          t->format, specimen->leaf_entries))
+            return 1;
+    }
+    return 0;
+}
+
 /* The sum is taken in order, so that threads cannot change it. */
 rsbg_status survey_tally(struct tally regions[REGIONS], struct survey *survey, struct format format,
                          rsbg_error *error)
 {
-    const int helpers = (int)min64(survey->threads, SURVEY_DRAFTS);
-    bool tallied = true;
-#pragma omp parallel for num_threads(survey->threads) reduction(& : tallied) if (survey->count > 1)
-    for (int helper = 0; helper < helpers; helper++)
-        for (int64_t k = helper; k < survey->count; k += helpers) {
-            struct specimen *specimen = &survey->specimens[k];
-            specimen->tally = (struct tally){0};
-            tallied &= encode_tally(&specimen->tally, &survey->drafts[helper].draft,
-                                    &specimen->tile, format, specimen->leaf_entries);
-        }
+    const int helpers = (int)min64(min64(survey->threads, SURVEY_DRAFTS), survey->count);
+    bool tallied =
+        !team_sum(helpers, helpers, tally_share, &(struct tallying){survey, format, helpers});
     memset(regions, 0, REGIONS * sizeof *regions);
     for (const struct specimen *s = survey->specimens; s < survey->specimens + survey->count; s++)
         tally_add(&regions[s->region], s->tally, s->weight);

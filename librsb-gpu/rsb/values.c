@@ -1,5 +1,6 @@
 /* Values reach their leaves by one gather, at first and in every update. */
 #include "base/scalar.h"
+#include "machine/team.h"
 #include "rsb/encode.h"
 #include "rsb/rsb.h"
 
@@ -58,11 +59,21 @@ static void update_panel(const struct leaves *leaves, const rsbg_matrix *matrix)
     }
 }
 
+struct update {
+    const struct rsb *rsb;
+    const rsbg_matrix *matrix;
+};
+
+static void update_band(const void *context, __attribute__((unused)) int step, int band)
+{
+    const struct update *update = context;
+    const struct rsb *rsb = update->rsb;
+    for (int64_t p = rsb->bands[band].first; p < rsb->bands[band].end; p++)
+        update_panel(&rsb->leaves[p], update->matrix);
+}
+
 void rsb_update(const struct rsb *rsb, const rsbg_matrix *matrix)
 {
-    const int threads = rsb->layout.threads;
-#pragma omp parallel for num_threads(rsb->layout.team) schedule(static, 1) if (threads > 1)
-    for (int t = 0; t < threads; t++)
-        for (int64_t p = rsb->bands[t].first; p < rsb->bands[t].end; p++)
-            update_panel(&rsb->leaves[p], matrix);
+    team_run(&(struct job){update_band, &(struct update){rsb, matrix}, 1, rsb->layout.threads,
+                           rsb->layout.team});
 }

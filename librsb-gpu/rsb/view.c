@@ -1,6 +1,7 @@
 #include "rsb/view.h"
 
 #include "base/error.h"
+#include "matrix/rows.h"
 
 #include <stdlib.h>
 
@@ -18,11 +19,9 @@ static rsbg_status pack(struct view *view, int threads, rsbg_error *error)
     int64_t *origin;
     TRY(packing_create(&view->packing, &view->pattern, threads, error));
     TRY(packing_apply(&packed, &origin, &view->packing, &view->pattern, threads, error));
-    if (view->origin) {
-#pragma omp parallel for num_threads(threads)
-        for (int64_t k = 0; k < pattern_entries(&packed); k++)
-            origin[k] = view->origin[origin[k]];
-    }
+    if (view->origin)
+        indices_follow((struct indices){origin, true}, pattern_entries(&packed),
+                       (struct indices){view->origin, true}, threads);
     drop_copy(view);
     view->pattern = packed;
     view->origin = origin;

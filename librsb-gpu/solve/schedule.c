@@ -178,6 +178,21 @@ static rsbg_status deal_best(struct outline *outline, struct dealer *dealer, int
     return best_quota == dealer->quota ? RSBG_OK : deal(outline, dealer, lanes, best_quota, error);
 }
 
+struct levelling {
+    const uint64_t *seats;
+    const int32_t *rows, *first_level; /* of each cell */
+    int32_t *levels;
+};
+
+static void find_levels(const void *context, int64_t begin, int64_t end)
+{
+    const struct levelling l = *(const struct levelling *)context;
+    for (int64_t n = begin; n < end; n++) {
+        uint64_t seat = l.seats[l.rows[n]];
+        l.levels[n] = l.first_level[cell_of(seat)] + (int32_t)seat;
+    }
+}
+
 /* Within a cell rows go by depth, so that neighbours do not wait for each other's results, and
  * then by length, so that the ends of rows can be predicted: a radix sort in two passes. */
 static rsbg_status order_rows(struct schedule *schedule, const struct dealer *dealer, int32_t *keys,
@@ -196,11 +211,8 @@ static rsbg_status order_rows(struct schedule *schedule, const struct dealer *de
     struct pattern by_length, by_level;
     struct coordinates pass = {LONGEST_SORTED_ROW + 1, rows, rows, keys, numbers, NULL};
     TRY(pattern_from_coordinates(&by_length, NULL, pass, threads, error));
-#pragma omp parallel for num_threads(team_for(threads, rows))
-    for (int32_t n = 0; n < rows; n++) {
-        uint64_t seat = dealer->seats[by_length.columns[n]];
-        keys[n] = first_level[cell_of(seat)] + (int32_t)seat;
-    }
+    team_loop(team_for(threads, rows), rows, find_levels,
+              &(struct levelling){dealer->seats, by_length.columns, first_level, keys});
     pass = (struct coordinates){first_level[cells], rows, rows, keys, by_length.columns, NULL};
     rsbg_status status = pattern_from_coordinates(&by_level, NULL, pass, threads, error);
     for (int64_t cell = 0; status == RSBG_OK && cell <= cells; cell++)

@@ -4,11 +4,9 @@
 #include "matrix/rows.h"
 #include "matrix/typed.h"
 
-#include <omp.h>
-#include <sched.h>
 #include <string.h>
 
-enum { GROUP = 4, WIDE_GROUP = 8, SPINS_BEFORE_YIELDING = 4096 };
+enum { GROUP = 4, WIDE_GROUP = 8 };
 
 /* Prefetching slows a triangle that stays in the caches. */
 enum { CACHED_ENTRIES = 1 << 19, ENTRIES_AHEAD = 256, ROWS_AHEAD = 32 };
@@ -41,36 +39,22 @@ struct vectors {
 #define NAME(stem) stem##_double_complex
 #include "solve/substitute_rows.h"
 
-/* A barrier that makes no system call unless a thread is kept waiting: OpenMP's may make one each
- * time, which takes as long as a small cell. */
-static void meet(struct milestone *milestones, int thread, int team, int steps)
-{
-    atomic_store_explicit(&milestones[thread].steps, steps, memory_order_release);
-    for (int other = 0, spins = 0; other < team; other++) {
-        while (atomic_load_explicit(&milestones[other].steps, memory_order_acquire) < steps) {
-            if (spins < SPINS_BEFORE_YIELDING)
-                spins++;
-            else
-                sched_yield();
-        }
-    }
-}
+struct solve {
+    const struct sweep *sweep;
+    struct vectors vectors;
+    int sharers; /* of the vectors */
+};
 
-/* A team that is smaller than planned takes several lanes a thread. */
-static void run_lanes(struct sweep *sweep, const struct vectors *vectors, int thread, int team)
+static void solve_cell(const void *context, int step, int lane)
 {
-    static void (*const solve_cell[TYPE_COUNT])(const struct sweep *, const struct vectors *,
-                                                struct row_range) = {
+    static void (*const by_type[TYPE_COUNT])(const struct sweep *, const struct vectors *,
+                                             struct row_range) = {
         cell_float, cell_double, cell_float_complex, cell_double_complex};
-    const struct schedule *schedule = &sweep->schedule;
-    for (int step = 0; step < schedule->steps; step++) {
-        if (team > 1 && step > 0)
-            meet(sweep->milestones, thread, team, step);
-        const int32_t *start = schedule->cell_start + (int64_t)step * schedule->lanes;
-        for (int lane = thread; lane < schedule->lanes; lane += team)
-            solve_cell[sweep->type](sweep, vectors,
-                                    (struct row_range){start[lane], start[lane + 1]});
-    }
+    const struct solve *solve = context;
+    const struct schedule *schedule = &solve->sweep->schedule;
+    const int32_t *start = schedule->cell_start + (int64_t)step * schedule->lanes + lane;
+    by_type[solve->sweep->type](solve->sweep, &solve->vectors,
+                                (struct row_range){start[0], start[1]});
 }
 
 /* Threads that take vectors of their own never wait for each other, but each reads the whole
@@ -86,13 +70,20 @@ static int vector_sharers(const struct sweep *sweep, const struct product *syste
     return sharers >= lanes && work * least / 2 > FORK_WORK ? (int)sharers : 1;
 }
 
-static void run_share(struct sweep *sweep, struct vectors vectors, int part, int parts)
+static void solve_some_vectors(const void *context, __attribute__((unused)) int only_step,
+                               int share)
 {
-    int64_t first = share_start(vectors.count, part, parts), size = (int64_t)type_size(sweep->type);
-    vectors.b = (const char *)vectors.b + first * vectors.b_gap * size;
-    vectors.x = (char *)vectors.x + first * vectors.x_gap * size;
-    vectors.count = share_start(vectors.count, part + 1, parts) - first;
-    run_lanes(sweep, &vectors, 0, 1);
+    struct solve some = *(const struct solve *)context;
+    const struct schedule *schedule = &some.sweep->schedule;
+    struct vectors *vectors = &some.vectors;
+    int64_t first = share_start(vectors->count, share, some.sharers);
+    int64_t size = (int64_t)type_size(some.sweep->type);
+    vectors->b = (const char *)vectors->b + first * vectors->b_gap * size;
+    vectors->x = (char *)vectors->x + first * vectors->x_gap * size;
+    vectors->count = share_start(vectors->count, share + 1, some.sharers) - first;
+    for (int step = 0; step < schedule->steps; step++)
+        for (int lane = 0; lane < schedule->lanes; lane++)
+            solve_cell(&some, step, lane);
 }
 
 void sweep_solve(struct sweep *sweep, const struct product *system)
@@ -105,18 +96,11 @@ void sweep_solve(struct sweep *sweep, const struct product *system)
                                     .x_step = element_offset(system->order, system->ldy, 1, 0),
                                     .x_gap = element_offset(system->order, system->ldy, 0, 1),
                                     .sign = system->op == RSBG_CONJ_TRANS ? -1 : 1};
-    bool may_fork = omp_get_active_level() < omp_get_max_active_levels();
-    int sharers = may_fork ? vector_sharers(sweep, system) : 1, lanes = sweep->schedule.lanes;
-    if (sharers > 1) {
-#pragma omp parallel for num_threads(sharers)
-        for (int part = 0; part < sharers; part++)
-            run_share(sweep, vectors, part, sharers);
-    } else if (lanes > 1 && may_fork) {
-        for (int lane = 0; lane < lanes; lane++)
-            atomic_store_explicit(&sweep->milestones[lane].steps, 0, memory_order_relaxed);
-#pragma omp parallel num_threads(lanes)
-        run_lanes(sweep, &vectors, omp_get_thread_num(), omp_get_num_threads());
-    } else {
-        run_lanes(sweep, &vectors, 0, 1);
-    }
+    const struct solve solve = {sweep, vectors, vector_sharers(sweep, system)};
+    const struct schedule *schedule = &sweep->schedule;
+    if (solve.sharers > 1)
+        team_run(&(struct job){solve_some_vectors, &solve, 1, solve.sharers, sweep->threads});
+    else
+        team_run(&(struct job){solve_cell, &solve, (int)schedule->steps, schedule->lanes,
+                               sweep->threads});
 }

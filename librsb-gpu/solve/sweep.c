@@ -36,8 +36,7 @@ rsbg_status sweep_create(struct sweep *sweep, const struct dependencies *graph,
     *sweep = (struct sweep){.type = matrix->type, .threads = threads};
     TRY(schedule_create(&sweep->schedule, graph, threads, error));
     sweep->values = allocate(count, type_size(matrix->type));
-    sweep->milestones = allocate(sweep->schedule.lanes, sizeof *sweep->milestones);
-    if (!sweep->values || !sweep->milestones ||
+    if (!sweep->values ||
         !indices_allocate(&sweep->source, count, pattern_entries(&matrix->pattern)))
         return OUT_OF_MEMORY(error, "a triangle");
     struct packing packing = {sweep, graph, source};
@@ -50,7 +49,6 @@ void sweep_destroy(struct sweep *sweep)
     pattern_destroy(&sweep->rows);
     free(sweep->values);
     free(sweep->source.array);
-    free(sweep->milestones);
 }
 
 TYPED void copy_rows(rsbg_type type, const struct sweep *sweep, const void *values,
@@ -66,12 +64,20 @@ TYPED void copy_rows(rsbg_type type, const struct sweep *sweep, const void *valu
     }
 }
 
+struct filling {
+    const struct sweep *sweep;
+    const void *values, *reciprocals;
+};
+
+static void copy_share(const void *context, struct row_range places)
+{
+    const struct filling *f = context;
+    CALL_TYPED(copy_rows, f->sweep->type, f->sweep, f->values, f->reciprocals, places);
+}
+
 void sweep_set_values(struct sweep *sweep, const rsbg_matrix *matrix, const void *reciprocals,
                       int threads)
 {
-    int parts = team_of(&sweep->rows, threads);
-#pragma omp parallel for num_threads(parts)
-    for (int part = 0; part < parts; part++)
-        CALL_TYPED(copy_rows, sweep->type, sweep, matrix->values, reciprocals,
-                   pattern_share(&sweep->rows, part, parts));
+    pattern_loop(&sweep->rows, threads, copy_share,
+                 &(struct filling){sweep, matrix->values, reciprocals});
 }

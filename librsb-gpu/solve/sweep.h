@@ -6,14 +6,6 @@
 #include "matrix/product.h"
 #include "solve/schedule.h"
 
-#include <stdatomic.h>
-
-/* The steps that a thread has finished. */
-struct milestone {
-    atomic_int steps;
-    char apart[2 * (size_t)CACHE_LINE - sizeof(atomic_int)];
-};
-
 struct sweep {
     rsbg_type type;
     int threads;
@@ -21,7 +13,6 @@ struct sweep {
     struct pattern rows;
     void *values;
     struct indices source; /* of each value among the matrix's entries; not of the pivots */
-    struct milestone *milestones;
 };
 
 /* Entry k of the graph is entry source[k] of the matrix. Destroy the sweep after a failure too. */

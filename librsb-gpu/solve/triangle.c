@@ -61,22 +61,40 @@ static bool is_finite(double complex number)
     return isfinite(creal(number)) && isfinite(cimag(number));
 }
 
+static bool is_inverted(const rsbg_triangle *triangle, int32_t row)
+{
+    return is_finite(scalar_get(triangle->type, triangle->reciprocals, row));
+}
+
+struct inversion {
+    const rsbg_triangle *triangle;
+    const rsbg_matrix *matrix;
+};
+
+/* Returns how many have no reciprocal. */
+static uint64_t invert_range(const void *context, int64_t begin, int64_t end)
+{
+    const struct inversion *inversion = context;
+    const rsbg_triangle *triangle = inversion->triangle;
+    uint64_t failed = 0;
+    for (int32_t row = (int32_t)begin; row < end; row++) {
+        double complex pivot = triangle->unit_diagonal ? 1 : matrix_at(inversion->matrix, row, row);
+        scalar_set(triangle->type, triangle->reciprocals, row,
+                   cimag(pivot) == 0 ? 1 / creal(pivot) : 1 / pivot);
+        failed += !is_inverted(triangle, row);
+    }
+    return failed;
+}
+
 static rsbg_status invert_pivots(rsbg_triangle *triangle, const rsbg_matrix *matrix,
                                  rsbg_error *error)
 {
-    rsbg_type type = triangle->type;
-    int32_t bad = INT32_MAX;
-#pragma omp parallel for num_threads(team_for(triangle->threads, triangle->rows)) reduction(min    \
-                                                                                            : bad)
-    for (int32_t row = 0; row < triangle->rows; row++) {
-        double complex pivot = triangle->unit_diagonal ? 1 : matrix_at(matrix, row, row);
-        scalar_set(type, triangle->reciprocals, row,
-                   cimag(pivot) == 0 ? 1 / creal(pivot) : 1 / pivot);
-        if (!is_finite(scalar_get(type, triangle->reciprocals, row)))
-            bad = (int32_t)min64(bad, row);
-    }
-    if (bad == INT32_MAX)
+    if (!team_sum(team_for(triangle->threads, triangle->rows), triangle->rows, invert_range,
+                  &(struct inversion){triangle, matrix}))
         return RSBG_OK;
+    int32_t bad = 0;
+    while (is_inverted(triangle, bad))
+        bad++;
     double complex pivot = matrix_at(matrix, bad, bad);
     return FAIL(error, RSBG_ERROR_NUMERIC, "%s in row %d, counted from 0 (row %d, counted from 1)",
                 pivot == 0         ? "zero pivot"
@@ -103,9 +121,7 @@ static rsbg_status create_transposed(rsbg_triangle *triangle, const struct depen
                                                   coordinates_of_transpose(&graph->pattern),
                                                   triangle->threads, error);
     if (status == RSBG_OK) {
-#pragma omp parallel for num_threads(team_for(triangle->threads, entries))
-        for (int64_t k = 0; k < entries; k++)
-            index_set(origin, k, index_get(source, index_get(origin, k)));
+        indices_follow(origin, entries, source, triangle->threads);
         status = sweep_create(&triangle->transposed, &transposed, origin, matrix, triangle->threads,
                               error);
     }

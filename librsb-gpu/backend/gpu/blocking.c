@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "machine/team.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,27 +89,33 @@ void walk_block(struct walk *walk, int32_t column, uint32_t *origin, int64_t dow
     }
 }
 
-/* Returns the number of groups. The array first says of each row whether it repeats the last. */
-static int32_t group_equal_rows(int32_t *first_rows, const struct pattern *pattern, int r,
-                                int threads)
+static void mark_repeats(const void *context, int64_t begin, int64_t end)
 {
-#pragma omp parallel for num_threads(threads)
-    for (int32_t row = 0; row < pattern->rows; row++)
-        first_rows[row] = row > 0 && rows_are_equal(pattern, row - 1, row);
+    const struct blocking *blocking = context;
+    for (int32_t row = (int32_t)begin; row < end; row++)
+        blocking->first_rows[row] = row > 0 && rows_are_equal(blocking->pattern, row - 1, row);
+}
+
+/* Returns the number of groups. The array first says of each row whether it repeats the last. */
+static int32_t group_equal_rows(const struct blocking *blocking, int threads)
+{
+    const struct pattern *pattern = blocking->pattern;
+    int32_t *first_rows = blocking->first_rows;
+    team_loop(threads, pattern->rows, mark_repeats, blocking);
     int32_t groups = 0;
     for (int32_t row = 0; row < pattern->rows; row++)
-        if (!first_rows[row] || row - first_rows[groups - 1] == r)
+        if (!first_rows[row] || row - first_rows[groups - 1] == blocking->variant.r)
             first_rows[groups++] = row;
     first_rows[groups] = pattern->rows;
     return groups;
 }
 
 /* Counts each block row's blocks or, once there is room for them, lists them. */
-static void cover_all(struct blocking *blocking, int threads)
+static void cover_block_rows(const void *context, int64_t begin, int64_t end)
 {
-    struct pattern *blocks = &blocking->blocks;
-#pragma omp parallel for num_threads(threads) schedule(dynamic, 256)
-    for (int32_t n = 0; n < blocks->rows; n++) {
+    const struct blocking *blocking = context;
+    const struct pattern *blocks = &blocking->blocks;
+    for (int64_t n = begin; n < end; n++) {
         int64_t count = cover_rows(blocks->columns ? blocks->columns + blocks->row_start[n] : NULL,
                                    blocking->pattern, blocking->variant,
                                    blocking_first_row(blocking, n), blocking_height(blocking, n));
@@ -128,16 +135,16 @@ rsbg_status blocking_create(struct blocking *blocking, const struct pattern *pat
     if (variant.family->off_grid) {
         if (!(blocking->first_rows = allocate((int64_t)pattern->rows + 1, sizeof(int32_t))))
             return OUT_OF_MEMORY(error, "groups of rows");
-        blocks->rows = group_equal_rows(blocking->first_rows, pattern, variant.r, threads);
+        blocks->rows = group_equal_rows(blocking, threads);
     }
     if (!(blocks->row_start = allocate_zeroed((int64_t)blocks->rows + 1, sizeof(int64_t))))
         return OUT_OF_MEMORY(error, "block rows");
-    cover_all(blocking, threads);
+    team_loop_uneven(threads, blocks->rows, 256, cover_block_rows, blocking);
     for (int32_t n = 0; n < blocks->rows; n++)
         blocks->row_start[n + 1] += blocks->row_start[n];
     if (!(blocks->columns = allocate(pattern_entries(blocks), sizeof(int32_t))))
         return OUT_OF_MEMORY(error, "blocks");
-    cover_all(blocking, threads);
+    team_loop_uneven(threads, blocks->rows, 256, cover_block_rows, blocking);
     return RSBG_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "backend/gpu/image.h"
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "machine/team.h"
 
 #include <string.h>
 
@@ -69,21 +70,30 @@ static void copy_lines(char *packed, const struct host_items *items, int64_t beg
     }
 }
 
+struct exchange {
+    char *buffer;
+    const struct host_items *items;
+    int64_t first;
+    bool pack;
+};
+
+static void exchange_range(const void *context, int64_t begin, int64_t end)
+{
+    const struct exchange *e = context;
+    char *place = e->buffer + begin * (int64_t)e->items->size;
+    if (e->items->origin)
+        gather(place, e->items, e->first + begin, e->first + end);
+    else
+        copy_lines(place, e->items, e->first + begin, e->first + end, e->pack);
+}
+
 /* Between a buffer and `count` items from number `first`. */
 static void exchange(const struct channel *channel, char *buffer, const struct host_items *items,
                      int64_t first, int64_t count, bool pack)
 {
-    const int64_t size = (int64_t)items->size;
-    const int parts = (int)min64(channel->threads, divide_up(count * size, THREAD_BYTES));
-#pragma omp parallel for num_threads(channel->threads) if (parts > 1)
-    for (int part = 0; part < parts; part++) {
-        const int64_t begin = share_start(count, part, parts),
-                      end = share_start(count, part + 1, parts);
-        if (items->origin)
-            gather(buffer + begin * size, items, first + begin, first + end);
-        else
-            copy_lines(buffer + begin * size, items, first + begin, first + end, pack);
-    }
+    const int64_t parts = divide_up(count * (int64_t)items->size, THREAD_BYTES);
+    team_loop((int)min64(channel->threads, parts), count, exchange_range,
+              &(struct exchange){buffer, items, first, pack});
 }
 
 rsbg_status channel_upload(struct channel *channel, void *to, struct host_items from,

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "machine/team.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -88,6 +89,21 @@ static void order_window(int32_t *order, const struct blocking *blocking,
         order[n] = first + order[n] % (1 << WINDOW_BITS);
 }
 
+struct ordering {
+    int32_t *order;
+    const struct blocking *blocking;
+    const struct slicing *slicing;
+};
+
+static void order_windows(const void *context, int64_t begin, int64_t end)
+{
+    const struct ordering *o = context;
+    const int64_t window = o->slicing->window;
+    for (int64_t first = begin * window; first < end * window; first += window)
+        order_window(o->order + first, o->blocking, o->slicing, (int32_t)first,
+                     (int)min64(window, o->blocking->blocks.rows - first));
+}
+
 /* Adds the slice that begins at order[*position], or all pieces of the long block row there. */
 static bool cut_next(struct cutting *cutting, const struct blocking *blocking,
                      const struct slicing *slicing, int64_t *position, int64_t end)
@@ -124,10 +140,8 @@ rsbg_status cutting_create(struct cutting *cutting, const struct blocking *block
     *cutting = (struct cutting){.order = allocate(block_rows, sizeof(int32_t))};
     if (!cutting->order)
         return OUT_OF_MEMORY(error, "the order of rows");
-#pragma omp parallel for num_threads(threads)
-    for (int64_t first = 0; first < block_rows; first += window)
-        order_window(cutting->order + first, blocking, slicing, (int32_t)first,
-                     (int)min64(window, block_rows - first));
+    team_loop(threads, divide_up(block_rows, window), order_windows,
+              &(struct ordering){cutting->order, blocking, slicing});
     for (int64_t position = 0; position < block_rows;)
         if (!cut_next(cutting, blocking, slicing, &position,
                       min64(round_up(position + 1, window), block_rows)))

@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "machine/team.h"
 
 #include <stdlib.h>
 
@@ -16,14 +17,19 @@ rsbg_status image_add_array(struct image *image, enum array which, int64_t count
     return RSBG_OK;
 }
 
+static void clear_origins(const void *context, int64_t begin, int64_t end)
+{
+    uint32_t *origin = ((const struct image *)context)->origin;
+    for (int64_t k = begin; k < end; k++)
+        origin[k] = NO_ORIGIN;
+}
+
 rsbg_status image_add_origin(struct image *image, int64_t stored, int threads, rsbg_error *error)
 {
     if (!(image->origin = allocate(stored, sizeof *image->origin)))
         return OUT_OF_MEMORY(error, "the order of a GPU's values");
     image->stored = stored;
-#pragma omp parallel for num_threads(threads)
-    for (int64_t k = 0; k < stored; k++)
-        image->origin[k] = NO_ORIGIN;
+    team_loop(threads, stored, clear_origins, image);
     return RSBG_OK;
 }
 
@@ -46,20 +52,22 @@ static rsbg_status add_arrays(struct image *image, int64_t rows, int64_t columns
     return image_add_origin(image, stored, threads, error);
 }
 
+struct row_layout {
+    const struct image *image;
+    const struct blocking *blocking;
+};
+
 /* CSR is block CSR with 1 x 1 blocks, and COO differs from it only in how it names rows. */
-static rsbg_status lay_out_rows(struct image *image, const struct blocking *blocking, int threads,
-                                rsbg_error *error)
+static void write_rows(const void *context, int64_t begin, int64_t end)
 {
+    const struct image *image = ((const struct row_layout *)context)->image;
+    const struct blocking *blocking = ((const struct row_layout *)context)->blocking;
     const struct pattern *blocks = &blocking->blocks;
     const int r = blocking->variant.r, c = blocking->variant.c;
-    const int64_t count = pattern_entries(blocks);
     const bool coordinates = blocking->variant.family->format == VENDOR_COO;
     const bool by_rows = blocking->variant.family->block_order == RSBG_ROW_MAJOR;
-    TRY(add_arrays(image, coordinates ? count : (int64_t)blocks->rows + 1, count, count * r * c,
-                   threads, error));
     int32_t *rows = image->arrays[ARRAY_ROWS], *columns = image->arrays[ARRAY_COLUMNS];
-#pragma omp parallel for num_threads(threads) schedule(dynamic, 256)
-    for (int32_t n = 0; n < blocks->rows; n++) {
+    for (int32_t n = (int32_t)begin; n < end; n++) {
         struct walk walk = walk_begin(blocking, n, 0);
         for (int64_t k = blocks->row_start[n]; k < blocks->row_start[n + 1]; k++) {
             walk_block(&walk, blocks->columns[k], image->origin + k * r * c, by_rows ? c : 1,
@@ -71,6 +79,16 @@ static rsbg_status lay_out_rows(struct image *image, const struct blocking *bloc
         if (!coordinates)
             rows[n + 1] = (int32_t)blocks->row_start[n + 1];
     }
+}
+
+static rsbg_status lay_out_rows(struct image *image, const struct blocking *blocking, int threads,
+                                rsbg_error *error)
+{
+    const struct gpu_variant variant = blocking->variant;
+    const int64_t count = pattern_entries(&blocking->blocks), rows = blocking->blocks.rows;
+    TRY(add_arrays(image, variant.family->format == VENDOR_COO ? count : rows + 1, count,
+                   count * variant.r * variant.c, threads, error));
+    team_loop_uneven(threads, rows, 256, write_rows, &(struct row_layout){image, blocking});
     return RSBG_OK;
 }
 
@@ -82,6 +100,30 @@ static int64_t longest_row(const struct pattern *pattern, int64_t first, int64_t
     return longest;
 }
 
+struct ell_layout {
+    const struct image *image;
+    const struct pattern *pattern;
+    int64_t height;
+};
+
+static void write_ell_rows(const void *context, int64_t first, int64_t last)
+{
+    const struct ell_layout *layout = context;
+    const struct pattern *pattern = layout->pattern;
+    const int64_t height = layout->height;
+    int32_t *starts = layout->image->arrays[ARRAY_ROWS];
+    int32_t *columns = layout->image->arrays[ARRAY_COLUMNS];
+    for (int64_t row = first; row < last; row++) {
+        int64_t k = pattern->row_start[min64(row, pattern->rows)];
+        const int64_t end = pattern->row_start[min64(row + 1, pattern->rows)];
+        const int32_t *start = starts + row / height;
+        for (int64_t at = start[0] + row % height; at < start[1]; at += height, k++) {
+            columns[at] = k < end ? pattern->columns[k] : -1;
+            layout->image->origin[at] = k < end ? (uint32_t)k : NO_ORIGIN;
+        }
+    }
+}
+
 /* ELL is sliced ELL with a single slice. */
 static rsbg_status lay_out_ell(struct image *image, const struct pattern *pattern, int64_t height,
                                int threads, rsbg_error *error)
@@ -91,19 +133,11 @@ static rsbg_status lay_out_ell(struct image *image, const struct pattern *patter
     for (int64_t s = 0; s < slices; s++)
         stored += height * longest_row(pattern, s * height, height);
     TRY(add_arrays(image, slices + 1, stored, stored, threads, error));
-    int32_t *starts = image->arrays[ARRAY_ROWS], *columns = image->arrays[ARRAY_COLUMNS];
+    int32_t *starts = image->arrays[ARRAY_ROWS];
     for (int64_t s = 0; s < slices; s++)
         starts[s + 1] = starts[s] + (int32_t)(height * longest_row(pattern, s * height, height));
-#pragma omp parallel for num_threads(threads)
-    for (int64_t row = 0; row < slices * height; row++) {
-        int64_t k = pattern->row_start[min64(row, pattern->rows)];
-        const int64_t end = pattern->row_start[min64(row + 1, pattern->rows)];
-        const int32_t *start = starts + row / height;
-        for (int64_t at = start[0] + row % height; at < start[1]; at += height, k++) {
-            columns[at] = k < end ? pattern->columns[k] : -1;
-            image->origin[at] = k < end ? (uint32_t)k : NO_ORIGIN;
-        }
-    }
+    team_loop(threads, slices * height, write_ell_rows,
+              &(struct ell_layout){image, pattern, height});
     return RSBG_OK;
 }
 

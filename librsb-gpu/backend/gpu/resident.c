@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/scalar.h"
+#include "machine/team.h"
 
 #include <stdlib.h>
 
@@ -24,6 +25,19 @@ static rsbg_status lay_out(struct image *image, const struct gpu_engine *engine,
     return status;
 }
 
+struct tracing {
+    uint32_t *origin;
+    const int64_t *entries;
+};
+
+static void trace_origins(const void *context, int64_t begin, int64_t end)
+{
+    const struct tracing t = *(const struct tracing *)context;
+    for (int64_t k = begin; k < end; k++)
+        if (t.origin[k] != NO_ORIGIN)
+            t.origin[k] = (uint32_t)t.entries[t.origin[k]];
+}
+
 /* Its origins refer to the pattern as it is given. */
 static rsbg_status lay_out_transpose(struct image *image, const struct gpu_engine *engine,
                                      const struct pattern *pattern, rsbg_error *error)
@@ -34,12 +48,9 @@ static rsbg_status lay_out_transpose(struct image *image, const struct gpu_engin
         pattern_transpose(&transpose, &entries, pattern, engine->channel.threads, error);
     if (status == RSBG_OK)
         status = lay_out(image, engine, &transpose, error);
-    if (status == RSBG_OK) {
-#pragma omp parallel for num_threads(engine->channel.threads)
-        for (int64_t k = 0; k < image->stored; k++)
-            if (image->origin[k] != NO_ORIGIN)
-                image->origin[k] = (uint32_t)entries[image->origin[k]];
-    }
+    if (status == RSBG_OK)
+        team_loop(engine->channel.threads, image->stored, trace_origins,
+                  &(struct tracing){image->origin, entries});
     pattern_destroy(&transpose);
     free(entries);
     return status;

@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "machine/team.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@ struct builder {
     struct image *image;
     const struct blocking *blocking;
     const struct slicing *slicing;
+    struct cutting *cutting;
     const int32_t *aliases; /* for each column, itself or ~n if it is the n-th hot one; or NULL */
 };
 
@@ -244,17 +246,26 @@ static rsbg_status place_slices(struct image *image, struct cutting *cutting, in
     return image_add_origin(image, values + OVERREAD, threads, error);
 }
 
-static rsbg_status write_slices(const struct builder *b, struct cutting *cutting, int threads,
-                                rsbg_error *error)
+static void measure_range(const void *context, int64_t begin, int64_t end)
 {
-    TRY(cutting_create(cutting, b->blocking, b->slicing, threads, error));
-#pragma omp parallel for num_threads(threads) schedule(dynamic, 64)
-    for (int64_t n = 0; n < cutting->count; n++)
-        measure_slice(&cutting->drafts[n], b);
-    TRY(place_slices(b->image, cutting, threads, error));
-#pragma omp parallel for num_threads(threads) schedule(dynamic, 64)
-    for (int64_t n = 0; n < cutting->count; n++)
-        write_slice(b, &cutting->drafts[n], n);
+    const struct builder *b = context;
+    for (int64_t n = begin; n < end; n++)
+        measure_slice(&b->cutting->drafts[n], b);
+}
+
+static void write_range(const void *context, int64_t begin, int64_t end)
+{
+    const struct builder *b = context;
+    for (int64_t n = begin; n < end; n++)
+        write_slice(b, &b->cutting->drafts[n], n);
+}
+
+static rsbg_status write_slices(const struct builder *b, int threads, rsbg_error *error)
+{
+    TRY(cutting_create(b->cutting, b->blocking, b->slicing, threads, error));
+    team_loop_uneven(threads, b->cutting->count, 64, measure_range, b);
+    TRY(place_slices(b->image, b->cutting, threads, error));
+    team_loop_uneven(threads, b->cutting->count, 64, write_range, b);
     return RSBG_OK;
 }
 
@@ -267,7 +278,7 @@ rsbg_status image_of_slices(struct image *image, const struct blocking *blocking
     if (slicing->hot_columns)
         status = find_hot_columns(image, &aliases, blocking->pattern, slicing->hot_columns, error);
     if (status == RSBG_OK)
-        status = write_slices(&(struct builder){image, blocking, slicing, aliases}, &cutting,
+        status = write_slices(&(struct builder){image, blocking, slicing, &cutting, aliases},
                               threads, error);
     cutting_destroy(&cutting);
     free(aliases);
