@@ -184,12 +184,19 @@ static bool set_time_limit(rsbg_options *options, const char *value)
 
 static bool set_cache(rsbg_options *options, const char *value)
 {
-    return read_text(options->cache, sizeof options->cache, is(value, "none") ? "" : value);
+    return strlen(value) < PATH_MAX &&
+           read_text(options->cache, PATH_MAX, is(value, "none") ? "" : value);
 }
 
 static bool set_fresh(rsbg_options *options, const char *value)
 {
     return read_switch(&options->fresh, value);
+}
+
+static bool set_contention(rsbg_options *options, const char *value)
+{
+    options->ignore_contention = is(value, "ignore");
+    return options->ignore_contention || is(value, "heed");
 }
 
 static bool set_variant(rsbg_options *options, const char *value)
@@ -285,6 +292,9 @@ static const struct option {
     {"cache", "FILE|none", "none", set_cache,
      "SQLite file that remembers measurements, and lets interrupted work resume"},
     {"fresh", "yes|no", "no", set_fresh, "Time again what earlier, finished runs have timed"},
+    {"contention", "heed|ignore", "heed", set_contention,
+     "Whether to warn of times taken while other work holds the cores, and leave them out of the "
+     "cache"},
     {"variant", "NAME|any", "any", set_variant, "Only the candidate of this name"},
     {"family", "NAME|any", "any", set_family, "Only candidates of this family, such as blocks"},
     {"r", "N|any", "any", set_r, "Only blocks of this many rows, from 1 to 8"},
@@ -303,8 +313,10 @@ static const struct option {
 rsbg_status rsbg_options_create(rsbg_options **out, rsbg_error *error)
 {
     REQUIRE(out, error);
-    *out = allocate_zeroed(1, sizeof **out);
-    return *out ? RSBG_OK : OUT_OF_MEMORY(error, "options");
+    if (!(*out = allocate_zeroed(1, sizeof **out + PATH_MAX)))
+        return OUT_OF_MEMORY(error, "options");
+    (*out)->cache = (char *)(*out + 1);
+    return RSBG_OK;
 }
 
 rsbg_status rsbg_options_set(rsbg_options *options, const char *key, const char *value,

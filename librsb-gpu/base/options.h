@@ -31,7 +31,8 @@ struct rsbg_options {
     int keep;          /* variants that race each other */
     double cutoff;     /* time nothing that is predicted this many times slower than the best */
     double time_limit; /* in seconds, for tuning or training */
-    char cache[PATH_MAX];
+    char *cache;       /* a path, in the storage of the caller's options; or NULL */
+    bool ignore_contention;
     bool fresh; /* take from the cache only what an unfinished run left */
 
     /* Pins, which rule variants out */

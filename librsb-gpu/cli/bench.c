@@ -92,7 +92,7 @@ const struct command bench_command = {
                "next times everything again.",
     .least_arguments = 1,
     .most_arguments = 1,
-    .shared_flags = PLANNING_FLAGS "json csv effort keep cutoff time-limit cache",
+    .shared_flags = PLANNING_FLAGS "json csv effort keep cutoff time-limit cache contention",
     .flags = (const struct flag[]){TOP_FLAG, {0}},
     .run = run,
 };

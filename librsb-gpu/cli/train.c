@@ -153,7 +153,7 @@ const struct command train_command = {
     .summary = "Measure this machine, and save the fitted models",
     .details = "The results are added to what the profile holds. Each type takes up to 80 seconds, "
                "or 12 with --quick. An interrupted training resumes where it stopped.",
-    .shared_flags = "profile json device threads isa type time-limit cache quick widths",
+    .shared_flags = "profile json device threads isa type time-limit cache contention quick widths",
     .flags = (const struct flag[]){{"output", "FILE", "The same as --profile", 'o'}, {0}},
     .run = run,
 };

@@ -42,7 +42,7 @@ const struct command tune_command = {
                "plan that has the same options effort and cache.",
     .least_arguments = 1,
     .most_arguments = 1,
-    .shared_flags = PLANNING_FLAGS "json csv effort keep cutoff time-limit cache fresh",
+    .shared_flags = PLANNING_FLAGS "json csv effort keep cutoff time-limit cache contention fresh",
     .flags = (const struct flag[]){TOP_FLAG, {0}},
     .run = run,
 };

@@ -199,6 +199,6 @@ const struct command validate_command = {
     .least_arguments = 1,
     .most_arguments = INT32_MAX,
     .shared_flags = "profile device threads isa type op vectors residence transfers family "
-                    "triangle padding repeatable json csv keep cutoff time-limit cache",
+                    "triangle padding repeatable json csv keep cutoff time-limit cache contention",
     .run = run,
 };

@@ -5,6 +5,7 @@
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "io/lines.h"
 #include "io/piece.h"
 #include "machine/team.h"
 #include "matrix/import.h"
@@ -18,7 +19,9 @@ enum { PIECE_BYTES = 1 << 19, LEAST_PIECE_BYTES = 1 << 14, MOST_PIECES = 64 };
 struct reader {
     struct source source;
     struct header header;
+    const char *name;
     struct triplets all;
+    struct lines lines;
     struct piece *pieces;
     int64_t places[MOST_PIECES + 1]; /* of the pieces' entries among all */
     int threads;
@@ -65,10 +68,14 @@ static rsbg_status place_pieces(struct reader *reader, int count)
         int64_t room = reader->header.entries - places[i];
         if (piece->found.count >= room)
             piece_parse(piece, &reader->header, room);
+        const struct mark start = {places[i], reader->source.line};
         reader->source.line += piece->lines;
         if (piece->fault.status != RSBG_OK)
             return FAIL(reader->error, piece->fault.status, "line %" PRId64 ": %s",
                         reader->source.line, piece->fault.message);
+        if (reader->header.symmetry != SYMMETRY_GENERAL &&
+            !lines_note(&reader->lines, piece->text, start, piece->lines == piece->found.count))
+            return OUT_OF_MEMORY(reader->error, "parsing");
         places[i + 1] = places[i] + piece->found.count;
     }
     return RSBG_OK;
@@ -155,6 +162,24 @@ static void locate_array(struct triplets *all, const struct header *header)
     all->count = kept;
 }
 
+static void warn_of_doubts(const rsbg_matrix *matrix, const struct reader *reader)
+{
+    if (matrix->symmetry != matrix->declared)
+        progress_warn(reader->options,
+                      "%s: the matrix is declared Hermitian, but its diagonal is not real; "
+                      "it is read as it stands, as a general matrix",
+                      reader->name);
+    int64_t entry = matrix_first_redundant_image(matrix);
+    if (entry >= 0)
+        progress_warn(
+            reader->options,
+            "%s: line %" PRId64 ": entry (%d, %d) mirrors an earlier one, though the file "
+            "is declared %s and gives other entries on one side only; such a pair is read "
+            "as one value, but SciPy, for one, adds the two",
+            reader->name, line_of_entry(&reader->lines, entry), reader->all.rows[entry] + 1,
+            reader->all.columns[entry] + 1, symmetry_names[reader->header.symmetry]);
+}
+
 static rsbg_status import_entries(rsbg_matrix **out, const struct reader *reader, int threads)
 {
     struct arrays arrays = {.format = RSBG_COO,
@@ -169,6 +194,7 @@ static rsbg_status import_entries(rsbg_matrix **out, const struct reader *reader
     rsbg_status status = matrix_import(out, &arrays, threads, reader->error);
     if (status != RSBG_OK)
         return status == RSBG_ERROR_ARGUMENT ? RSBG_ERROR_FORMAT : status;
+    warn_of_doubts(*out, reader);
     assembly_destroy(&(*out)->assembly);
     return RSBG_OK;
 }
@@ -194,22 +220,16 @@ rsbg_status market_read(rsbg_matrix **out, const char *path, const rsbg_options 
 {
     *out = NULL;
     rsbg_error cause;
-    struct reader reader = {
-        .threads = (int)min64(threads, MOST_PIECES), .options = options, .error = &cause};
+    struct reader reader = {.name = path_tail(strcmp(path, "-") == 0 ? "standard input" : path),
+                            .threads = (int)min64(threads, MOST_PIECES),
+                            .options = options,
+                            .error = &cause};
     rsbg_status status = read_file(out, &reader, path, threads);
     for (int i = 0; reader.pieces && i < reader.threads; i++)
         triplets_destroy(&reader.pieces[i].found);
     free(reader.pieces);
     triplets_destroy(&reader.all);
     source_close(&reader.source);
-
-    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
-    if (status != RSBG_OK)
-        return FAIL(error, status, "%s: %s", path_tail(name), cause.message);
-    if ((*out)->symmetry != (*out)->declared)
-        progress_warn(options,
-                      "%s: the matrix is declared Hermitian, but its diagonal is not real; "
-                      "it is read as it stands, as a general matrix",
-                      path_tail(name));
-    return RSBG_OK;
+    free(reader.lines.marks);
+    return status == RSBG_OK ? RSBG_OK : FAIL(error, status, "%s: %s", reader.name, cause.message);
 }

@@ -64,7 +64,6 @@ static void *work(void *context)
     struct worker *worker = context;
     struct crew *crew = worker->crew;
     const int number = (int)(worker - crew->workers);
-    pthread_setname_np(pthread_self(), "rsbg");
     openmp_unbind();
     for (struct tickets tickets = {0}; await_job(crew, &tickets, number);) {
         wake_others(crew, number, tickets.shares);
@@ -89,6 +88,7 @@ static void hire(struct crew *crew, int workers)
         worker->crew = crew;
         if (pthread_create(&worker->thread, NULL, work, worker) != 0)
             break;
+        pthread_setname_np(worker->thread, "rsbg");
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }

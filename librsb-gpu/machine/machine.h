@@ -27,6 +27,10 @@ uint64_t machine_fingerprint(const struct machine *machine);
  * container's CPU quota allow. */
 int machine_threads(const rsbg_options *options);
 
+/* Keeps threads busy for some seconds, no more of them than there are cores for, and returns the
+ * largest share of that time which one spent waiting for a core. */
+double machine_waiting(int threads, double seconds);
+
 /* The option `isa`, or the widest; fails if it names one that does not run here. */
 rsbg_status machine_isa(enum isa *isa, const rsbg_options *options, rsbg_error *error);
 

@@ -2,15 +2,16 @@
 
 #include "base/arithmetic.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_GROUP = 2048 }; /* bytes of its path */
+
 /* The first two numbers in a file; 0 for any that is missing, or is the word "max". */
 static void read_numbers(int64_t numbers[2], const char *folder, const char *name)
 {
-    char path[2 * PATH_MAX], line[64] = "", *rest;
+    char path[LONGEST_GROUP + 32], line[64] = "", *rest;
     snprintf(path, sizeof path, "%s/%s", folder, name);
     FILE *file = fopen(path, "re");
     if (file) {
@@ -56,7 +57,7 @@ static int64_t limit_of_line(char *line, const char *root, struct resource resou
     const char *controllers = strsep(&line, ":"), *group = strsep(&line, "\n");
     if (!group || (controllers[0] && !strstr(controllers, resource.controller)))
         return INT64_MAX;
-    char folder[PATH_MAX];
+    char folder[LONGEST_GROUP];
     snprintf(folder, sizeof folder, "%s/%s%s", root, controllers, group);
     int64_t limit = INT64_MAX;
     for (char *end = strchr(folder, '\0'); end && end > folder + strlen(root);
@@ -73,7 +74,7 @@ static int64_t least_limit(const char *membership, const char *root, struct reso
     FILE *file = fopen(membership, "re");
     if (!file)
         return limit;
-    for (char line[PATH_MAX / 2]; fgets(line, sizeof line, file);)
+    for (char line[LONGEST_GROUP / 2]; fgets(line, sizeof line, file);)
         limit = min64(limit, limit_of_line(line, root, resource));
     fclose(file);
     return limit;

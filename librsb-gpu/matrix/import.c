@@ -274,3 +274,30 @@ rsbg_status matrix_import(rsbg_matrix **out, const struct arrays *arrays, int th
     }
     return status;
 }
+
+/* Where the matrix's entry first stood in the arrays; -1 if it is only an image. */
+static int64_t given_at(const struct assembly *assembly, int64_t entry)
+{
+    int64_t twin = index_get(assembly->twin, entry);
+    return twin < 0 ? -1 : index_get(assembly->source, index_get(assembly->first, twin));
+}
+
+int64_t matrix_first_redundant_image(const rsbg_matrix *matrix)
+{
+    const struct assembly *assembly = &matrix->assembly;
+    const struct pattern *pattern = &matrix->pattern;
+    const int64_t *start = pattern->row_start;
+    if (assembly->one_triangle || !assembly->twin.array)
+        return -1;
+    int64_t first = INT64_MAX;
+    for (int32_t row = 0; row < pattern->rows; row++)
+        for (int64_t k = start[row]; k < start[row + 1] && pattern->columns[k] < row; k++) {
+            int32_t column = pattern->columns[k];
+            int64_t image =
+                first_column_from(pattern->columns, start[column], start[column + 1], row);
+            int64_t lower = given_at(assembly, k), upper = given_at(assembly, image);
+            if (lower >= 0 && upper >= 0)
+                first = min64(first, max64(lower, upper));
+        }
+    return first == INT64_MAX ? -1 : first;
+}

@@ -20,4 +20,8 @@ struct arrays {
 rsbg_status matrix_import(rsbg_matrix **out, const struct arrays *arrays, int threads,
                           rsbg_error *error);
 
+/* Of a matrix that was given some entries on one side of the diagonal only, and others on both:
+ * the first entry in the arrays whose mirror image came before it. -1 for any other matrix. */
+int64_t matrix_first_redundant_image(const rsbg_matrix *matrix);
+
 #endif

@@ -3,7 +3,6 @@
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "machine/team.h"
 
 #include <math.h>
 
@@ -102,23 +101,4 @@ rsbg_status measure_work(struct timing *timing, timed_work *work, void *context,
     while (stopwatch.trials < min64(protocol.trials, MAX_TRIALS));
     *timing = stopwatch_read(&stopwatch);
     return RSBG_OK;
-}
-
-/* The nanoseconds for which this thread has had a core, from now until the deadline. */
-static uint64_t spin_until(const void *deadline, __attribute__((unused)) int64_t begin,
-                           __attribute__((unused)) int64_t end)
-{
-    double start = thread_seconds();
-    while (clock_seconds() < *(const double *)deadline)
-        continue;
-    return (uint64_t)(1e9 * (thread_seconds() - start));
-}
-
-/* Steady competition slows all trials alike, so their spread does not show it. Each thread spins
- * for some of the scheduler's time slices, and the time that they got is set against the clock. */
-double measure_contention(int threads)
-{
-    const double duration = 0.02, deadline = clock_seconds() + duration;
-    double got = 1e-9 * (double)team_sum(threads, threads, spin_until, &deadline);
-    return fmax(0, 1 - got / (threads * duration));
 }

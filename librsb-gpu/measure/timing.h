@@ -81,7 +81,4 @@ rsbg_status measure_product(struct timing *timing, struct engine *engine, struct
 rsbg_status measure_update(struct timing *timing, struct engine *engine, struct workload *workload,
                            struct protocol protocol, rsbg_error *error);
 
-/* The share of their time that `threads` busy threads are kept waiting for a core, just now. */
-double measure_contention(int threads);
-
 #endif

@@ -73,7 +73,47 @@ static struct cache_key key_of(const struct contest *contest, const struct candi
 static void remember(struct contest *contest, const struct contender *contender)
 {
     const struct cache_key key = key_of(contest, &contender->candidate);
-    cache_store(&contest->cache, &key, &contender->measurement);
+    if (contest->worst_contention > 0 && !contender->measurement.wrong)
+        cache_forget(&contest->cache, &key);
+    else
+        cache_store(&contest->cache, &key, &contender->measurement);
+}
+
+/* Nobody knows since when the other work has run, so all that this run has timed is forgotten. */
+static void heed_contention(struct contest *contest)
+{
+    if (!contention_is_high(&contest->contention) ||
+        contest->contention.latest <= contest->worst_contention)
+        return;
+    contest->worst_contention = contest->contention.latest;
+    for (int64_t i = 0; i < contest->count; i++)
+        if (contest->contenders[i].stopwatch.trials)
+            remember(contest, &contest->contenders[i]);
+}
+
+static void await_calm(struct contest *contest, const struct contender *contender)
+{
+    const struct ranking *ranking = contest->ranking;
+    contention_watch(&contest->contention, &ranking->site.device, &ranking->options);
+    heed_contention(contest);
+    gauge_await(&contest->gauge, contender->candidate.threads);
+}
+
+void contest_review(struct contest *contest)
+{
+    const struct ranking *ranking = contest->ranking;
+    if (contest->screened && clock_seconds() < contest->deadline)
+        contention_probe(&contest->contention, &ranking->site.device, &ranking->options);
+    heed_contention(contest);
+    if (contest->worst_contention > 0)
+        progress_warn(
+            &ranking->options,
+            "the machine was busy: a thread waited %.0f%% of the time for a core, so these "
+            "times are unreliable, and are not cached; measure again when it is idle",
+            100 * contest->worst_contention);
+    else if (contest->gauge.unsettled > contest->gauge.visits / 4)
+        progress_warn(&ranking->options, "other work slowed the cores in %.0f%% of the trials",
+                      100 * contest->gauge.unsettled / contest->gauge.visits);
 }
 
 void contest_recall(struct contest *contest, struct contender *contender)
@@ -205,7 +245,7 @@ static rsbg_status time_alone(struct contest *contest, struct contender *contend
     double impatient = clock_seconds() + patience_seconds;
     do {
         TRY(report(contest, contender, error));
-        gauge_await(&contest->gauge, contender->candidate.threads);
+        await_calm(contest, contender);
         TRY(stopwatch_trial(stopwatch, error));
     } while (stopwatch->trials < (clock_seconds() < impatient ? SCREENING_TRIALS : FEWEST_TRIALS) &&
              clock_seconds() < contest->deadline);
@@ -294,7 +334,7 @@ static rsbg_status run_round(struct contest *contest, struct contender **field, 
     for (; trial < ROUND_TRIALS && clock_seconds() < contest->deadline; trial++)
         for (int i = 0; i < size; i++) {
             TRY(report(contest, field[i], error));
-            gauge_await(&contest->gauge, field[i]->candidate.threads);
+            await_calm(contest, field[i]);
             TRY(stopwatch_rewarm(&field[i]->stopwatch, error));
             TRY(stopwatch_trial(&field[i]->stopwatch, error));
         }

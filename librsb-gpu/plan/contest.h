@@ -3,6 +3,7 @@
 #ifndef RSBG_PLAN_CONTEST_H
 #define RSBG_PLAN_CONTEST_H
 
+#include "measure/contention.h"
 #include "measure/gauge.h"
 #include "measure/timing.h"
 #include "plan/ranking.h"
@@ -52,6 +53,8 @@ struct contest {
     char operation[DESCRIPTION_SIZE]; /* in the cache's keys */
     struct workload *workload;
     struct gauge gauge;
+    struct contention contention;
+    double worst_contention;   /* if it has been high: then no time of this run is kept */
     struct calibration probed; /* bandwidths, for a benchmark that has none from a profile */
     double start, deadline;
     double work_done, work_planned; /* in predicted seconds, for progress */
@@ -77,6 +80,9 @@ rsbg_status contest_screen(struct contest *contest, struct contender *contender,
 
 /* Times the `keep` best and the references again. With `eliminate`, a round halves the former. */
 rsbg_status contest_race(struct contest *contest, bool eliminate, rsbg_error *error);
+
+/* After the last timing: warns if other work has spoilt the times. */
+void contest_review(struct contest *contest);
 
 /* The predicted time of screening. */
 double contender_work(const struct contender *contender);

@@ -29,6 +29,7 @@ static void note_choice(rsbg_plan *plan, struct ranking *ranking)
         plan->general = plan->variant;
     plan->options = ranking->options;
     plan->options.progress = NULL;
+    plan->options.cache = NULL;
     plan->from_profile = ranking->site.calibration != NULL;
     plan->site = ranking->site;
     plan->site.calibration = NULL;

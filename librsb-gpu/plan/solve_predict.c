@@ -12,15 +12,15 @@
 static double distant_share(const struct pattern *pattern, int64_t capacity)
 {
     enum { LINES = 1 << 12 };
-    uint32_t held[LINES] = {0};
+    uint16_t held[LINES] = {0}; /* the upper bits of a line's number */
     int shift = 63 - __builtin_clzll((uint64_t)max64(1, capacity / LINES));
     int64_t misses = 0;
     for (int32_t row = 0; row < pattern->rows; row++) {
-        held[(row >> shift) % LINES] = (uint32_t)row >> shift;
+        held[(row >> shift) % LINES] = (uint16_t)((row >> shift) / LINES);
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
             uint32_t line = (uint32_t)pattern->columns[k] >> shift;
-            misses += held[line % LINES] != line;
-            held[line % LINES] = line;
+            misses += held[line % LINES] != (uint16_t)(line / LINES);
+            held[line % LINES] = (uint16_t)(line / LINES);
         }
     }
     return (double)misses / (double)max64(1, pattern_entries(pattern));

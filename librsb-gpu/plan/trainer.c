@@ -15,7 +15,7 @@
 static const double quick_seconds = 12, seconds_per_type = 80;
 
 /* A sample is noisy past this spread; a machine is busy past these shares. */
-static const double noisy_spread = 0.15, busy_contention = 0.15, busy_samples = 0.25;
+static const double noisy_spread = 0.15, busy_samples = 0.25;
 
 /* What consecutive exercises share. Each part is made when it is first needed, so that resuming
  * from the journal makes none. */
@@ -168,7 +168,10 @@ static rsbg_status take_sample(struct trainer *trainer, const struct exercise *e
             TRY(build(trainer, exercise, bench, error));
         TRY(time_calmly(&timing, trainer, exercise, operation, bench, error));
         result = raw_rate(bench, operation, timing, exercise->overhead);
-        cache_store(&trainer->journal, &entry, &result);
+        if (contention_is_high(&trainer->noise.contention))
+            cache_forget(&trainer->journal, &entry);
+        else
+            cache_store(&trainer->journal, &entry, &result);
     }
     trainer->noise.samples++;
     trainer->noise.noisy += result.spread > noisy_spread;
@@ -218,16 +221,6 @@ rsbg_status trainer_report(struct trainer *trainer, const char *stage, rsbg_erro
     return report(trainer, stage, trainer->start, error);
 }
 
-static void probe_contention(struct trainer *trainer)
-{
-    struct noise *noise = &trainer->noise;
-    if (clock_seconds() < noise->next_probe)
-        return;
-    noise->contention += measure_contention(trainer->device->gpu ? 1 : trainer->device->threads);
-    noise->probes++;
-    noise->next_probe = clock_seconds() + 2;
-}
-
 rsbg_status trainer_run(struct trainer *trainer, const char *stage,
                         const struct exercise *exercises, int64_t count, double deadline,
                         rsbg_error *error)
@@ -241,7 +234,7 @@ rsbg_status trainer_run(struct trainer *trainer, const char *stage,
         status = report(trainer, stage, start + done * (end - start), error);
         if (status != RSBG_OK)
             break;
-        probe_contention(trainer);
+        contention_watch(&trainer->noise.contention, trainer->device, trainer->options);
         status = run_exercise(trainer, &exercises[i], &bench, error);
     }
     bench_clear(&bench);
@@ -254,8 +247,8 @@ static rsbg_status record_noise(const struct trainer *trainer, rsbg_error *error
     if (!noise->samples)
         return RSBG_OK;
     double samples = (double)noise->samples, noisy = (double)noise->noisy / samples;
-    double contention = noise->contention / (double)noise->probes;
-    bool busy = contention > busy_contention || noisy > busy_samples;
+    double contention = noise->contention.sum / (double)noise->contention.probes;
+    bool busy = contention > BUSY_SHARE || noisy > busy_samples;
     if (busy)
         progress_warn(trainer->options,
                       "the machine was busy: threads waited %.0f%% of the time for a core, and "

@@ -4,6 +4,7 @@
 #define RSBG_PLAN_TRAINER_H
 
 #include "matrix/generate.h"
+#include "measure/contention.h"
 #include "measure/gauge.h"
 #include "measure/probe.h"
 #include "plan/planner.h"
@@ -13,9 +14,7 @@
 struct noise {
     int64_t samples, noisy, repeated;
     double spreads; /* their sum */
-    int64_t probes;
-    double contention; /* the sum over the probes */
-    double next_probe; /* by clock_seconds */
+    struct contention contention;
 };
 
 struct trainer {

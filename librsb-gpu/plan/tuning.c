@@ -282,10 +282,8 @@ rsbg_status contest_run(struct contest *contest, const struct ranking *ranking, 
     take_stock(contest);
     TRY(screen_the_best(contest, error));
     TRY(decide(contest, error));
+    contest_review(contest);
     cache_finish(&contest->cache);
-    if (contest->gauge.unsettled > contest->gauge.visits / 4)
-        progress_warn(options, "other work slowed the cores in %.0f%% of the trials",
-                      100 * contest->gauge.unsettled / contest->gauge.visits);
     if (!contest->placed)
         return explain_no_winner(contest, error);
     bool benchmark = compare && options->fresh && !site_is_gpu(&ranking->site);

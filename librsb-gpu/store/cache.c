@@ -144,7 +144,7 @@ static const struct cache_key no_key = {.identity = &(const struct identity){.ki
 void cache_open(struct cache *cache, const rsbg_options *options)
 {
     *cache = (struct cache){.options = options};
-    if (!options->cache[0])
+    if (!options->cache || !options->cache[0])
         return;
     rsbg_error error;
     if (file_create_folders(options->cache, &error) != RSBG_OK ||
@@ -257,6 +257,13 @@ void cache_store(struct cache *cache, const struct cache_key *key,
              "  :spread, :trials, :mflops, :bandwidth, :fill, :bytes, :build_seconds, :width);"
              "COMMIT",
              result);
+}
+
+void cache_forget(struct cache *cache, const struct cache_key *key)
+{
+    write_at(cache, key,
+             "BEGIN IMMEDIATE;" WITHDRAW_NOTE "DELETE FROM measurements WHERE " AT_KEY "; COMMIT",
+             NULL);
 }
 
 void cache_finish(struct cache *cache)

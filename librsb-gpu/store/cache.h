@@ -71,6 +71,9 @@ void cache_begin(struct cache *cache, const struct cache_key *key);
 void cache_store(struct cache *cache, const struct cache_key *key,
                  const struct measurement *measurement);
 
+/* In place of cache_store, or after it, for a time that is not to be trusted. */
+void cache_forget(struct cache *cache, const struct cache_key *key);
+
 /* Says that this run has done all it was asked to. With the option `fresh`, only what unfinished
  * runs have left is a hit: interrupted work resumes, and finished work is done again. */
 void cache_finish(struct cache *cache);

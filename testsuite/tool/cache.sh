@@ -19,8 +19,8 @@ check "a cache of format 1 is listed and exported" lists_and_exports
 
 follows_tuning() {
     local cache="it's a \"cache\"; --"
-    "$RSBG" tune --cache "$cache" "$srcdir/testsuite/inputs/clean.mtx"
-    "$RSBG" tune --cache "$cache" "$srcdir/testsuite/inputs/clean.mtx"
+    "$RSBG" tune --contention ignore --cache "$cache" "$srcdir/testsuite/inputs/clean.mtx"
+    "$RSBG" tune --contention ignore --cache "$cache" "$srcdir/testsuite/inputs/clean.mtx"
     "$RSBG" cache --json --cache "$cache" >used.json
     json_holds used.json 'j["measurements"] and all(m["uses"] == 2 for m in j["measurements"])'
     "$RSBG" cache prune --cache "$cache" >text
@@ -30,6 +30,19 @@ follows_tuning() {
     json_holds pruned.json 'j["measurements"] == []'
 }
 check "uses are counted, and pruning goes by age" follows_tuning
+
+# Both processes have one and the same core.
+distrusts_a_busy_machine() {
+    local pinned=(taskset -c "$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)")
+    "${pinned[@]}" timeout 60 bash -c 'while :; do :; done' &
+    # shellcheck disable=SC2064 # the process is the one of now
+    trap "kill $!" EXIT
+    "${pinned[@]}" "$RSBG" tune --keep 2 --cache busy "$srcdir/testsuite/inputs/clean.mtx" 2>stderr
+    contains stderr "the machine was busy"
+    "$RSBG" cache --json --cache busy >busy.json
+    json_holds busy.json 'j["measurements"] == []'
+}
+check "times taken beside a busy process bring a warning, and are not kept" distrusts_a_busy_machine
 
 refuses() {
     "$RSBG" cache --cache absent >text

@@ -34,6 +34,22 @@ check "and both triangles, and finds an undeclared symmetry" finds_symmetry
 check "a complex file is not made real" fails_with 1 imaginary "$RSBG" info --type double z.mtx
 check "a folder is no matrix" fails_with 1 "directory" "$RSBG" info .
 
+# The doubtful entry is in a later block than the first, after blank lines and comments.
+names_a_partial_mirror() {
+    {
+        printf '%s\n' '%%MatrixMarket matrix coordinate real symmetric' '200000 200000 200003' ''
+        seq 2 200000 | sed 's/$/ 1 5/; 1000s/^/% note\n\n/'
+        printf '%s\n' '3 3 1' '  ' '1 7 5' '1 2 5' '7 1 0'
+    } | "$RSBG" info --json --threads 2 - >facts.json 2>stderr
+    contains stderr "line 200007: entry (1, 7) mirrors an earlier one"
+    json_holds facts.json 'j["entries"] == 2 * 199999 + 1'
+    for name in symmetric-both-triangles symmetric-upper pattern-mixed-triangles; do
+        "$RSBG" info "$inputs/$name.mtx" 2>stderr
+        equal "$(cat stderr)" ""
+    done
+}
+check "a symmetric file that mirrors some entries gets a warning, with the line" names_a_partial_mirror
+
 # ---- generate ----
 
 is_seeded() {

@@ -15,6 +15,9 @@ check "and the affinity mask" takes_threads 1 env -u OMP_NUM_THREADS taskset -c 
 
 library=$builddir/.libs/librsb-gpu.so
 
+check "the library may be closed while its threads live" "$builddir/testsuite/tool/loader" "$library"
+check "and be opened in the child of an OpenMP program" "$builddir/testsuite/tool/loader" "$library" fork
+
 exports_the_header() {
     nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sort >exported
     tr -d '\n' <"$srcdir/include/rsb-gpu.h" | grep -oE 'RSBG_API [a-z0-9_ *]+\(' |

@@ -10,7 +10,7 @@ rows_in() {
 
 # stop SIGNAL CACHE COMMAND...: signals COMMAND once it has measured something; sets `status`.
 stop() {
-    "$RSBG" "${@:3}" --cache "$2" >stdout 2>stderr &
+    "$RSBG" "${@:3}" --cache "$2" --contention ignore >stdout 2>stderr &
     local process=$!
     while kill -0 "$process" && (($(rows_in "$2") < 6)); do
         sleep 0.02
@@ -23,10 +23,10 @@ stop() {
 bench_resumes() {
     stop "$1" "$1.cache" bench mesh.mtx
     equal "$status" "$2"
-    "$RSBG" bench --json --cache "$1.cache" mesh.mtx >resumed.json
+    "$RSBG" bench --json --contention ignore --cache "$1.cache" mesh.mtx >resumed.json
     json_holds resumed.json 'sum(c["cached"] for c in j["candidates"]) >= 3' 'j["timed"] > 0' \
         "[s['cause'] for s in j['skipped']] in $3"
-    "$RSBG" bench --json --cache "$1.cache" --r 3 mesh.mtx >again.json
+    "$RSBG" bench --json --contention ignore --cache "$1.cache" --r 3 mesh.mtx >again.json
     json_holds again.json 'not any(c["cached"] for c in j["candidates"])'
 }
 check "bench resumes after Ctrl-C, and the next run starts afresh" bench_resumes INT 1 "[[]]"

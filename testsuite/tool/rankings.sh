@@ -62,11 +62,11 @@ check "and complex ones" measures_right --op conjugate-transposed --type float-c
 check "and many vectors" measures_right --vectors 5 mesh.mtx
 
 remembers() {
-    "$RSBG" tune --json --cache "$1.cache" --effort "$1" mesh.mtx >first.json
+    "$RSBG" tune --json --contention ignore --cache "$1.cache" --effort "$1" mesh.mtx >first.json
     json_holds first.json 'not j["cached"]' "$in_order"
-    "$RSBG" tune --json --cache "$1.cache" --effort "$1" mesh.mtx >second.json
+    "$RSBG" tune --json --contention ignore --cache "$1.cache" --effort "$1" mesh.mtx >second.json
     json_holds second.json 'j["cached"]' 'j["winner"] == json.load(open("first.json"))["winner"]'
-    "$RSBG" tune --json --cache "$1.cache" --fresh mesh.mtx >third.json
+    "$RSBG" tune --json --contention ignore --cache "$1.cache" --fresh mesh.mtx >third.json
     json_holds third.json 'not j["cached"]'
 }
 check "a second tune times nothing" remembers measure

@@ -3,6 +3,7 @@
 #include "storage.h"
 
 #include "base/arithmetic.h"
+#include "machine/team.h"
 #include "matrix/generate.h"
 #include "measure/gauge.h"
 #include "measure/probe.h"
@@ -107,9 +108,23 @@ INTERCEPT(struct gauge, gauge_create, const struct calibration *known, double pa
     return real_gauge_create(known, 0);
 }
 
-/* ---- Jobs ---- */
+INTERCEPT(double, machine_waiting, int threads, double seconds)
+{
+    (void)threads, (void)seconds;
+    return 0;
+}
 
-struct job {
+/* Threads that wait read the clock. */
+INTERCEPT(void, team_run, const struct job *job)
+{
+    for (int step = 0; step < job->steps; step++)
+        for (int share = 0; share < job->shares; share++)
+            job->work(job->context, step, share);
+}
+
+/* ---- Tasks ---- */
+
+struct task {
     const char *settings[8]; /* keys and values */
     rsbg_options *options;
     rsbg_matrix *matrix;
@@ -122,36 +137,36 @@ struct job {
 };
 
 /* Says whether all went well. */
-typedef bool work(struct job *job);
+typedef bool work(struct task *task);
 
 /* Tuning goes on without a variant that did not fit, and says so. */
-static int note_warning(const rsbg_record *event, void *job)
+static int note_warning(const rsbg_record *event, void *task)
 {
     const char *warning = rsbg_record_text(event, "warning");
     if (warning && strstr(warning, "out of memory"))
-        ((struct job *)job)->warned = true;
+        ((struct task *)task)->warned = true;
     return 0;
 }
 
-static bool set_options(struct job *job)
+static bool set_options(struct task *task)
 {
-    if (rsbg_options_create(&job->options, &job->error))
+    if (rsbg_options_create(&task->options, &task->error))
         return false;
-    rsbg_options_set_progress(job->options, note_warning, job);
-    assert_ok(rsbg_options_set(job->options, "threads", "2", NULL));
-    for (const char **setting = job->settings; *setting; setting += 2)
-        assert_ok(rsbg_options_set(job->options, setting[0], setting[1], NULL));
+    rsbg_options_set_progress(task->options, note_warning, task);
+    assert_ok(rsbg_options_set(task->options, "threads", "2", NULL));
+    for (const char **setting = task->settings; *setting; setting += 2)
+        assert_ok(rsbg_options_set(task->options, setting[0], setting[1], NULL));
     return true;
 }
 
-static void release(struct job *job)
+static void release(struct task *task)
 {
-    rsbg_record_free(job->record);
-    rsbg_triangle_free(job->triangle);
-    rsbg_plan_free(job->plan);
-    rsbg_profile_free(job->profile);
-    rsbg_matrix_free(job->matrix);
-    rsbg_options_free(job->options);
+    rsbg_record_free(task->record);
+    rsbg_triangle_free(task->triangle);
+    rsbg_plan_free(task->plan);
+    rsbg_profile_free(task->profile);
+    rsbg_matrix_free(task->matrix);
+    rsbg_options_free(task->options);
 }
 
 static int count_entries(const char *path)
@@ -165,40 +180,40 @@ static int count_entries(const char *path)
 }
 
 /* Says whether there was an n-th allocation to fail. */
-static bool attempt(work *perform, struct job job, long n)
+static bool attempt(work *perform, struct task task, long n)
 {
     long blocks = live_blocks;
     int open_files = count_entries("/proc/self/fd");
     milliseconds = 0;
     failure_struck = false;
     allocations_before_failure = n;
-    bool succeeded = set_options(&job) && perform(&job);
+    bool succeeded = set_options(&task) && perform(&task);
     allocations_before_failure = -1;
-    release(&job);
-    bool told = succeeded ? job.warned : job.error.status == RSBG_ERROR_MEMORY;
+    release(&task);
+    bool told = succeeded ? task.warned : task.error.status == RSBG_ERROR_MEMORY;
     if (failure_struck ? !told : !succeeded)
         fail_msg("allocation %ld: %s", n,
-                 succeeded ? "its failure went untold" : job.error.message);
+                 succeeded ? "its failure went untold" : task.error.message);
     if (!succeeded)
-        assert_mentions(job.error.message, "memory");
+        assert_mentions(task.error.message, "memory");
     if (live_blocks != blocks || count_entries("/proc/self/fd") != open_files)
-        fail_msg("allocation %ld: a leak after '%s'", n, job.error.message);
+        fail_msg("allocation %ld: a leak after '%s'", n, task.error.message);
     return failure_struck;
 }
 
-static void fail_each_allocation(work *perform, struct job job)
+static void fail_each_allocation(work *perform, struct task task)
 {
     long n = 0;
-    while (attempt(perform, job, n))
+    while (attempt(perform, task, n))
         n++;
     assert_true(n > 3);
 }
 
-static bool read_and_write(struct job *job)
+static bool read_and_write(struct task *task)
 {
-    return !rsbg_matrix_read(&job->matrix, "matrix", job->options, &job->error) &&
-           !rsbg_matrix_describe(&job->record, job->matrix, &job->error) &&
-           !rsbg_matrix_write(job->matrix, "copy.mtx.gz", &job->error);
+    return !rsbg_matrix_read(&task->matrix, "matrix", task->options, &task->error) &&
+           !rsbg_matrix_describe(&task->record, task->matrix, &task->error) &&
+           !rsbg_matrix_write(task->matrix, "copy.mtx.gz", &task->error);
 }
 
 TEST(reading)
@@ -211,103 +226,104 @@ TEST(reading)
         char text[256];
         snprintf(text, sizeof text, "%%%%MatrixMarket matrix %s", files[i]);
         write_whole("matrix", text, strlen(text));
-        fail_each_allocation(read_and_write, (struct job){.settings = {NULL}});
+        fail_each_allocation(read_and_write, (struct task){.settings = {NULL}});
         assert_int_equal(rename("copy.mtx.gz", "matrix"), 0);
-        fail_each_allocation(read_and_write, (struct job){.settings = {NULL}});
+        fail_each_allocation(read_and_write, (struct task){.settings = {NULL}});
     }
 }
 
-static bool train(struct job *job)
+static bool train(struct task *task)
 {
-    return !rsbg_profile_create(&job->profile, &job->error) &&
-           !rsbg_profile_train(job->profile, job->options, &job->error);
+    return !rsbg_profile_create(&task->profile, &task->error) &&
+           !rsbg_profile_train(task->profile, task->options, &task->error);
 }
 
 TEST(training)
 {
     if (fit_check_available(NULL) != RSBG_OK)
         skip();
-    fail_each_allocation(train, (struct job){.settings = {"quick", "yes", "time-limit", "3"}});
+    fail_each_allocation(train, (struct task){.settings = {"quick", "yes", "time-limit", "3"}});
 }
 
-static bool generate(struct job *job)
+static bool generate(struct task *task)
 {
-    return !rsbg_matrix_generate(&job->matrix, "mesh:rows=48,block=3,symmetry=symmetric",
-                                 job->options, &job->error);
+    return !rsbg_matrix_generate(&task->matrix, "mesh:rows=48,block=3,symmetry=symmetric",
+                                 task->options, &task->error);
 }
 
-static bool plan(struct job *job)
+static bool plan(struct task *task)
 {
-    return generate(job) &&
-           !rsbg_plan_create(&job->plan, job->matrix, NULL, job->options, &job->error) &&
-           !rsbg_plan_update(job->plan, job->matrix, &job->error);
+    return generate(task) &&
+           !rsbg_plan_create(&task->plan, task->matrix, NULL, task->options, &task->error) &&
+           !rsbg_plan_update(task->plan, task->matrix, &task->error);
 }
 
 TEST(planning_each_family)
 {
-    struct job job = {0};
-    assert_true(generate(&job));
-    assert_ok(rsbg_predict(&job.record, job.matrix, NULL, NULL, NULL));
-    const rsbg_record *candidates = rsbg_record_get(job.record, "candidates"), *candidate;
+    struct task task = {0};
+    assert_true(generate(&task));
+    assert_ok(rsbg_predict(&task.record, task.matrix, NULL, NULL, NULL));
+    const rsbg_record *candidates = rsbg_record_get(task.record, "candidates"), *candidate;
     for (int64_t i = 0; (candidate = rsbg_record_at(candidates, i)); i++) {
         const char *name = rsbg_record_text(candidate, "name");
         if (strcmp(rsbg_record_text(candidate, "family"), "blocks") != 0 || strstr(name, "3x3"))
-            fail_each_allocation(plan, (struct job){.settings = {"variant", name}});
+            fail_each_allocation(plan, (struct task){.settings = {"variant", name}});
     }
-    release(&job);
+    release(&task);
 }
 
-static bool tune(struct job *job)
+static bool tune(struct task *task)
 {
     unlink("cache");
-    return generate(job) &&
-           !rsbg_plan_create(&job->plan, job->matrix, NULL, job->options, &job->error) &&
-           !rsbg_plan_describe(&job->record, job->plan, &job->error);
+    return generate(task) &&
+           !rsbg_plan_create(&task->plan, task->matrix, NULL, task->options, &task->error) &&
+           !rsbg_plan_describe(&task->record, task->plan, &task->error);
 }
 
 TEST(tuning)
 {
     fail_each_allocation(
-        tune, (struct job){.settings = {"effort", "measure", "keep", "2", "cache", "cache"}});
+        tune, (struct task){.settings = {"effort", "measure", "keep", "2", "cache", "cache"}});
 }
 
-static bool prepare_solves(struct job *job)
+static bool prepare_solves(struct task *task)
 {
-    return generate(job) &&
-           !rsbg_triangle_create(&job->triangle, job->matrix, 0, job->options, &job->error) &&
-           !rsbg_triangle_predict(&job->record, job->matrix, 0, NULL, job->options, &job->error) &&
-           !rsbg_triangle_update(job->triangle, job->matrix, &job->error);
+    return generate(task) &&
+           !rsbg_triangle_create(&task->triangle, task->matrix, 0, task->options, &task->error) &&
+           !rsbg_triangle_predict(&task->record, task->matrix, 0, NULL, task->options,
+                                  &task->error) &&
+           !rsbg_triangle_update(task->triangle, task->matrix, &task->error);
 }
 
 TEST(preparing_solves)
 {
-    fail_each_allocation(prepare_solves, (struct job){.settings = {NULL}});
+    fail_each_allocation(prepare_solves, (struct task){.settings = {NULL}});
 }
 
-static bool load_and_save(struct job *job)
+static bool load_and_save(struct task *task)
 {
     static struct content before;
     read_whole(&before, "profile");
-    if (!rsbg_profile_load(&job->profile, "profile", &job->error) &&
-        !rsbg_profile_describe(&job->record, job->profile, &job->error) &&
-        !rsbg_profile_save(job->profile, "profile", &job->error))
+    if (!rsbg_profile_load(&task->profile, "profile", &task->error) &&
+        !rsbg_profile_describe(&task->record, task->profile, &task->error) &&
+        !rsbg_profile_save(task->profile, "profile", &task->error))
         return true;
     assert_file_holds("profile", &before);
     assert_int_not_equal(access("profile.saving", F_OK), 0);
     return false;
 }
 
-static bool list_cache(struct job *job)
+static bool list_cache(struct task *task)
 {
-    return !rsbg_cache_describe(&job->record, "cache", &job->error);
+    return !rsbg_cache_describe(&task->record, "cache", &task->error);
 }
 
 TEST(loading_and_saving)
 {
     copy_released("format-1.profile", "profile");
     copy_released("format-1.sqlite", "cache");
-    fail_each_allocation(load_and_save, (struct job){.settings = {NULL}});
-    fail_each_allocation(list_cache, (struct job){.settings = {NULL}});
+    fail_each_allocation(load_and_save, (struct task){.settings = {NULL}});
+    fail_each_allocation(list_cache, (struct task){.settings = {NULL}});
 }
 
 int main(void)

@@ -180,6 +180,14 @@ void fake_await(struct gauge *gauge, int threads)
     (void)gauge, (void)threads;
 }
 
+__typeof__(machine_waiting) fake_waiting __asm__("__wrap_machine_waiting");
+
+double fake_waiting(int threads, double seconds)
+{
+    (void)threads, (void)seconds;
+    return fake.busy && fake.builds >= fake.busy_from_build ? 0.5 : 0;
+}
+
 /* ---- Fixtures ---- */
 
 static struct fake_variant variant_of(const char *name, const char *family, int r, int c,

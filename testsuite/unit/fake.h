@@ -25,6 +25,8 @@ struct fake_variant {
 extern struct fake {
     struct fake_variant variants[FAKE_VARIANTS], on_gpu;
     bool has_gpu;
+    bool busy; /* with other work, once there have been so many builds: */
+    int busy_from_build;
     int builds, updates, live_engines, most_live_engines, open_gpus;
     struct product last_product;
 

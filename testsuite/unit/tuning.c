@@ -189,7 +189,23 @@ TEST(a_fresh_run_resumes_when_cancelled_and_repeats_when_complete)
     assert_string_equal(fake.warnings, "");
 }
 
-/* The matrix is too small to have started threads, which a fork would not survive. */
+TEST(times_beside_other_work_are_warned_of_and_not_reused)
+{
+    fake_option("cache", fake.cache);
+    fake.busy = true;
+    for (int from = 0; from <= 5; from += 5) {
+        fake.busy_from_build = fake.builds + from;
+        fake.warnings[0] = '\0';
+        assert_int_equal(assert_winner("measure", "2x4"), 7);
+        assert_non_null(strstr(fake.warnings, "busy: a thread waited 50%"));
+    }
+    fake.warnings[0] = '\0';
+    fake_option("contention", "ignore");
+    assert_int_equal(assert_winner("measure", "2x4"), 7);
+    assert_int_equal(assert_winner("measure", "2x4"), 0);
+    assert_string_equal(fake.warnings, "");
+}
+
 TEST(a_variant_that_crashed_is_skipped_with_a_notice)
 {
     fake_option("cache", fake.cache);
@@ -238,6 +254,7 @@ int main(void)
         FAKE_TEST(the_shortest_time_limit_still_gives_a_right_plan),
         FAKE_TEST(the_cache_remembers_each_problem_apart),
         FAKE_TEST(a_fresh_run_resumes_when_cancelled_and_repeats_when_complete),
+        FAKE_TEST(times_beside_other_work_are_warned_of_and_not_reused),
         FAKE_TEST(a_variant_that_crashed_is_skipped_with_a_notice),
         FAKE_TEST(transfers_are_counted_in_as_asked),
     };

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 
-enum { MANY_USES = 4095, SAMPLE = 4 << 20, LEAST_USES = 2 };
+enum { MANY_USES = 2047, SAMPLE = 4 << 20, LEAST_USES = 2 };
 
 /* In a sample of runs of entries, whole cache lines long, that leaves a large matrix mostly unread.
  */
