@@ -135,7 +135,7 @@ const struct command report_command = {
     .details = "With a matrix it times the variants, the most promising first, for 30 seconds at "
                "most unless --time-limit says otherwise.",
     .most_arguments = 1,
-    .shared_flags = PLANNING_FLAGS "time-limit cache fresh",
+    .shared_flags = PLANNING_FLAGS "time-limit cache contention fresh",
     .flags = (const struct flag[]){{"output", "FILE", "The page; - is standard output", 'o'}, {0}},
     .run = run,
 };
