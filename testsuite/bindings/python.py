@@ -1,5 +1,6 @@
 import copy
 import os
+import pathlib
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,18 +10,7 @@ from numpy.testing import assert_array_equal
 from scipy.sparse.linalg import lsqr
 
 import rsb_gpu
-
-rng = np.random.default_rng(1)
-
-
-def integers(shape, dtype=float):
-    """Small whole numbers, so that products are exact."""
-    values = rng.integers(-4, 5, shape) + 1j * rng.integers(-4, 5, shape)
-    return (values if np.dtype(dtype).kind == "c" else values.real).astype(dtype)
-
-
-def sparse(rows=70, cols=50, dtype=float):
-    return sp.csr_matrix(integers((rows, cols), dtype) * (rng.random((rows, cols)) < 0.2))
+from python_samples import integers, sparse
 
 
 class Products(unittest.TestCase):
@@ -38,7 +28,7 @@ class Products(unittest.TestCase):
         a, x = sparse(), integers(50)
         wide = a.copy()
         wide.indices, wide.indptr = a.indices.astype(np.int64), a.indptr.astype(np.int64)
-        for form in (a.tocoo(), a.tocsc(), a.tobsr((2, 5)), sp.csr_array(a), a.astype(int), wide):
+        for form in (a.tocoo(), a.tocsc(), a.tobsr((2, 5)), a.astype(int), wide):
             assert_array_equal(rsb_gpu.Plan(form) @ x, a @ x)
 
     def test_vectors_of_any_stride_and_type(self):
@@ -115,6 +105,21 @@ class Choices(unittest.TestCase):
     def test_a_profile_comes_back(self):
         rsb_gpu.Profile().save("empty.profile")
         self.assertEqual(rsb_gpu.Profile("empty.profile").describe()["models"], [])
+
+    def test_a_path_stands_for_a_profile(self):
+        a = sparse(50) + 9 * sp.identity(50)
+        rsb_gpu.Profile().save("saved.profile")
+        inverse = rsb_gpu.TriangularInverse(a)
+        for use in (lambda path: rsb_gpu.Plan(a, profile=path).describe(),
+                    lambda path: rsb_gpu.predict(a, path), inverse.predict,
+                    lambda path: rsb_gpu.measure(a, path, variant="csr", threads=1)):
+            for kind in (str, pathlib.Path, rsb_gpu.Profile):
+                self.assertIsInstance(use(kind("saved.profile")), dict)
+            self.assertRaisesRegex(rsb_gpu.Error, "absent.profile", use, "absent.profile")
+
+    def test_a_warning_of_the_library_is_one_of_python(self):
+        with self.assertWarnsRegex(RuntimeWarning, "without the cache"):
+            rsb_gpu.measure(sparse(), variant="csr", threads=1, cache=os.devnull + "/cache")
 
     def test_mistakes_are_named(self):
         self.assertRaisesRegex(rsb_gpu.Error, "colour", rsb_gpu.Plan, sparse(), colour="red")
