@@ -153,14 +153,18 @@ class Holders(unittest.TestCase):
 
 
 def interrupt_after(lines, work):
-    """Whether `work` finished within so many lines of the module. Each counts once, since tracing
-    meets a `with` again just before its lock is released, where no signal is handled."""
+    """Whether `work` finished within so many lines of the module and of NumPy's `.ctypes`.
+
+    Each line counts once, since tracing meets a `with` again just before its lock is released,
+    where no signal is handled.
+    """
     left, seen = lines, set()
 
     def trace(frame, event, _):
         nonlocal left
         place = frame.f_code, frame.f_lineno
-        if not frame.f_globals["__name__"].startswith("rsb_gpu"):
+        module = frame.f_globals["__name__"]
+        if not (module.startswith("rsb_gpu") or module.endswith("core._internal")):
             return None
         if event == "line" and place not in seen:
             seen.add(place)

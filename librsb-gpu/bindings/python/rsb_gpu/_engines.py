@@ -4,7 +4,7 @@ import os
 import threading
 import weakref
 from collections.abc import Callable
-from ctypes import byref, c_char
+from ctypes import byref, c_char, c_void_p
 from typing import Any, Optional
 
 import numpy as np
@@ -56,7 +56,7 @@ def _input_address(x: Array) -> Any:
     try:
         return _address(x)
     except TypeError:  # it is read-only
-        return x.ctypes
+        return c_void_p(x.ctypes.data)
 
 
 class PlanEngine(Engine):
@@ -69,8 +69,7 @@ class PlanEngine(Engine):
 
     def many_vectors(self, op: int, x: Array, y: Array) -> None:
         count = x.shape[1]
-        call("spmm", self.handle, op, _ROW_MAJOR, count, self._one, x.ctypes, count, self._zero,
-             y.ctypes, count)
+        call("spmm", self.handle, op, _ROW_MAJOR, count, self._one, x, count, self._zero, y, count)
 
 
 class TriangleEngine(Engine):
@@ -82,7 +81,7 @@ class TriangleEngine(Engine):
 
     def many_vectors(self, op: int, x: Array, y: Array) -> None:
         count = x.shape[1]
-        call("spsm", self.handle, op, _ROW_MAJOR, count, x.ctypes, count, y.ctypes, count)
+        call("spsm", self.handle, op, _ROW_MAJOR, count, x, count, y, count)
 
 
 class Engines:

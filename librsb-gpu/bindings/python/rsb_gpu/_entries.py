@@ -97,15 +97,14 @@ class Entries:
         matrix = self._import(np.zeros(self.values.size, np.float32))
         starts = np.empty(self.layout.shape[0] + 1, np.int64)
         cols = np.empty(c.rsbg_matrix_entries(matrix), np.int64)
-        call("matrix_export", matrix, starts.ctypes, cols.ctypes, None, _INDEX_64)
+        call("matrix_export", matrix, starts, cols, None, _INDEX_64)
         return starts, cols
 
     def _import(self, values: Array) -> Handle:
         layout = self.layout
         flags = _SYMMETRIES[self.symmetry] | (_INDEX_64 if layout.rows.itemsize == 8 else 0)
         return Handle("matrix", "matrix_from_arrays", layout.format, TYPES.index(values.dtype),
-                      *layout.shape, values.size, layout.rows.ctypes, layout.cols.ctypes,
-                      values.ctypes, flags, None)
+                      *layout.shape, values.size, layout.rows, layout.cols, values, flags, None)
 
     def checked_c_matrix(self, dtype: np.dtype) -> Handle:
         """Refuses values that contradict the symmetry."""
@@ -121,7 +120,7 @@ class Entries:
 
     def fill(self, matrix: Handle, dtype: np.dtype) -> None:
         """`matrix` was made from entries with this layout."""
-        call("matrix_set_values", matrix, self.values.astype(dtype, copy=False).ctypes)
+        call("matrix_set_values", matrix, self.values.astype(dtype, copy=False))
 
     def scipy_matrix(self, dtype: np.dtype) -> Sparse:
         """Both triangles, with duplicates summed in `dtype`."""

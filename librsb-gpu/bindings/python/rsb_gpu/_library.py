@@ -94,8 +94,10 @@ c = _load()
 
 
 def call(name: str, *arguments: Any) -> None:
+    """Arrays become addresses here: ctypes would turn a KeyboardInterrupt into its own error."""
+    plain = [value.ctypes.data if isinstance(value, np.ndarray) else value for value in arguments]
     error = ErrorStruct()
-    if getattr(c, f"rsbg_{name}")(*arguments, byref(error)):
+    if getattr(c, f"rsbg_{name}")(*plain, byref(error)):
         raise error.exception()
 
 
