@@ -48,6 +48,7 @@ include doc/files.am
 include testsuite/driver.am
 include testsuite/files.am
 include testsuite/bindings/files.am
+include testsuite/release/files.am
 include bench/files.am
 include bench/solve/files.am
 include bench/hosts/files.am
