@@ -54,11 +54,13 @@ static bool is_covered(const rsbg_record *candidate)
            seconds_of(candidate) <= rsbg_record_number(candidate, "predicted_high");
 }
 
-/* A smaller matrix is stored without blocks, and so without their fill. */
+/* A smaller matrix, or stored transpose, is kept without blocks, and so without their fill. */
 static bool holds_a_block(const rsbg_record *measured, const rsbg_record *candidate)
 {
-    return rsbg_record_number(measured, "rows") >= rsbg_record_number(candidate, "r") &&
-           rsbg_record_number(measured, "cols") >= rsbg_record_number(candidate, "c");
+    bool transposed = strstr(rsbg_record_text(candidate, "name"), "-stored");
+    double rows = rsbg_record_number(measured, transposed ? "cols" : "rows");
+    double cols = rsbg_record_number(measured, transposed ? "rows" : "cols");
+    return rows >= rsbg_record_number(candidate, "r") && cols >= rsbg_record_number(candidate, "c");
 }
 
 /* With both triangles stored or with one, each against the best of its own kind. */

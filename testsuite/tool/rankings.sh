@@ -102,12 +102,14 @@ validates() {
 }
 check "validate sums up, and goes on past a missing file" validates
 
+# tiny_fill RECIPE FLAG...: so few entries are all counted, so on one thread the estimate is exact.
 tiny_fill() {
-    "$RSBG" generate band:rows=3 -o tiny.mtx
-    "$RSBG" validate --json tiny.mtx >tiny.json
-    json_holds tiny.json 'j["summary"]["fill_error"] < 0.4'
+    "$RSBG" generate "$1" -o tiny.mtx
+    "$RSBG" validate --json --family blocks --threads 1 "${@:2}" tiny.mtx >tiny.json
+    json_holds tiny.json 'j["summary"]["fill_error"] < 1e-9'
 }
-check "blocks larger than the matrix have no fill to be wrong about" tiny_fill
+check "blocks larger than the matrix have no fill to be wrong about" tiny_fill band:rows=3
+check "nor those larger than its stored transpose" tiny_fill dense:rows=1,cols=8 --op t
 
 if "$RSBG" devices --csv | grep -qE '^(hip|cuda):[0-9]+,true'; then
     skip "without a GPU, asking for one fails" "there is one"
