@@ -1,4 +1,5 @@
 /* The ways to make a matrix. */
+#include "api/warnings.h"
 #include "base/error.h"
 #include "io/market.h"
 #include "io/recipe.h"
@@ -14,7 +15,9 @@ rsbg_status rsbg_matrix_read(rsbg_matrix **out, const char *path, const rsbg_opt
     *out = NULL;
     REQUIRE(path, error);
     options = options_or_defaults(options);
-    return market_read(out, path, options, machine_threads(options), error);
+    TRY(market_read(out, path, options, machine_threads(options), error));
+    warn_of_other_types(*out, options);
+    return RSBG_OK;
 }
 
 static rsbg_status check_sizes(int64_t rows, int64_t cols, rsbg_error *error)
@@ -90,7 +93,10 @@ rsbg_status rsbg_matrix_from_arrays(rsbg_matrix **out, rsbg_format format, rsbg_
                             .base = flags & RSBG_ONE_BASED ? 1 : 0};
     TRY(symmetry_of_flags(&arrays.symmetry, flags, error));
     TRY(check_arrays(&arrays, error));
-    return matrix_import(out, &arrays, machine_threads(options_or_defaults(options)), error);
+    options = options_or_defaults(options);
+    TRY(matrix_import(out, &arrays, machine_threads(options), error));
+    warn_of_other_types(*out, options);
+    return RSBG_OK;
 }
 
 rsbg_status rsbg_matrix_from_csr(rsbg_matrix **out, rsbg_type type, int64_t rows, int64_t cols,
@@ -123,5 +129,7 @@ rsbg_status rsbg_matrix_generate(rsbg_matrix **out, const char *recipe, const rs
         return FAIL(error, RSBG_ERROR_LIMIT,
                     "a matrix of %.0f MB is past the limit for a recipe, half of the memory",
                     1e-6 * recipe_bytes(&parsed));
-    return matrix_generate(out, &parsed, machine_threads(options), error);
+    TRY(matrix_generate(out, &parsed, machine_threads(options), error));
+    warn_of_other_types(*out, options);
+    return RSBG_OK;
 }

@@ -271,7 +271,7 @@ static const struct option {
     {"isa", "portable|avx2|avx512|auto", "auto", set_isa, "Instruction set of the CPU kernels"},
     {"type", "float|double|float-complex|double-complex|all|auto", "auto", set_type,
      "Type of the values; auto is double, or double-complex for a complex file. Training takes "
-     "several, with commas; a matrix gets the most precise of those that suit it"},
+     "several, with commas; a matrix gets the most precise of those that suit it, with a warning"},
     {"op", "plain|transposed|conjugate-transposed", "plain", set_op,
      "The operation to be fastest; every plan can do all three"},
     {"vectors", "N", "1", set_vectors, "Vectors per product to be fastest for, from 1 to 65536"},

@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "api/warnings.h"
 #include "base/error.h"
 #include "base/record.h"
 #include "plan/describe.h"
@@ -10,10 +11,11 @@ rsbg_status rsbg_predict(rsbg_record **out, const rsbg_matrix *matrix, const rsb
     REQUIRE(out, error);
     *out = NULL;
     REQUIRE(matrix, error);
+    options = options_or_defaults(options);
+    warn_before_predicting(matrix, profile, options);
     struct ranking ranking, rival;
-    rsbg_status status =
-        ranking_create(&ranking, &rival, matrix, profile, options_or_defaults(options),
-                       ON_THIS_MACHINE | IN_THE_PROFILE, error);
+    rsbg_status status = ranking_create(&ranking, &rival, matrix, profile, options,
+                                        ON_THIS_MACHINE | IN_THE_PROFILE, error);
     if (status == RSBG_OK) {
         rsbg_record *root = record_create();
         describe_prediction(root, &ranking, &rival);
@@ -30,10 +32,12 @@ rsbg_status rsbg_measure(rsbg_record **out, const rsbg_matrix *matrix, const rsb
     REQUIRE(out, error);
     *out = NULL;
     REQUIRE(matrix, error);
+    options = options_or_defaults(options);
+    warn_before_predicting(matrix, profile, options);
     struct ranking ranking;
     struct contest contest = {0};
-    rsbg_status status = ranking_create(&ranking, NULL, matrix, profile,
-                                        options_or_defaults(options), ON_THIS_MACHINE, error);
+    rsbg_status status =
+        ranking_create(&ranking, NULL, matrix, profile, options, ON_THIS_MACHINE, error);
     if (status == RSBG_OK)
         status = contest_run(&contest, &ranking, true, error);
     if (status == RSBG_OK) {
@@ -53,9 +57,11 @@ rsbg_status rsbg_plan_create(rsbg_plan **out, const rsbg_matrix *matrix,
     REQUIRE(out, error);
     *out = NULL;
     REQUIRE(matrix, error);
+    options = options_or_defaults(options);
+    warn_before_predicting(matrix, profile, options);
     struct ranking ranking;
-    rsbg_status status = ranking_create(&ranking, NULL, matrix, profile,
-                                        options_or_defaults(options), ON_THIS_MACHINE, error);
+    rsbg_status status =
+        ranking_create(&ranking, NULL, matrix, profile, options, ON_THIS_MACHINE, error);
     if (status == RSBG_OK)
         status = plan_create(out, &ranking, error);
     ranking_destroy(&ranking);

@@ -50,6 +50,17 @@ rsbg_status rsbg_profile_create(rsbg_profile **out, rsbg_error *error)
     return RSBG_OK;
 }
 
+/* No failure, since a program may be about to train the profile and save it there. */
+static rsbg_status create_in_place_of(rsbg_profile **out, const char *path, rsbg_error *error)
+{
+    TRY(rsbg_profile_create(out, error));
+    if (nonempty_variable("RSBG_PROFILE"))
+        snprintf((*out)->absence, sizeof(*out)->absence,
+                 "RSBG_PROFILE names %.400s, which does not exist; the built-in model serves",
+                 path);
+    return RSBG_OK;
+}
+
 rsbg_status rsbg_profile_load(rsbg_profile **out, const char *path, rsbg_error *error)
 {
     REQUIRE(out, error);
@@ -58,7 +69,7 @@ rsbg_status rsbg_profile_load(rsbg_profile **out, const char *path, rsbg_error *
     if (!path)
         TRY(default_path(found, error));
     if (!path && access(found, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
-        return rsbg_profile_create(out, error);
+        return create_in_place_of(out, found, error);
     TRY(profile_load(out, path ? path : found, error));
     note_host(*out);
     return RSBG_OK;

@@ -1,6 +1,7 @@
 #include "solve/triangle.h"
 
 #include "api/vectors.h"
+#include "api/warnings.h"
 #include "base/error.h"
 #include "machine/machine.h"
 #include "plan/solve.h"
@@ -24,8 +25,9 @@ rsbg_status rsbg_triangle_predict(rsbg_record **out, const rsbg_matrix *matrix, 
     *out = NULL;
     REQUIRE(matrix, error);
     TRY(check_triangle(matrix, flags, error));
-    return predict_solve(out, matrix, flags & RSBG_UPPER, profile, options_or_defaults(options),
-                         error);
+    options = options_or_defaults(options);
+    warn_before_predicting(matrix, profile, options);
+    return predict_solve(out, matrix, flags & RSBG_UPPER, profile, options, error);
 }
 
 rsbg_status rsbg_triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix, unsigned flags,
@@ -35,6 +37,7 @@ rsbg_status rsbg_triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix,
     *out = NULL;
     REQUIRE(matrix, error);
     TRY(check_triangle(matrix, flags, error));
+    warn_of_other_types(matrix, options_or_defaults(options));
     struct triangle_form form = {.upper = flags & RSBG_UPPER,
                                  .unit_diagonal = flags & RSBG_UNIT_DIAGONAL};
     return triangle_create(out, matrix, form, machine_threads(options_or_defaults(options)), error);

@@ -27,14 +27,18 @@ struct parser {
     char help[MAX_FLAGS][HELP_SIZE];
 };
 
-static bool shares_flag(const struct command *command, const char *name)
+static bool is_among(const char *list, const char *name)
 {
-    const char *list = command->shared_flags ? command->shared_flags : "";
     size_t length = strlen(name);
     for (const char *at = list; (at = strstr(at, name)); at++)
         if ((at == list || at[-1] == ' ') && (at[length] == ' ' || !at[length]))
             return true;
     return false;
+}
+
+static bool shares_flag(const struct command *command, const char *name)
+{
+    return command->shared_flags && is_among(command->shared_flags, name);
 }
 
 static void add_flag(struct parser *parser, struct flag flag, int group)
@@ -102,6 +106,9 @@ static error_t take(int key, char *argument, struct argp_state *state)
         if (key != parser->entries[i].key)
             continue;
         rsbg_error error;
+        if (argument && call->values[i] && strcmp(argument, call->values[i]) != 0)
+            warnx("warning: --%s=%s has no effect, since the flag is given again",
+                  call->flags[i].name, call->values[i]);
         call->values[i] = argument ? argument : "yes";
         if (i >= parser->first_option &&
             rsbg_options_set(call->options, call->flags[i].name, call->values[i], &error))
@@ -142,6 +149,21 @@ const char *call_flag(const struct call *call, const char *name)
         if (strcmp(call->flags[i].name, name) == 0)
             return call->values[i];
     return NULL;
+}
+
+void call_uses_only(const struct call *call, const char *used, const char *circumstance)
+{
+    for (int i = 0; i < call->flag_count; i++)
+        if (call->values[i] && !is_among(used, call->flags[i].name))
+            warnx("warning: --%s has no effect %s", call->flags[i].name, circumstance);
+}
+
+const char *call_profile_path(const struct call *call, const char *named)
+{
+    const char *flag = call_flag(call, "profile");
+    if (named && flag && strcmp(named, flag) != 0)
+        warnx("warning: --profile has no effect, since %s is named too", named);
+    return named ? named : flag;
 }
 
 rsbg_status call_profile(rsbg_profile **out, const struct call *call, rsbg_error *error)

@@ -53,6 +53,13 @@ void call_parse(struct call *call, const struct command *command, int argc, char
 /* The value last given to a flag, "yes" for a switch; NULL if it was not given. */
 const char *call_flag(const struct call *call, const char *name);
 
+/* Warns of each flag that was given and is not among `used`, names with spaces between them.
+ * `circumstance` ends the sentence "--flag has no effect". */
+void call_uses_only(const struct call *call, const char *used, const char *circumstance);
+
+/* `named`, which overrides --profile with a warning; else from --profile; else NULL. */
+const char *call_profile_path(const struct call *call, const char *named);
+
 /* From --profile, else the default file, else empty. */
 rsbg_status call_profile(rsbg_profile **out, const struct call *call, rsbg_error *error);
 

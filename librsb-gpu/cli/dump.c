@@ -115,7 +115,7 @@ static json_t *list_samples(const json_t *profile)
 static rsbg_status run(const struct call *call, rsbg_error *error)
 {
     json_t *profile;
-    const char *path = call->argument_count ? call->arguments[0] : call_flag(call, "profile");
+    const char *path = call_profile_path(call, call->argument_count ? call->arguments[0] : NULL);
     if (inspect_file(&profile, path, call, error))
         return error->status;
     const char *built_in =

@@ -1,4 +1,5 @@
 #include "models.h"
+#include "progress.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -198,6 +199,8 @@ rsbg_status inspect_profile(json_t **out, const rsbg_profile *profile, const str
     rsbg_record *record;
     if (check_filters(call, error) || rsbg_profile_describe(&record, profile, error))
         return error->status;
+    if (rsbg_record_text(record, "warning"))
+        progress_warning(rsbg_record_text(record, "warning"));
     json_t *json = json_of_record(record);
     rsbg_record_free(record);
     bool complete =

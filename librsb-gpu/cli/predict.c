@@ -94,6 +94,7 @@ static rsbg_status predict_solve(const struct call *call, const char *part, rsbg
         return fail(error, RSBG_ERROR_ARGUMENT, "--solve takes lower or upper, not '%s'", part);
     if (call_flag(call, "device") && strcmp(call_flag(call, "device"), "cpu") != 0)
         return fail(error, RSBG_ERROR_ARGUMENT, "solves run on the CPU only");
+    call_uses_only(call, "solve profile json csv device threads isa type op vectors", "on a solve");
     rsbg_profile *profile = NULL;
     rsbg_matrix *matrix = NULL;
     rsbg_record *prediction = NULL;

@@ -1,6 +1,7 @@
 #include "progress.h"
 
 #include <err.h>
+#include <jansson.h>
 #include <math.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -61,11 +62,23 @@ double progress_clock(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+/* Without the memory to note it, a warning is printed again. */
+void progress_warning(const char *text)
+{
+    static json_t *printed;
+    if (!printed)
+        printed = json_object();
+    if (json_object_get(printed, text))
+        return;
+    json_object_set_new_nocheck(printed, text, json_null());
+    clear_line();
+    warnx("warning: %s", text);
+}
+
 int progress_show(const rsbg_record *event, __attribute__((unused)) void *context)
 {
     if (rsbg_record_text(event, "warning")) {
-        clear_line();
-        warnx("warning: %s", rsbg_record_text(event, "warning"));
+        progress_warning(rsbg_record_text(event, "warning"));
         return interrupted;
     }
     double now = progress_clock();

@@ -8,6 +8,10 @@
  * has; at other times, or pressed twice, it ends the program. */
 rsbg_progress_function progress_show;
 
+/* Prints a warning, unless it has been printed before: a command makes many calls of the library
+ * with the same options and profile. */
+void progress_warning(const char *text);
+
 /* Clears the line; call it before printing results. */
 void progress_finish(void);
 

@@ -120,6 +120,8 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
 {
     if (!call_flag(call, "output"))
         return fail(error, RSBG_ERROR_ARGUMENT, "name the page with -o FILE");
+    if (!call->argument_count)
+        call_uses_only(call, "output profile", "without a matrix");
     rsbg_profile *profile;
     rsbg_status status = call_profile(&profile, call, error);
     if (status == RSBG_OK)

@@ -131,8 +131,7 @@ static rsbg_status save(const struct call *call, rsbg_profile *profile, const ch
 
 static rsbg_status run(const struct call *call, rsbg_error *error)
 {
-    const char *output = call_flag(call, "output");
-    const char *path = output ? output : call_flag(call, "profile");
+    const char *path = call_profile_path(call, call_flag(call, "output"));
     rsbg_profile *profile;
     if (check_destination(path, error) || rsbg_profile_create(&profile, error))
         return error->status;

@@ -16,11 +16,19 @@ struct rsbg_profile {
     int64_t count, capacity;
     /* This machine, or zeros; never saved. Detecting it can take longer than a prediction. */
     struct machine host;
+    /* A sentence, if the user named a file that is not there; never saved. */
+    char absence[sizeof(rsbg_error)];
 };
 
 /* An empty profile, or NULL. */
 rsbg_profile *profile_create(void);
 void profile_destroy(rsbg_profile *profile);
+
+/* Why the profile is empty, if its user cannot have meant that; else NULL. */
+static inline const char *profile_warning(const rsbg_profile *profile)
+{
+    return profile->absence[0] && !profile->count ? profile->absence : NULL;
+}
 
 /* The calibration of the same kind of device that comes closest to `identity`; NULL if there is
  * none, or no profile. `mismatch` says in a sentence how it differs, and is empty if it does not.

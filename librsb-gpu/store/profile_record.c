@@ -100,6 +100,8 @@ void profile_describe(rsbg_record *map, const rsbg_profile *profile, const struc
 {
     if (profile->path)
         record_add_text(map, "path", profile->path);
+    if (profile_warning(profile))
+        record_add_text(map, "warning", profile_warning(profile));
     record_add_integer(map, "format_version", profile->format_version);
     record_add_integer(map, "revision", profile->revision);
     rsbg_record *devices = record_add_list(map, "devices");
