@@ -153,6 +153,7 @@ class Types(Case):
         for dtype in (*TYPES, *INTEGERS):
             a = sparse(9, 6, dtype)
             plan = rsb_gpu.Plan(a)
+            a = a.astype(float) if dtype in INTEGERS else a
             for x_type, shape in itertools.product(VECTOR_TYPES, ((), (3,))):
                 with self.subTest(a=dtype, x=x_type, shape=shape):
                     x, z = integers((6, *shape), x_type), integers((9, *shape), x_type)
@@ -199,20 +200,20 @@ class Types(Case):
         plan = rsb_gpu.Plan(rsb_gpu.Matrix(a, "symmetric"), triangle=True)
         self.assert_same(plan @ np.ones(2), np.array([1 + 2**-30, 1]))
 
-    def test_integers_are_exact(self):
-        a, x = sp.csr_matrix([[2**60 + 1, 1]]), np.array([1, 2])
-        self.assert_same(rsb_gpu.Plan(a) @ x, np.array([2**60 + 3]))
+    def test_integers_do_not_wrap_around(self):
+        a, x = sp.csr_matrix(np.int8([[100, 100]])), np.int8([1, 2])
+        self.assert_same(rsb_gpu.Plan(a) @ x, np.array([300.0]))
 
-    def test_duplicates_are_summed_in_the_type_of_the_product(self):
+    def test_duplicates_of_integers_are_summed_as_doubles(self):
         for values, total in ((np.int8([100, 100]), 200), (np.array([True, True]), 2)):
             twice = sp.csr_matrix((values, [0, 0], [0, 2]), (1, 1))
             for a in (twice, twice.T, sp.coo_matrix((values, ([0, 0], [0, 0])))):
                 for x in (np.ones(1), np.ones(1, int)):
-                    self.assert_same(rsb_gpu.Plan(a) @ x, total * x)
+                    self.assert_same(rsb_gpu.Plan(a) @ x, np.array([total], float))
                 assert_allclose(rsb_gpu.TriangularInverse(a) @ [total], [1])
 
     def test_a_symmetry_holds_in_every_type(self):
-        for dtype, x_type in ("ff", "fd", "ll", "Dg", "FD"):
+        for dtype, x_type in ("ff", "fd", "dl", "Dg", "FD"):
             b, x = sparse(9, 9, dtype), integers(9, x_type)
             for symmetry, a in (("symmetric", b + b.T), ("hermitian", b + b.conj().T),
                                 ("skew", b - b.T)):
@@ -270,7 +271,7 @@ class Formats(Case):
                 with self.subTest(name, dtype=dtype):
                     plan = rsb_gpu.Plan(form)
                     self.assert_same(plan @ x, a @ x)
-                    self.assert_same(plan @ x.astype(int), a @ x.astype(int))
+                    assert_array_equal(plan @ x.astype(int), a @ x)
                     assert_array_equal(rsb_gpu.TriangularInverse(form) @ x, solution)
 
     def test_updates_and_rankings_of_every_form(self):

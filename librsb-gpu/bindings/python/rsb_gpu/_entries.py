@@ -15,10 +15,6 @@ _SYMMETRIES = {"general": 0, "symmetric": 2, "hermitian": 4, "skew": 8}
 _INDEX_64 = 16
 
 
-def is_integral(dtype: np.dtype) -> bool:
-    return dtype.kind in "biu"
-
-
 def common_type(first: np.dtype, second: np.dtype) -> np.dtype:
     """The type of SciPy's sparse product, which knows no half precision."""
     common: np.dtype = np.promote_types(first, second)
@@ -28,22 +24,20 @@ def common_type(first: np.dtype, second: np.dtype) -> np.dtype:
 
 
 def _library_type(dtype: np.dtype) -> np.dtype:
-    chosen = TYPES[1] if is_integral(dtype) else common_type(dtype, TYPES[0])
+    chosen = TYPES[1] if dtype.kind in "biu" else common_type(dtype, TYPES[0])
     if chosen not in TYPES:
         raise TypeError(f"values must be of single or double precision, not {dtype}")
     return chosen
 
 
-def _copy_values(values: Array, dtype: np.dtype, keep_integers: bool) -> Array:
+def _copy_values(values: Array, dtype: np.dtype) -> Array:
     """Refuses to drop an imaginary part."""
-    if keep_integers and is_integral(values.dtype):
-        return values.astype(values.dtype.newbyteorder("="))
     return values.astype(dtype, casting="same_kind")
 
 
 @dataclass(frozen=True, eq=False)
 class Entries:
-    """`values` are as they were given, duplicates included, and are of `dtype` or integers."""
+    """`values` are as they were given, duplicates included, and are of `dtype`."""
 
     layout: Layout
     values: Array
@@ -58,14 +52,8 @@ class Entries:
             raise ValueError(f"symmetry is one of {', '.join(_SYMMETRIES)}, not {symmetry!r}")
         layout, values = read(matrix)
         dtype = _library_type(values.dtype)
-        return Entries(layout.copied(), _copy_values(values, dtype, keep_integers=True), dtype,
-                       symmetry, symmetry, csr_class(matrix))
-
-    @property
-    def value_type(self) -> np.dtype:
-        """A type that holds the mirror images too."""
-        given: np.dtype = self.values.dtype
-        return common_type(given, np.dtype(np.int8)) if self.symmetry == "skew" else given
+        return Entries(layout.copied(), _copy_values(values, dtype), dtype, symmetry, symmetry,
+                       csr_class(matrix))
 
     def updated(self, source: Any) -> "Entries":
         """With the values of other entries, of a SciPy matrix, or of an array."""
@@ -80,8 +68,7 @@ class Entries:
         return self._with_values(values.ravel()[:self.values.size])
 
     def _with_values(self, values: Array) -> "Entries":
-        keep_integers = is_integral(self.values.dtype)
-        return replace(self, values=_copy_values(values, self.dtype, keep_integers))
+        return replace(self, values=_copy_values(values, self.dtype))
 
     def _moved(self, layout: Layout, values: Array, symmetry: str) -> "Entries":
         if symmetry == self.symmetry and layout.matches(self.layout):

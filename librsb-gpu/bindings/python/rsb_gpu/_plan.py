@@ -52,16 +52,16 @@ class Plan(Operator):
             return ask("plan_describe", self._engines.current(self.dtype).handle)
 
     def _on_columns(self, op: int, x: Array) -> Array:
-        dtype = common_type(self._engines.entries.value_type, x.dtype)
+        dtype = common_type(self.dtype, x.dtype)
         if dtype not in TYPES:
             product: Array = self._in_scipy(op, x)
             return product
-        return self._in_library(op, x, common_type(self.dtype, dtype)).astype(dtype, copy=False)
+        return self._in_library(op, x, dtype)
 
     def _in_scipy(self, op: int, x: Any) -> Any:
-        """For the results that the library cannot give: integer, long double and sparse ones."""
+        """For the results that the library cannot give: long double and sparse ones."""
         entries, kept = self._engines.entries, self._scipy_copy
-        dtype = common_type(entries.value_type, x.dtype)
+        dtype = common_type(self.dtype, x.dtype)
         if not (kept and kept[0] is entries and kept[1].dtype == dtype):
             self._scipy_copy = kept = entries, entries.scipy_matrix(dtype)
         matrix = kept[1] if op == NO_TRANS else kept[1].T.conj(copy=False)
