@@ -3,7 +3,7 @@
 #include "race.h"
 
 #include "base/arithmetic.h"
-#include "measure/gpu_probe.h"
+#include "measure/bandwidth.h"
 
 #include <argp.h>
 #include <err.h>
@@ -48,9 +48,10 @@ static void print_figures(const char *name, const double *figures)
 static void print_header(struct benchmark *benchmark, const struct device *device)
 {
     const int64_t bytes = min64(1 << 30, device->memory / 8);
-    double seconds = NAN;
-    probe_gpu(&seconds, device, PROBE_READ, bytes, (struct protocol){9, 1e-3}, NULL);
-    benchmark->bandwidth = (double)bytes / seconds;
+    struct bandwidth read;
+    rsbg_error error;
+    require(measure_bandwidth(&read, device, bytes, (struct protocol){9, 1e-3}, &error), &error);
+    benchmark->bandwidth = read.all_threads;
     printf("librsb-gpu %s on %s (%s), which reads %.0f GB/s\n\n", rsbg_version(),
            device->identity.model, device->identity.software, 1e-9 * benchmark->bandwidth);
     for (int n = 0; n < FIGURE_COUNT; n++)
@@ -69,7 +70,7 @@ static void print_race(struct benchmark *benchmark, const char *name, const stru
                                 (double)type_size(matrix->type) *
                                 fmax(1, benchmark->options->vectors);
     const double moved = plan->is_peer ? plan->candidate->traffic.least
-                                       : (double)plan->rig.engine->bytes + vector_bytes;
+                                       : (double)engine_bytes(plan->rig.engine) + vector_bytes;
     const double peer_seconds = peer ? peer->seconds : NAN;
     const double figures[FIGURE_COUNT] = {1e6 * plan->seconds,
                                           1e6 * peer_seconds,
@@ -90,8 +91,8 @@ static void print_race(struct benchmark *benchmark, const char *name, const stru
         printf("    %-24s %9.2f us, predicted %.2f (%.2f to %.2f); fill %.3f, predicted %.3f; "
                "built in %.1f ms\n",
                r->candidate->name, 1e6 * r->seconds, 1e6 * r->candidate->seconds,
-               1e6 * r->candidate->low, 1e6 * r->candidate->high, r->rig.engine->fill,
-               r->candidate->fill, 1e3 * r->build_seconds);
+               1e6 * r->candidate->interval.low, 1e6 * r->candidate->interval.high,
+               engine_core(r->rig.engine)->fill, r->candidate->fill, 1e3 * r->build_seconds);
     fflush(stdout);
 }
 

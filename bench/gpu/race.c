@@ -1,6 +1,8 @@
 #include "race.h"
 
+#include "api/devices.h"
 #include "base/clock.h"
+#include "gpu/encodings.h"
 
 #include <err.h>
 #include <stdlib.h>
@@ -41,9 +43,8 @@ static void enter_all(struct race *race, struct rules rules)
     const struct ranking *ranking = &race->ranking;
     const struct candidate *first = ranking->candidates.items;
     for (const struct candidate *next = first; next < first + ranking->candidates.count; next++) {
-        struct gpu_variant variant;
-        gpu_variant_find(&variant, ranking->site.device.identity.kind, next->name);
-        const bool is_peer = variant.family->vendor;
+        const struct gpu_variant variant = gpu_variant_of(next->variant);
+        const bool is_peer = is_vendors(variant);
         const bool suits = ranking->options.vectors <= 1 || variant.family->many;
         if (next == first || (is_peer ? suits && next->fill <= rules.peer_fill
                                       : next < first + ranking->allowed &&
@@ -57,11 +58,15 @@ void race_run(struct race *race, const rsbg_matrix *matrix, const rsbg_profile *
 {
     rsbg_error error;
     race->count = 0;
-    require(ranking_create(&race->ranking, NULL, matrix, profile, options, ON_THIS_MACHINE, &error),
-            &error);
+    require(
+        ranking_create(&race->ranking, NULL, matrix, profile, options, all_devices(false), &error),
+        &error);
     if (!site_is_gpu(&race->ranking.site))
         errx(EXIT_FAILURE, "the device must be a GPU");
     require(workload_create(&race->workload, matrix, options, &error), &error);
+    race->runners = calloc((size_t)race->ranking.candidates.count, sizeof *race->runners);
+    if (!race->runners)
+        err(EXIT_FAILURE, "a race");
     enter_all(race, rules);
     for (int turn = 0; turn < rules.turns; turn++)
         for (struct runner *runner = race->runners; runner < race->runners + race->count;
@@ -85,14 +90,17 @@ double race_update(const struct race *race)
     const struct protocol protocol = {7, turn_seconds};
     const rsbg_options *options = options_or_defaults(NULL);
     struct device cpu;
-    const struct problem problem = {race->ranking.matrix, options, &cpu, NULL};
+    const struct problem problem = {race->ranking.matrix, options, .device = &cpu};
+    struct variant variant;
     struct engine *csr;
     struct timing update, product;
     rsbg_error error;
     require(measure_update(&update, race->runners->rig.engine, race->workload, protocol, &error),
             &error);
-    require(device_open_cpu(&cpu, NULL, options, &error), &error);
-    require(cpu_planner.build(&problem, &(struct candidate){.name = "csr"}, &csr, &error), &error);
+    require(device_open(&cpu, &cpu_device, "cpu", NULL, options, &error), &error);
+    variant_parse(&variant, "csr", device_variants(&cpu, 0));
+    variant.threads = cpu.threads;
+    require(problem_build(&csr, &problem, variant, 1, &error), &error);
     require(measure_product(&product, csr, race->workload, protocol, &error), &error);
     engine_destroy(csr);
     return update.seconds / product.seconds;
@@ -102,6 +110,7 @@ void race_destroy(struct race *race)
 {
     for (int n = 0; n < race->count; n++)
         engine_destroy(race->runners[n].rig.engine);
+    free(race->runners);
     workload_destroy(race->workload);
     ranking_destroy(&race->ranking);
 }

@@ -3,7 +3,6 @@
 #ifndef BENCH_GPU_RACE_H
 #define BENCH_GPU_RACE_H
 
-#include "backend/gpu/variant.h"
 #include "measure/timing.h"
 #include "plan/ranking.h"
 
@@ -25,7 +24,7 @@ struct runner {
 struct race {
     struct ranking ranking;
     struct workload *workload;
-    struct runner runners[MAX_GPU_VARIANTS];
+    struct runner *runners;
     int count;
 };
 

@@ -1,9 +1,11 @@
 #include "plan/plan.h"
 
+#include "api/devices.h"
 #include "api/warnings.h"
 #include "base/error.h"
 #include "base/record.h"
 #include "plan/describe.h"
+#include "tune/contest.h"
 
 rsbg_status rsbg_predict(rsbg_record **out, const rsbg_matrix *matrix, const rsbg_profile *profile,
                          const rsbg_options *options, rsbg_error *error)
@@ -14,8 +16,8 @@ rsbg_status rsbg_predict(rsbg_record **out, const rsbg_matrix *matrix, const rsb
     options = options_or_defaults(options);
     warn_before_predicting(matrix, profile, options);
     struct ranking ranking, rival;
-    rsbg_status status = ranking_create(&ranking, &rival, matrix, profile, options,
-                                        ON_THIS_MACHINE | IN_THE_PROFILE, error);
+    rsbg_status status =
+        ranking_create(&ranking, &rival, matrix, profile, options, all_devices(true), error);
     if (status == RSBG_OK) {
         rsbg_record *root = record_create();
         describe_prediction(root, &ranking, &rival);
@@ -37,7 +39,7 @@ rsbg_status rsbg_measure(rsbg_record **out, const rsbg_matrix *matrix, const rsb
     struct ranking ranking;
     struct contest contest = {0};
     rsbg_status status =
-        ranking_create(&ranking, NULL, matrix, profile, options, ON_THIS_MACHINE, error);
+        ranking_create(&ranking, NULL, matrix, profile, options, all_devices(false), error);
     if (status == RSBG_OK)
         status = contest_run(&contest, &ranking, true, error);
     if (status == RSBG_OK) {
@@ -47,6 +49,27 @@ rsbg_status rsbg_measure(rsbg_record **out, const rsbg_matrix *matrix, const rsb
     }
     contest_destroy(&contest);
     ranking_destroy(&ranking);
+    return status;
+}
+
+static rsbg_status plan_predicted(rsbg_plan **out, struct ranking *ranking, rsbg_error *error)
+{
+    struct engine *engine;
+    TRY(ranking_build(ranking, ranking->candidates.items, &engine, error));
+    return plan_create(out, ranking, ranking->candidates.items, engine, 0, error);
+}
+
+static rsbg_status plan_measured(rsbg_plan **out, struct ranking *ranking, rsbg_error *error)
+{
+    struct contest contest;
+    struct engine *engine;
+    rsbg_status status = contest_run(&contest, ranking, false, error);
+    if (status == RSBG_OK)
+        status = contest_take_winner(&contest, &engine, error);
+    if (status == RSBG_OK)
+        status = plan_create(out, ranking, &contest.order[0]->candidate, engine,
+                             contest.order[0]->measurement.seconds, error);
+    contest_destroy(&contest);
     return status;
 }
 
@@ -61,9 +84,10 @@ rsbg_status rsbg_plan_create(rsbg_plan **out, const rsbg_matrix *matrix,
     warn_before_predicting(matrix, profile, options);
     struct ranking ranking;
     rsbg_status status =
-        ranking_create(&ranking, NULL, matrix, profile, options, ON_THIS_MACHINE, error);
+        ranking_create(&ranking, NULL, matrix, profile, options, all_devices(false), error);
     if (status == RSBG_OK)
-        status = plan_create(out, &ranking, error);
+        status = options->effort == EFFORT_PREDICT ? plan_predicted(out, &ranking, error)
+                                                   : plan_measured(out, &ranking, error);
     ranking_destroy(&ranking);
     return status;
 }

@@ -6,12 +6,12 @@
 
 static int64_t input_length(const rsbg_plan *plan, rsbg_transpose op)
 {
-    return op == RSBG_NO_TRANS ? plan->cols : plan->rows;
+    return op == RSBG_NO_TRANS ? plan->engine->cols : plan->engine->rows;
 }
 
 static int64_t output_length(const rsbg_plan *plan, rsbg_transpose op)
 {
-    return op == RSBG_NO_TRANS ? plan->rows : plan->cols;
+    return op == RSBG_NO_TRANS ? plan->engine->rows : plan->engine->cols;
 }
 
 static rsbg_status check_product(const rsbg_plan *plan, const struct product *product,
@@ -23,7 +23,7 @@ static rsbg_status check_product(const rsbg_plan *plan, const struct product *pr
                     "the plan is for the CPU, which takes no device pointers; set the option "
                     "device to gpu, or residence to device beside device=auto");
     int64_t inputs = input_length(plan, product->op), outputs = output_length(plan, product->op);
-    size_t size = type_size(plan->type);
+    size_t size = type_size(plan->engine->type);
     TRY(check_vectors("x", product->x, inputs, product->ldx, product, size, error));
     TRY(check_vectors("y", product->y, outputs, product->ldy, product, size, error));
     if (product->x == product->y && inputs && outputs && product->vectors)
@@ -41,9 +41,9 @@ static rsbg_status multiply(rsbg_plan *plan, struct product product, const void 
         return RSBG_OK;
     if (product.vectors == 1 && product.ldx == 1 && product.ldy == 1)
         product.order = RSBG_COL_MAJOR;
-    product.alpha = scalar_get(plan->type, alpha, 0);
-    product.beta = scalar_get(plan->type, beta, 0);
-    return plan->engine->methods->multiply(plan->engine, &product, error);
+    product.alpha = scalar_get(plan->engine->type, alpha, 0);
+    product.beta = scalar_get(plan->engine->type, beta, 0);
+    return engine_multiply(plan->engine, &product, error);
 }
 
 static struct product of_one(const rsbg_plan *plan, rsbg_transpose op, const void *x, void *y)

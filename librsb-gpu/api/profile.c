@@ -1,5 +1,6 @@
 #include "store/profile.h"
 
+#include "api/devices.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/record.h"
@@ -112,7 +113,7 @@ rsbg_status rsbg_profile_describe(rsbg_record **out, const rsbg_profile *profile
     REQUIRE(out, error);
     *out = NULL;
     struct device cpu;
-    TRY(device_open_cpu(&cpu, NULL, options_or_defaults(NULL), error));
+    TRY(device_open(&cpu, &cpu_device, "cpu", NULL, options_or_defaults(NULL), error));
     rsbg_record *root = record_create();
     profile_describe(root, profile ? profile : &built_in, &cpu.identity);
     return record_finish(out, root, error);

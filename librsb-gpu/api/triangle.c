@@ -1,5 +1,6 @@
 #include "solve/triangle.h"
 
+#include "api/devices.h"
 #include "api/vectors.h"
 #include "api/warnings.h"
 #include "base/error.h"
@@ -27,7 +28,9 @@ rsbg_status rsbg_triangle_predict(rsbg_record **out, const rsbg_matrix *matrix, 
     TRY(check_triangle(matrix, flags, error));
     options = options_or_defaults(options);
     warn_before_predicting(matrix, profile, options);
-    return predict_solve(out, matrix, flags & RSBG_UPPER, profile, options, error);
+    struct site site;
+    TRY(site_open(&site, "cpu", all_devices(false), profile, options, error));
+    return predict_solve(out, matrix, flags & RSBG_UPPER, &site, options, error);
 }
 
 rsbg_status rsbg_triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix, unsigned flags,

@@ -2,14 +2,14 @@
 #ifndef RSBG_BASE_OPTIONS_H
 #define RSBG_BASE_OPTIONS_H
 
+#include "base/constants.h"
+
 #include <rsb-gpu.h>
 
 #include <limits.h>
 #include <stdbool.h>
 
-enum { NAME_SIZE = 48, MAX_BLOCK = 8, MAX_WIDTHS = 16, MAX_THREADS = 1024 };
-
-enum isa { ISA_AUTO, ISA_PORTABLE, ISA_AVX2, ISA_AVX512 };
+enum { MAX_WIDTHS = 16, MAX_THREADS = 1024 };
 
 enum effort { EFFORT_PREDICT, EFFORT_MEASURE, EFFORT_SEARCH, EFFORT_EXHAUSTIVE };
 

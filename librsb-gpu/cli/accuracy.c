@@ -13,7 +13,8 @@ static int compare_numbers(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-double median(double *numbers, size_t count)
+/* Sorts `numbers`. NaN if there are none. */
+static double median(double *numbers, size_t count)
 {
     if (!count)
         return NAN;

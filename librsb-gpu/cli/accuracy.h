@@ -17,7 +17,4 @@ json_t *accuracy_of(const rsbg_record *measured, double prediction_seconds, stru
 /* The same keys over a list of those; the shares have their least beside their geometric mean. */
 json_t *accuracy_summary(const json_t *matrices, struct tally *tally);
 
-/* Sorts `numbers`. NaN if there are none. */
-double median(double *numbers, size_t count);
-
 #endif

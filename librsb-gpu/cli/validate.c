@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PREDICTIONS = 5 };
-
 struct validation {
     const struct call *call;
     rsbg_profile *profile;
@@ -70,20 +68,16 @@ static void print_summary(const json_t *summary)
            styled(json_figure(summary, "most_prediction_cost"), AS_RATIO).text);
 }
 
-/* The whole call, as a program makes it. */
+/* The whole call, as a program makes it. Only the first counts: the matrix keeps its features. */
 static rsbg_status time_prediction(double *seconds, const struct validation *validation,
                                    const rsbg_matrix *matrix, rsbg_error *error)
 {
-    double times[PREDICTIONS];
-    for (int i = 0; i < PREDICTIONS; i++) {
-        rsbg_record *ranking;
-        double start = progress_clock();
-        if (rsbg_predict(&ranking, matrix, validation->profile, validation->call->options, error))
-            return error->status;
-        times[i] = progress_clock() - start;
-        rsbg_record_free(ranking);
-    }
-    *seconds = median(times, PREDICTIONS);
+    rsbg_record *ranking;
+    const double start = progress_clock();
+    if (rsbg_predict(&ranking, matrix, validation->profile, validation->call->options, error))
+        return error->status;
+    *seconds = progress_clock() - start;
+    rsbg_record_free(ranking);
     return RSBG_OK;
 }
 
@@ -122,10 +116,10 @@ static rsbg_status validate_matrix(struct validation *validation, int argument, 
     double prediction_seconds = 0;
     rsbg_status status = call_matrix(&matrix, call, argument, error);
     if (status == RSBG_OK)
+        status = time_prediction(&prediction_seconds, validation, matrix, error);
+    if (status == RSBG_OK)
         status = rsbg_measure(&measured, matrix, validation->profile, call->options, error);
     progress_finish();
-    if (status == RSBG_OK)
-        status = time_prediction(&prediction_seconds, validation, matrix, error);
     if (status == RSBG_OK)
         status =
             add_matrix(validation, call->arguments[argument], measured, prediction_seconds, error);

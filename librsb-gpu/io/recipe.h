@@ -2,7 +2,7 @@
 #ifndef RSBG_IO_RECIPE_H
 #define RSBG_IO_RECIPE_H
 
-#include "matrix/generate.h"
+#include "generate/generate.h"
 
 /* `types` has a bit for each type that will do, as in the options. */
 rsbg_status recipe_parse(struct recipe *recipe, const char *text, unsigned types,

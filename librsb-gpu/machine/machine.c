@@ -67,6 +67,11 @@ rsbg_status machine_detect(struct machine *machine, rsbg_error *error)
                   : FAIL(error, RSBG_ERROR_UNAVAILABLE, "hwloc cannot read the machine's topology");
 }
 
+int64_t machine_beyond_caches(const struct machine *machine)
+{
+    return clamp64(3 * machine->llc, 32 << 20, 512 << 20);
+}
+
 uint64_t machine_fingerprint(const struct machine *machine)
 {
     const int64_t sizes[] = {machine->cores, machine->l1, machine->l2, machine->llc};

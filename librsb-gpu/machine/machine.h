@@ -20,6 +20,9 @@ extern const char *const isa_names[ISA_AVX512 + 1];
 
 rsbg_status machine_detect(struct machine *machine, rsbg_error *error);
 
+/* Bytes that no cache holds, by the machine's own word. */
+int64_t machine_beyond_caches(const struct machine *machine);
+
 /* Equal for machines of the same model, core count and caches; says nothing of whose it is. */
 uint64_t machine_fingerprint(const struct machine *machine);
 

@@ -7,6 +7,7 @@
 #include "base/scalar.h"
 #include "machine/team.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 const char *const symmetry_names[SYMMETRY_SKEW + 1] = {"general", "symmetric", "hermitian",
@@ -127,12 +128,23 @@ void assembly_destroy(struct assembly *assembly)
     *assembly = (struct assembly){0};
 }
 
+void matrix_note(const rsbg_matrix *matrix, struct note *note)
+{
+    note->next = matrix->notes;
+    while (!atomic_compare_exchange_weak(&((rsbg_matrix *)matrix)->notes, &note->next, note))
+        continue;
+}
+
 void matrix_destroy(rsbg_matrix *matrix)
 {
     if (!matrix)
         return;
     pattern_destroy(&matrix->pattern);
     assembly_destroy(&matrix->assembly);
+    for (struct note *note = matrix->notes, *next; note; note = next) {
+        next = note->next;
+        free(note);
+    }
     free(matrix->values);
     free(matrix);
 }

@@ -35,6 +35,11 @@ struct assembly {
     bool one_triangle; /* was given, so that only the diagonal can break the symmetry */
 };
 
+/* The head of an allocation that lasts as long as the matrix. */
+struct note {
+    struct note *next;
+};
+
 struct rsbg_matrix {
     struct pattern pattern;
     rsbg_type type;
@@ -45,6 +50,7 @@ struct rsbg_matrix {
     int64_t duplicates;     /* input entries that were added to an earlier one */
     enum symmetry declared; /* `symmetry` is this whenever the values bear it out */
     struct assembly assembly;
+    struct note *_Atomic notes;
 };
 
 static inline int64_t pattern_entries(const struct pattern *pattern)
@@ -101,6 +107,9 @@ rsbg_status matrix_around(rsbg_matrix **out, struct pattern pattern, rsbg_type t
                           rsbg_error *error);
 void matrix_seal(rsbg_matrix *matrix);
 void matrix_destroy(rsbg_matrix *matrix);
+
+/* Threads may do this at once. It is no change to the matrix that its users could see. */
+void matrix_note(const rsbg_matrix *matrix, struct note *note);
 
 /* Frees the maps, which leaves the identity. */
 void assembly_destroy(struct assembly *assembly);

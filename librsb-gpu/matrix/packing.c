@@ -145,30 +145,38 @@ struct repacking {
     const struct packing *packing;
     const struct pattern *from, *to;
     int64_t *origin;
+    const uint32_t *rows; /* the old number of each; NULL if it is the same */
 };
 
 static void apply_to_rows(const void *context, int64_t first, int64_t last)
 {
     const struct repacking *r = context;
     for (int64_t row = first; row < last; row++) {
-        int64_t begin = r->from->row_start[row], end = r->from->row_start[row + 1];
-        r->to->row_start[row] = begin;
-        if (begin < end)
-            packing_apply_to_row(r->packing, r->from, begin, end, r->to->columns + begin,
-                                 r->origin + begin);
+        const int64_t *old = r->from->row_start + (r->rows ? r->rows[row] : row),
+                      at = r->to->row_start[row];
+        if (old[0] < old[1])
+            packing_apply_to_row(r->packing, r->from, old[0], old[1], r->to->columns + at,
+                                 r->origin + at);
     }
 }
 
 rsbg_status packing_apply(struct pattern *out, int64_t **origin, const struct packing *packing,
-                          const struct pattern *pattern, int threads, rsbg_error *error)
+                          const struct pattern *pattern, bool rows_too, int threads,
+                          rsbg_error *error)
 {
-    TRY(pattern_create(out, pattern->rows, packing->cols, pattern_entries(pattern), error));
+    const uint32_t *rows = rows_too ? packing->original : NULL;
+    TRY(pattern_create(out, rows ? packing->cols : pattern->rows, packing->cols,
+                       pattern_entries(pattern), error));
     *origin = allocate(pattern_entries(pattern), sizeof **origin);
     if (!*origin) {
         pattern_destroy(out);
         return OUT_OF_MEMORY(error, "packing the columns");
     }
-    team_loop_uneven(threads, pattern->rows, 4096, apply_to_rows,
-                     &(struct repacking){packing, pattern, out, *origin});
+    for (int64_t row = 0, at = 0; row < out->rows; row++) {
+        out->row_start[row] = at;
+        at += pattern_row_length(pattern, rows ? rows[row] : row);
+    }
+    team_loop_uneven(threads, out->rows, 4096, apply_to_rows,
+                     &(struct repacking){packing, pattern, out, *origin, rows});
     return RSBG_OK;
 }

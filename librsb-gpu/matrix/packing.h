@@ -25,8 +25,10 @@ void packing_destroy(struct packing *packing);
 void packing_apply_to_row(const struct packing *packing, const struct pattern *pattern,
                           int64_t begin, int64_t end, int32_t *columns, int64_t *origin);
 
-/* Entry k of `out` is entry (*origin)[k] of `pattern`. */
+/* Entry k of `out` is entry (*origin)[k] of `pattern`. With `rows_too`, the pattern must be
+ * symmetric, and its rows are renumbered like its columns. */
 rsbg_status packing_apply(struct pattern *out, int64_t **origin, const struct packing *packing,
-                          const struct pattern *pattern, int threads, rsbg_error *error);
+                          const struct pattern *pattern, bool rows_too, int threads,
+                          rsbg_error *error);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef RSBG_MEASURE_CONTENTION_H
 #define RSBG_MEASURE_CONTENTION_H
 
-#include "backend/device.h"
+#include "method/device.h"
 
 /* Probes made in the course of some timings. All zeros has made none. */
 struct contention {

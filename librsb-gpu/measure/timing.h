@@ -3,24 +3,15 @@
 #ifndef RSBG_MEASURE_TIMING_H
 #define RSBG_MEASURE_TIMING_H
 
-#include "backend/engine.h"
-#include "base/options.h"
+#include "method/syllabus.h"
 
 enum { MAX_TRIALS = 64 };
-
-struct protocol {
-    int trials;
-    double batch_seconds; /* the least that one trial lasts */
-};
 
 struct timing {
     double seconds; /* of one call: the median of the trials */
     double spread;  /* their interquartile range over that median */
     int trials;
 };
-
-/* Does the work `calls` times, and says how long that took. */
-typedef rsbg_status timed_work(void *context, int64_t calls, double *seconds, rsbg_error *error);
 
 rsbg_status measure_work(struct timing *timing, timed_work *work, void *context,
                          struct protocol protocol, rsbg_error *error);

@@ -181,8 +181,8 @@ rsbg_status rig_check(const struct rig *rig, rsbg_error *error)
     size_t bytes = (size_t)(length * workload->product.vectors) * type_size(workload->matrix->type);
     memset(workload->y, 0xff, bytes); /* NaN in every type */
     double seconds;
-    TRY(rig->engine->methods->time(rig->engine, &workload->product, 1, workload->upload,
-                                   workload->download, &seconds, error));
+    TRY(engine_time(rig->engine, &workload->product, 1, workload->upload, workload->download,
+                    &seconds, error));
     uint64_t wrong =
         team_sum(team_for(workload->matrix->threads, length), length, count_wrong, workload);
     if (wrong)
@@ -195,16 +195,17 @@ rsbg_status time_products(void *context, int64_t calls, double *seconds, rsbg_er
 {
     const struct rig *rig = context;
     const struct workload *workload = rig->workload;
-    return rig->engine->methods->time(rig->engine, &workload->product, calls, workload->upload,
-                                      workload->download, seconds, error);
+    return engine_time(rig->engine, &workload->product, calls, workload->upload, workload->download,
+                       seconds, error);
 }
 
 rsbg_status time_updates(void *context, int64_t calls, double *seconds, rsbg_error *error)
 {
     const struct rig *rig = context;
+    const struct view view = view_of(rig->workload->matrix, rig->workload->matrix->threads);
     double start = clock_seconds();
     for (int64_t call = 0; call < calls; call++)
-        TRY(rig->engine->methods->update(rig->engine, rig->workload->matrix, error));
+        TRY(engine_update(rig->engine, &view, error));
     *seconds = clock_seconds() - start;
     return RSBG_OK;
 }

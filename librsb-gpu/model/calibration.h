@@ -2,8 +2,18 @@
 #ifndef RSBG_MODEL_CALIBRATION_H
 #define RSBG_MODEL_CALIBRATION_H
 
-#include "backend/device.h"
+#include "machine/machine.h"
 #include "model/curve.h"
+
+/* Measurements hold for as long as all of this stays the same. */
+struct identity {
+    char kind[NAME_SIZE];            /* "cpu", "hip" or "cuda" */
+    char model[DESCRIPTION_SIZE];    /* the maker's name for it */
+    char software[DESCRIPTION_SIZE]; /* the instruction set, or the driver and library versions */
+    uint64_t fingerprint;            /* of the hardware */
+    int threads;                     /* 0 for a GPU */
+    int kernel_version;
+};
 
 /* Read bandwidth over a working set. */
 struct bandwidth {

@@ -1,7 +1,6 @@
 #include "plan/describe.h"
 
 #include "base/arithmetic.h"
-#include "base/clock.h"
 #include "base/record.h"
 #include "base/scalar.h"
 
@@ -14,15 +13,10 @@ static const char *const limit_names[LIMIT_COUNT] = {
     [LIMIT_IMBALANCE] = "imbalance", [LIMIT_LAUNCH] = "launch",
     [LIMIT_TRANSFERS] = "transfers"};
 
-static const char *const standing_names[STANDING_COUNT] = {
-    [STANDING_WRONG] = "wrong",         [STANDING_CRASHED] = "crashed",
-    [STANDING_TOO_LARGE] = "too large", [STANDING_UNSUPPORTED] = "unsupported",
-    [STANDING_HOPELESS] = "cutoff",     [STANDING_LATE] = "time limit"};
-
 /* A gain smaller than this is no reason to convert. */
 static const double least_speedup = 1.02;
 
-static void describe_problem(rsbg_record *map, const struct ranking *ranking)
+void describe_problem(rsbg_record *map, const struct ranking *ranking)
 {
     const rsbg_options *options = &ranking->options;
     const struct pattern *pattern = &ranking->matrix->pattern;
@@ -48,11 +42,11 @@ static void describe_problem(rsbg_record *map, const struct ranking *ranking)
 void describe_variant(rsbg_record *map, const struct candidate *candidate)
 {
     record_add_text(map, "name", candidate->name);
-    record_add_text(map, "family", candidate->family);
+    record_add_text(map, "family", candidate_family(candidate));
     record_add_integer(map, "r", candidate->r);
     record_add_integer(map, "c", candidate->c);
-    record_add_integer(map, "threads", candidate->threads);
-    record_add_boolean(map, "triangle", candidate->triangle);
+    record_add_integer(map, "threads", candidate->variant.threads);
+    record_add_boolean(map, "triangle", stores_triangle(candidate));
     record_add_boolean(map, "padded", candidate->padded);
     record_add_boolean(map, "repeatable", candidate->repeatable);
     record_add_text(map, "limit", limit_names[candidate->limit]);
@@ -66,10 +60,8 @@ static double peak_bandwidth(const struct calibration *calibration, double bytes
     return calibration_bandwidth(calibration, fmax(1, bytes)).all_threads;
 }
 
-/* The same keys for figures that are predicted and for figures that are measured. */
-static void describe_speed(rsbg_record *map, const struct ranking *ranking,
-                           const struct traffic *traffic, const struct measurement *figures,
-                           double csr_seconds)
+void describe_speed(rsbg_record *map, const struct ranking *ranking, const struct traffic *traffic,
+                    const struct measurement *figures, double csr_seconds)
 {
     double mflops = 1e-6 * ranking_flops(ranking) / figures->seconds;
     record_add_real(map, "seconds", figures->seconds);
@@ -85,8 +77,8 @@ static void describe_speed(rsbg_record *map, const struct ranking *ranking,
     record_add_real(map, "write_ratio", traffic->written / (traffic->expected - traffic->written));
 }
 
-static void describe_bandwidth(rsbg_record *map, const struct traffic *traffic, double seconds,
-                               const struct calibration *calibration)
+void describe_bandwidth(rsbg_record *map, const struct traffic *traffic, double seconds,
+                        const struct calibration *calibration)
 {
     double bandwidth = traffic->expected / seconds;
     record_add_real(map, "bandwidth", bandwidth);
@@ -108,8 +100,8 @@ static void describe_candidate(rsbg_record *map, const struct ranking *ranking,
     if (candidate->update_seconds > 0)
         record_add_real(map, "update_seconds", candidate->update_seconds);
     describe_bandwidth(map, &candidate->traffic, candidate->seconds, ranking->site.calibration);
-    record_add_real(map, "seconds_low", candidate->low);
-    record_add_real(map, "seconds_high", candidate->high);
+    record_add_real(map, "seconds_low", candidate->interval.low);
+    record_add_real(map, "seconds_high", candidate->interval.high);
     record_add_real(map, "dense_mflops", candidate->dense_mflops);
 }
 
@@ -147,7 +139,8 @@ static void advise_block_size(rsbg_record *advice, const char *key, const struct
     const bool has_gebsr = strcmp(ranking->site.device.identity.kind, "hip") == 0;
     for (int64_t i = 0; i < ranking->candidates.count; i++) {
         const struct candidate *next = &ranking->candidates.items[i];
-        if ((has_gebsr ? strcmp(next->family, "rocsparse-gebsr") == 0 : is_plain_blocks(next)) &&
+        if ((has_gebsr ? strcmp(candidate_family(next), "rocsparse-gebsr") == 0
+                       : is_plain_blocks(next)) &&
             (!square || next->r == next->c) && (!best || next->seconds < best->seconds))
             best = next;
     }
@@ -180,7 +173,7 @@ static void advise(rsbg_record *advice, const struct ranking *ranking, const str
     bool outdone = ranking_beats(rival, ranking);
     record_add_text(advice, "variant", first->name);
     record_add_text(advice, "limit", limit_names[first->limit]);
-    record_add_integer(advice, "threads", first->threads);
+    record_add_integer(advice, "threads", first->variant.threads);
     record_add_text(advice, "device", (outdone ? rival : ranking)->site.device.name);
     if (csr)
         advise_conversion(advice, ranking, csr);
@@ -204,86 +197,4 @@ void describe_prediction(rsbg_record *map, const struct ranking *ranking,
     for (int64_t i = 0; i < ranking->allowed; i++)
         describe_candidate(record_add_map(list, NULL), ranking, &ranking->candidates.items[i],
                            csr_seconds);
-}
-
-/* ---- Measurements ---- */
-
-static void describe_contender(rsbg_record *map, const struct contest *contest,
-                               const struct contender *contender, double csr_seconds)
-{
-    const struct candidate *candidate = &contender->candidate;
-    describe_variant(map, candidate);
-    describe_speed(map, contest->ranking, &candidate->traffic, &contender->measurement,
-                   csr_seconds);
-    const struct calibration *trained = contest->ranking->site.calibration;
-    describe_bandwidth(map, &candidate->traffic, contender->measurement.seconds,
-                       trained ? trained : &contest->probed);
-    record_add_real(map, "spread", contender->measurement.spread);
-    record_add_integer(map, "trials", contender->measurement.trials);
-    record_add_boolean(map, "cached", contender->cached);
-    record_add_boolean(map, "finalist", contender->finalist);
-    record_add_real(map, "predicted_fill", candidate->fill);
-    if (contender->rethreaded)
-        return;
-    record_add_integer(map, "predicted_rank", contender->rank + 1);
-    record_add_real(map, "predicted_seconds", candidate->seconds);
-    record_add_real(map, "predicted_low", candidate->low);
-    record_add_real(map, "predicted_high", candidate->high);
-}
-
-/* NULL unless it is a reference, and timed. */
-static const struct contender *timed_reference(const struct contest *contest,
-                                               const struct candidate *candidate)
-{
-    if (!candidate)
-        return NULL;
-    const struct contender *found =
-        &contest->contenders[candidate - contest->ranking->candidates.items];
-    return found->reference && found->standing == STANDING_TIMED ? found : NULL;
-}
-
-/* A name stands once, with its best number of threads. */
-static bool is_outdone(const struct contest *contest, int64_t place)
-{
-    for (int64_t better = 0; better < place; better++)
-        if (contest->order[better]->rank == contest->order[place]->rank)
-            return true;
-    return false;
-}
-
-static void describe_skipped(rsbg_record *list, const struct contest *contest)
-{
-    for (int64_t i = 0; i < contest->count; i++) {
-        const struct contender *contender = &contest->contenders[i];
-        if (!standing_names[contender->standing] || contender->rethreaded)
-            continue;
-        rsbg_record *map = record_add_map(list, NULL);
-        record_add_text(map, "name", contender->candidate.name);
-        record_add_text(map, "cause", standing_names[contender->standing]);
-        record_add_text(map, "reason", contender->reason);
-    }
-}
-
-void describe_contest(rsbg_record *map, const struct contest *contest)
-{
-    const struct ranking *ranking = contest->ranking;
-    const struct contender *csr = timed_reference(contest, ranking_baseline(ranking));
-    const struct contender *classic = timed_reference(contest, ranking_classic(ranking));
-    double csr_seconds = csr ? csr->measurement.seconds : NAN;
-    describe_problem(map, ranking);
-    record_add_text(map, "winner", contest->order[0]->candidate.name);
-    record_add_text(map, "predicted", ranking->candidates.items->name);
-    record_add_boolean(map, "cached", contest->screened == 0);
-    record_add_integer(map, "timed", contest->screened);
-    record_add_real(map, "elapsed_seconds", clock_seconds() - contest->start);
-    if (csr)
-        describe_contender(record_add_map(map, "baseline"), contest, csr, csr_seconds);
-    if (classic)
-        describe_contender(record_add_map(map, "classic"), contest, classic, csr_seconds);
-    rsbg_record *list = record_add_list(map, "candidates");
-    for (int64_t place = 0; place < contest->placed; place++)
-        if (!is_outdone(contest, place))
-            describe_contender(record_add_map(list, NULL), contest, contest->order[place],
-                               csr_seconds);
-    describe_skipped(record_add_list(map, "skipped"), contest);
 }

@@ -1,16 +1,21 @@
-/* Rankings and contests as records. doc/tool.md lists their keys. */
+/* Rankings as records. */
 #ifndef RSBG_PLAN_DESCRIBE_H
 #define RSBG_PLAN_DESCRIBE_H
 
-#include "plan/contest.h"
+#include "plan/ranking.h"
+#include "store/cache.h"
 
-/* What names a variant: `name`, `family`, `r`, `c` and the like. */
-void describe_variant(rsbg_record *map, const struct candidate *candidate);
-
-/* With advice, in which `rival` has a say. */
+/* With the advice; the rival is the other kind of device, and may have no candidates. */
 void describe_prediction(rsbg_record *map, const struct ranking *ranking,
                          const struct ranking *rival);
 
-void describe_contest(rsbg_record *map, const struct contest *contest);
+/* The parts, which have the same keys for figures that are predicted and for those that are
+ * measured. */
+void describe_problem(rsbg_record *map, const struct ranking *ranking);
+void describe_variant(rsbg_record *map, const struct candidate *candidate);
+void describe_speed(rsbg_record *map, const struct ranking *ranking, const struct traffic *traffic,
+                    const struct measurement *figures, double csr_seconds);
+void describe_bandwidth(rsbg_record *map, const struct traffic *traffic, double seconds,
+                        const struct calibration *calibration);
 
 #endif

@@ -6,22 +6,21 @@
 
 struct rsbg_plan {
     struct engine *engine;
-    int32_t rows, cols;
     int64_t entries;
     uint64_t pattern_hash;
-    rsbg_type type;
-    enum symmetry symmetry; /* that the engine may rely on */
 
     struct site site; /* borrows nothing: it has no calibration and no path */
     bool from_profile;
     rsbg_options options;
-    struct candidate variant;
+    struct candidate choice;
     double measured_seconds;  /* 0 if it was not timed */
     struct candidate general; /* for values without the symmetry; nameless if the pins allow none */
 };
 
-/* Builds the variant that the option `effort` arrives at, and takes over the ranking's device. */
-rsbg_status plan_create(rsbg_plan **out, struct ranking *ranking, rsbg_error *error);
+/* Takes over the engine, even if it fails, and the ranking's device. `measured_seconds` may be 0.
+ */
+rsbg_status plan_create(rsbg_plan **out, struct ranking *ranking, const struct candidate *choice,
+                        struct engine *engine, double measured_seconds, rsbg_error *error);
 rsbg_status plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *error);
 void plan_describe(rsbg_record *map, const rsbg_plan *plan);
 void plan_destroy(rsbg_plan *plan);

@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/scalar.h"
+#include "transform/chain.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,9 +17,9 @@ static bool name_fits(const char *pin, const char *name)
 static bool is_allowed(const struct candidate *candidate, const rsbg_options *pins)
 {
     return name_fits(pins->variant, candidate->name) &&
-           name_fits(pins->family, candidate->family) && (!pins->r || pins->r == candidate->r) &&
-           (!pins->c || pins->c == candidate->c) &&
-           !(candidate->triangle ? pins->no_triangle : pins->only_triangle) &&
+           name_fits(pins->family, candidate_family(candidate)) &&
+           (!pins->r || pins->r == candidate->r) && (!pins->c || pins->c == candidate->c) &&
+           !(stores_triangle(candidate) ? pins->no_triangle : pins->only_triangle) &&
            !(pins->no_padding && candidate->padded) && (!pins->repeatable || candidate->repeatable);
 }
 
@@ -27,9 +28,10 @@ static double candidate_cost(const struct candidate *candidate, const rsbg_optio
     return cost_per_call(options, candidate->seconds, candidate->build_seconds);
 }
 
+/* In single precision, so that the order of a sum's terms does not break a tie. */
 static int compare_numbers(double a, double b)
 {
-    return (a > b) - (a < b);
+    return ((float)a > (float)b) - ((float)a < (float)b);
 }
 
 static int compare_candidates(const void *left, const void *right, void *options)
@@ -50,7 +52,7 @@ static rsbg_status explain_empty(const struct ranking *ranking, rsbg_error *erro
     bool variant = !pins->variant[0], family = !pins->family[0];
     for (int64_t i = 0; i < ranking->candidates.count; i++) {
         variant |= name_fits(pins->variant, ranking->candidates.items[i].name);
-        family |= name_fits(pins->family, ranking->candidates.items[i].family);
+        family |= name_fits(pins->family, candidate_family(&ranking->candidates.items[i]));
     }
     if (!variant || !family)
         return FAIL(error, RSBG_ERROR_ARGUMENT,
@@ -65,14 +67,14 @@ static rsbg_status explain_empty(const struct ranking *ranking, rsbg_error *erro
 static struct problem problem_of(const struct ranking *ranking)
 {
     return (struct problem){ranking->matrix, &ranking->options, &ranking->site.device,
-                            ranking->site.calibration};
+                            .calibration = ranking->site.calibration};
 }
 
-rsbg_status ranking_predict(struct ranking *ranking, rsbg_error *error)
+static rsbg_status ranking_predict(struct ranking *ranking, rsbg_error *error)
 {
     const struct problem problem = problem_of(ranking);
     struct candidates *list = &ranking->candidates;
-    TRY(ranking->site.planner->predict(&problem, list, error));
+    TRY(transforms_forecast(list, &problem, error));
     if (list->count)
         qsort_r(list->items, (size_t)list->count, sizeof *list->items, compare_candidates,
                 &ranking->options);
@@ -86,8 +88,7 @@ rsbg_status ranking_build(const struct ranking *ranking, const struct candidate 
                           struct engine **out, rsbg_error *error)
 {
     const struct problem problem = problem_of(ranking);
-    *out = NULL;
-    return ranking->site.planner->build(&problem, candidate, out, error);
+    return problem_build(out, &problem, candidate->variant, candidate->fill, error);
 }
 
 double ranking_flops(const struct ranking *ranking)
@@ -105,7 +106,7 @@ bool ranking_beats(const struct ranking *a, const struct ranking *b)
 /* ---- Choosing the device ---- */
 
 /* Whoever has not asked for a GPU has vectors on the host, unless they say otherwise. */
-static rsbg_status rank_on(struct ranking *ranking, const char *device, unsigned lookup,
+static rsbg_status rank_on(struct ranking *ranking, const char *device, struct lookup lookup,
                            const rsbg_profile *profile, rsbg_error *error)
 {
     rsbg_options *options = &ranking->options;
@@ -118,7 +119,7 @@ static rsbg_status rank_on(struct ranking *ranking, const char *device, unsigned
 }
 
 /* Fails only for want of memory; otherwise `cause` says why there are no candidates. */
-static rsbg_status try_ranking(struct ranking *ranking, const char *device, unsigned lookup,
+static rsbg_status try_ranking(struct ranking *ranking, const char *device, struct lookup lookup,
                                const rsbg_profile *profile, rsbg_error *cause, rsbg_error *error)
 {
     if (rank_on(ranking, device, lookup, profile, cause) == RSBG_ERROR_MEMORY)
@@ -126,8 +127,9 @@ static rsbg_status try_ranking(struct ranking *ranking, const char *device, unsi
     return RSBG_OK;
 }
 
-static rsbg_status rank_on_either(struct ranking *ranking, struct ranking *rival, unsigned lookup,
-                                  const rsbg_profile *profile, rsbg_error *error)
+static rsbg_status rank_on_either(struct ranking *ranking, struct ranking *rival,
+                                  struct lookup lookup, const rsbg_profile *profile,
+                                  rsbg_error *error)
 {
     rsbg_error on_cpu, on_gpu;
     TRY(try_ranking(ranking, "cpu", lookup, profile, &on_cpu, error));
@@ -146,7 +148,7 @@ static rsbg_status rank_on_either(struct ranking *ranking, struct ranking *rival
 
 rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
                            const rsbg_matrix *matrix, const rsbg_profile *profile,
-                           const rsbg_options *options, unsigned lookup, rsbg_error *error)
+                           const rsbg_options *options, struct lookup lookup, rsbg_error *error)
 {
     struct ranking unwanted, *other = rival ? rival : &unwanted;
     *ranking = *other = (struct ranking){.matrix = matrix, .options = *options};
@@ -163,12 +165,14 @@ rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
         return RSBG_OK;
     rsbg_error ignored;
     const char *opposite = site_is_gpu(&ranking->site) ? "cpu" : "gpu";
-    return try_ranking(rival, opposite, IN_THE_PROFILE, profile, &ignored, error);
+    lookup.on_this_machine = false;
+    lookup.in_the_profile = true;
+    return try_ranking(rival, opposite, lookup, profile, &ignored, error);
 }
 
 void ranking_destroy(struct ranking *ranking)
 {
-    site_close(&ranking->site);
+    device_close(&ranking->site.device);
     free(ranking->candidates.items);
     ranking->candidates = (struct candidates){0};
     ranking->allowed = 0;
@@ -186,7 +190,7 @@ const struct candidate *ranking_baseline(const struct ranking *ranking)
 
 bool is_plain_blocks(const struct candidate *candidate)
 {
-    return strcmp(candidate->family, "blocks") == 0 && !candidate->triangle;
+    return strcmp(candidate_family(candidate), "blocks") == 0 && !stores_triangle(candidate);
 }
 
 const struct candidate *ranking_classic(const struct ranking *ranking)

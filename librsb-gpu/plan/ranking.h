@@ -17,11 +17,8 @@ struct ranking {
  * device, where that is known, and else no candidates. Destroy both, after a failure too. */
 rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
                            const rsbg_matrix *matrix, const rsbg_profile *profile,
-                           const rsbg_options *options, unsigned lookup, rsbg_error *error);
+                           const rsbg_options *options, struct lookup lookup, rsbg_error *error);
 void ranking_destroy(struct ranking *ranking);
-
-/* Fills in the candidates of a ranking that has its matrix, options and site. */
-rsbg_status ranking_predict(struct ranking *ranking, rsbg_error *error);
 
 rsbg_status ranking_build(const struct ranking *ranking, const struct candidate *candidate,
                           struct engine **out, rsbg_error *error);

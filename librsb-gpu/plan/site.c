@@ -28,39 +28,32 @@ static void imagine_gpu(struct site *site, const char *name, const struct identi
     site->hypothetical = true;
 }
 
-static rsbg_status open_gpu(struct site *site, const char *name, unsigned lookup,
+static rsbg_status open_gpu(struct site *site, const char *name, struct lookup lookup,
                             const rsbg_profile *profile, const rsbg_options *options,
                             rsbg_error *error)
 {
     rsbg_error cause = {RSBG_ERROR_UNAVAILABLE, "the profile knows no GPU"};
-    if (lookup & ON_THIS_MACHINE &&
-        device_open_gpu(&site->device, name, options, &cause) == RSBG_OK)
+    if (lookup.on_this_machine &&
+        device_open(&site->device, lookup.gpu, name, NULL, options, &cause) == RSBG_OK)
         return RSBG_OK;
-    const struct calibration *known = lookup & IN_THE_PROFILE ? find_gpu(profile, name) : NULL;
+    const struct calibration *known = lookup.in_the_profile ? find_gpu(profile, name) : NULL;
     if (!known || cause.status == RSBG_ERROR_MEMORY)
         return FAIL(error, cause.status, "%s", cause.message);
     imagine_gpu(site, name, &known->identity, options);
+    site->device.methods = lookup.gpu;
     return RSBG_OK;
 }
 
-rsbg_status site_open(struct site *site, const char *name, unsigned lookup,
+rsbg_status site_open(struct site *site, const char *name, struct lookup lookup,
                       const rsbg_profile *profile, const rsbg_options *options, rsbg_error *error)
 {
     bool cpu = names_cpu(name);
     const struct machine *host = profile && profile->host.cores ? &profile->host : NULL;
-    *site = (struct site){.planner = cpu ? &cpu_planner : &gpu_planner,
-                          .profile_path = profile ? profile->path : NULL};
-    TRY(cpu ? device_open_cpu(&site->device, host, options, error)
+    *site = (struct site){.profile_path = profile ? profile->path : NULL};
+    TRY(cpu ? device_open(&site->device, lookup.cpu, name, host, options, error)
             : open_gpu(site, name, lookup, profile, options, error));
     site->calibration = profile_find(profile, &site->device.identity, site->mismatch);
     return RSBG_OK;
-}
-
-void site_close(struct site *site)
-{
-    if (site->device.gpu)
-        device_close(&site->device);
-    site->device.gpu = NULL;
 }
 
 static bool has_models_of(const struct calibration *calibration, rsbg_type type)

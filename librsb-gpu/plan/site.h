@@ -1,16 +1,18 @@
-/* A site is a device together with its planner and the model that serves it. */
+/* A site is a device together with the model that serves it. */
 #ifndef RSBG_PLAN_SITE_H
 #define RSBG_PLAN_SITE_H
 
-#include "plan/planner.h"
+#include "method/device.h"
 #include "store/profile.h"
 
-/* Where to look for a GPU. */
-enum lookup { ON_THIS_MACHINE = 1, IN_THE_PROFILE = 2 };
+/* The kinds of device, and where to look for a GPU. */
+struct lookup {
+    const struct device_methods *cpu, *gpu;
+    bool on_this_machine, in_the_profile;
+};
 
 struct site {
     struct device device;
-    const struct planner *planner;
     const struct calibration *calibration; /* NULL: the built-in model */
     const char *profile_path;              /* NULL if the profile has no file */
     char mismatch[2 * DESCRIPTION_SIZE];   /* how the calibration's device differs from this one */
@@ -21,9 +23,8 @@ bool names_cpu(const char *device);
 
 /* `name` is a value of the option `device`, other than "auto". The site borrows from `profile`.
  * If a GPU is in none of the places of `lookup`, this fails with the machine's reason. */
-rsbg_status site_open(struct site *site, const char *name, unsigned lookup,
+rsbg_status site_open(struct site *site, const char *name, struct lookup lookup,
                       const rsbg_profile *profile, const rsbg_options *options, rsbg_error *error);
-void site_close(struct site *site);
 
 static inline bool site_is_gpu(const struct site *site)
 {

@@ -11,7 +11,7 @@
 #ifndef RSBG_STORE_CACHE_H
 #define RSBG_STORE_CACHE_H
 
-#include "backend/device.h"
+#include "model/calibration.h"
 
 struct sqlite3;
 

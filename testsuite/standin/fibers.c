@@ -1,6 +1,6 @@
 /* Kernel launches. Each GPU thread is a fiber that yields at barriers, ballots and shuffles; a
  * wavefront's fibers take turns, so that all have offered a value before the first reads one. */
-#include "backend/gpu/launch.h"
+#include "gpu/launch.h"
 #include "standin.h"
 
 #include <hip/hip_runtime_api.h>

@@ -3,4 +3,4 @@
 #ifndef __clang__
 #pragma GCC optimize("O0")
 #endif
-#include "backend/gpu/module/kernels.cu" /* NOLINT(bugprone-suspicious-include) */
+#include "gpu/module/kernels.cu" /* NOLINT(bugprone-suspicious-include) */

@@ -96,7 +96,8 @@ validates() {
         'math.isclose(j["summary"]["share"] ** 2, math.prod(m["share"] for m in j["matrices"]))' \
         'j["summary"]["least_share"] == min(m["share"] for m in j["matrices"])' \
         'j["summary"]["fill_error"] == max(m["fill_error"] for m in j["matrices"])' \
-        '0 <= j["summary"]["coverage"] <= 1'
+        'math.isclose(j["summary"]["coverage"] * j["summary"]["timed"],
+                      sum(m["coverage"] * m["timed"] for m in j["matrices"]), abs_tol=1e-9)'
     "$RSBG" validate --cutoff 1.1 mesh.mtx >text
     contains text "dense rate over fill"
 }
@@ -110,6 +111,18 @@ tiny_fill() {
 }
 check "blocks larger than the matrix have no fill to be wrong about" tiny_fill band:rows=3
 check "nor those larger than its stored transpose" tiny_fill dense:rows=1,cols=8 --op t
+
+sampled_fill() {
+    "$RSBG" generate mesh:rows=2000,block=3,eliminated=0.05 -o sampled.mtx
+    local flags=(--json --family blocks --threads 1 sampled.mtx)
+    "$RSBG" validate "${flags[@]}" >validated.json
+    "$RSBG" bench "${flags[@]}" >measured.json
+    json_holds validated.json 'j["summary"]["fill_error"] < 0.06' \
+        'any(math.isclose(abs(c["predicted_fill"] / c["fill"] - 1), j["summary"]["fill_error"],
+                          abs_tol=1e-9) for c in json.load(open("measured.json"))["candidates"])' \
+        'j["summary"]["fill_error"] > 0'
+}
+check "a sampled fill's error is that between the prediction and the build" sampled_fill
 
 if "$RSBG" devices --csv | grep -qE '^(hip|cuda):[0-9]+,true'; then
     skip "without a GPU, asking for one fails" "there is one"

@@ -3,10 +3,9 @@
 #include "storage.h"
 
 #include "base/arithmetic.h"
+#include "generate/generate.h"
 #include "machine/team.h"
-#include "matrix/generate.h"
 #include "measure/gauge.h"
-#include "measure/probe.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -79,7 +78,13 @@ INTERCEPT(rsbg_status, machine_detect, struct machine *machine, rsbg_error *erro
     static struct machine detected;
     rsbg_status status = detected.cores ? RSBG_OK : real_machine_detect(&detected, error);
     *machine = detected;
+    machine->l1 = machine->l2 = machine->llc = 16 << 10;
     return status;
+}
+
+INTERCEPT(int64_t, machine_beyond_caches, const struct machine *machine)
+{
+    return 4 * machine->llc;
 }
 
 INTERCEPT(rsbg_status, matrix_generate, rsbg_matrix **out, const struct recipe *recipe, int threads,
@@ -88,18 +93,6 @@ INTERCEPT(rsbg_status, matrix_generate, rsbg_matrix **out, const struct recipe *
     struct recipe small = *recipe;
     small.rows = (int32_t)min64(recipe->rows, 120);
     return real_matrix_generate(out, &small, threads, error);
-}
-
-INTERCEPT(rsbg_status, probe_bandwidth, struct bandwidth *point, const struct device *device,
-          int64_t bytes, struct protocol protocol, rsbg_error *error)
-{
-    return real_probe_bandwidth(point, device, bytes >> 14, protocol, error);
-}
-
-INTERCEPT(rsbg_status, ballast_create, struct ballast *ballast, const struct device *device,
-          int64_t bytes, rsbg_error *error)
-{
-    return real_ballast_create(ballast, device, bytes >> 14, error);
 }
 
 INTERCEPT(struct gauge, gauge_create, const struct calibration *known, double patience)

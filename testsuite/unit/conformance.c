@@ -3,13 +3,16 @@
 #include "oracle.h"
 #include "unit.h"
 
-#include "backend/gpu/gpu.h"
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/random.h"
+#include "gpu/device.h"
+#include "gpu/gpu.h"
+#include "method/device.h"
 
 #include <complex.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,16 +84,22 @@ static rsbg_options options_here(rsbg_options options)
     return options;
 }
 
-static struct subject subject_of(const struct oracle *oracle, rsbg_options options,
-                                 const rsbg_record *candidate)
+static struct subject subject_named(const struct oracle *oracle, rsbg_options options,
+                                    const char *variant)
 {
     static const struct engine_methods methods = {.multiply = multiply};
-    struct subject subject = {{&methods, 0, 0}, oracle, rsbg_record_text(candidate, "name"), NULL};
+    struct subject subject = {{.methods = &methods}, oracle, variant, NULL};
     rsbg_error error;
     assert_ok(rsbg_options_set(&options, "variant", subject.variant, NULL));
     if (rsbg_plan_create(&subject.plan, oracle->matrix, NULL, &options, &error) != RSBG_OK)
         fail_msg("%s: %s", subject.variant, error.message);
     return subject;
+}
+
+static struct subject subject_of(const struct oracle *oracle, rsbg_options options,
+                                 const rsbg_record *candidate)
+{
+    return subject_named(oracle, options, rsbg_record_text(candidate, "name"));
 }
 
 static void check(struct subject *subject, struct product product, uint64_t seed)
@@ -225,10 +234,10 @@ TEST(empty_and_tiny_matrices_still_scale_y)
     }
 }
 
-static void try_as_planned(struct oracle *oracle, rsbg_options options,
-                           const rsbg_record *candidate, uint64_t seed)
+/* Consumes the subject. */
+static void check_through_updates(struct subject subject, struct oracle *oracle,
+                                  rsbg_options options, uint64_t seed)
 {
-    struct subject subject = subject_of(oracle, options, candidate);
     for (uint64_t round = 0; round < 3; round++) {
         struct product product = draw_product((options.op + round) % 3, true, seed + round);
         product.vectors = round == 0 ? max64(1, options.vectors) : product.vectors;
@@ -237,6 +246,37 @@ static void try_as_planned(struct oracle *oracle, rsbg_options options,
         assert_ok(rsbg_plan_update(subject.plan, oracle->matrix, NULL));
     }
     rsbg_plan_free(subject.plan);
+}
+
+static void try_as_planned(struct oracle *oracle, rsbg_options options,
+                           const rsbg_record *candidate, uint64_t seed)
+{
+    check_through_updates(subject_of(oracle, options, candidate), oracle, options, seed);
+}
+
+/* Most are not offered unless they are named. A GPU stores the transpose by the option `op`. */
+TEST(transforms_combine)
+{
+    static const char *const suffixes[] = {"-packed",     "-stored",     "-stored-packed",
+                                           "-sym-packed", "-sym-stored", "-sym-stored-packed"};
+    for (int n = 0; n < 4 * COUNT_OF(suffixes); n++) {
+        const char *suffix = suffixes[n % COUNT_OF(suffixes)];
+        const int round = n / COUNT_OF(suffixes);
+        if (device.gpu && strstr(suffix, "-stored"))
+            continue;
+        const enum symmetry symmetry =
+            strstr(suffix, "-sym") ? SYMMETRY_SYMMETRIC + round % 3 : SYMMETRY_GENERAL;
+        struct oracle oracle = {(rsbg_type)(TYPE_COUNT - 1 - round), symmetry, 53,
+                                .cols = symmetry ? 53 : 71};
+        oracle_draw(&oracle, (enum texture)round, 5, (uint64_t)n);
+        const rsbg_options options =
+            options_here((rsbg_options){.op = (rsbg_transpose)(round % 3), .updates = n % 2});
+        char name[NAME_SIZE];
+        snprintf(name, sizeof name, "%s%s%s", device.gpu ? "gpu-" : "", round % 2 ? "3x3" : "2x2",
+                 suffix);
+        check_through_updates(subject_named(&oracle, options, name), &oracle, options, (uint64_t)n);
+        oracle_destroy(&oracle);
+    }
 }
 
 TEST(plans_for_transposes_and_many_vectors_are_exact_through_updates)
@@ -311,6 +351,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(columns_past_16_bits_are_exact),
         cmocka_unit_test(empty_and_tiny_matrices_still_scale_y),
         cmocka_unit_test(plans_for_transposes_and_many_vectors_are_exact_through_updates),
+        cmocka_unit_test(transforms_combine),
         cmocka_unit_test(repeatable_variants_give_the_same_bits),
         cmocka_unit_test(without_padding_an_infinity_stays_in_its_rows),
     };
@@ -319,7 +360,8 @@ int main(int argc, char **argv)
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
     if (strcmp(device_name, "cpu") != 0 &&
-        device_open_gpu(&device, device_name, options_or_defaults(NULL), &error) != RSBG_OK) {
+        device_open(&device, &gpu_device, device_name, NULL, options_or_defaults(NULL), &error) !=
+            RSBG_OK) {
         print_error("%s\n", error.message);
         return EXIT_FAILURE;
     }

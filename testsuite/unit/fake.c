@@ -1,9 +1,10 @@
 #include "fake.h"
 
+#include "api/devices.h"
 #include "base/error.h"
 #include "base/record.h"
 #include "base/scalar.h"
-#include "measure/gauge.h"
+#include "train/stages.h"
 
 #include <ftw.h>
 #include <signal.h>
@@ -48,9 +49,9 @@ static rsbg_status time_calls(struct engine *base, const struct product *product
     return multiply(base, product, error);
 }
 
-static rsbg_status update(struct engine *base, const rsbg_matrix *matrix, rsbg_error *error)
+static rsbg_status update(struct engine *base, const struct view *view, rsbg_error *error)
 {
-    (void)base, (void)matrix, (void)error;
+    (void)base, (void)view, (void)error;
     fake.updates++;
     return RSBG_OK;
 }
@@ -60,13 +61,20 @@ static void describe(const struct engine *base, rsbg_record *map)
     record_add_integer(map, "built_for_threads", ((const struct fake_engine *)base)->threads);
 }
 
-static void destroy(struct engine *base)
+static void release(__attribute__((unused)) struct engine *base)
 {
     fake.live_engines--;
-    free(base);
 }
 
-/* ---- Planners ---- */
+/* ---- Devices ---- */
+
+static const struct encoding blocks = {"blocks", .shapes = SHAPES_ALL,
+                                       .triangles = TRIANGLES_EITHER},
+                             csr = {"csr", .prefix = "csr"}, atomics = {"coo", .prefix = "atomics"},
+                             slices = {"slices", .prefix = "slices", .height = 8},
+                             gpu_csr = {"csr", .prefix = "gpu-csr"};
+static const struct encoding *const on_cpu[] = {&blocks, &csr, &atomics, &slices, NULL};
+static const struct encoding *const on_gpu[] = {&gpu_csr, NULL};
 
 struct fake_variant *fake_variant(const char *name)
 {
@@ -77,23 +85,25 @@ struct fake_variant *fake_variant(const char *name)
     return &fake.on_gpu;
 }
 
-static rsbg_status build(const struct problem *problem, const struct candidate *candidate,
-                         struct engine **out, rsbg_error *error)
+static rsbg_status build(struct engine **out, const struct problem *problem, struct variant wanted,
+                         __attribute__((unused)) double fill, rsbg_error *error)
 {
-    static const struct engine_methods methods = {multiply, time_calls, update, describe, destroy};
-    struct fake_variant *variant = fake_variant(candidate->name);
+    static const struct engine_methods methods = {multiply, time_calls, update, describe, release};
+    char name[NAME_SIZE];
+    variant_name(name, wanted);
+    struct fake_variant *variant = fake_variant(name);
     if (variant->crashes)
         raise(SIGKILL);
     if (variant->build_status)
         return FAIL(error, variant->build_status, "the build was refused");
-    struct fake_engine *engine = malloc(sizeof *engine);
+    const struct view view = problem_view(problem);
+    struct fake_engine *engine = engine_create(sizeof *engine, &methods, &view);
     if (!engine)
         return OUT_OF_MEMORY(error, "an engine");
     *engine =
-        (struct fake_engine){{&methods, (int64_t)variant->predicted.bytes, variant->predicted.fill},
-                             variant,
-                             problem->matrix,
-                             .threads = candidate->threads};
+        (struct fake_engine){engine->base, variant, problem->matrix, .threads = wanted.threads};
+    engine->base.bytes = (int64_t)variant->predicted.bytes;
+    engine->base.fill = variant->predicted.fill;
     variant->builds++;
     fake.builds++;
     if (++fake.live_engines > fake.most_live_engines)
@@ -102,49 +112,33 @@ static rsbg_status build(const struct problem *problem, const struct candidate *
     return RSBG_OK;
 }
 
-static rsbg_status predict_on_cpu(const struct problem *problem, struct candidates *candidates,
-                                  rsbg_error *error)
+/* Offers all that it has at once, whatever their transforms. */
+static rsbg_status forecast(struct candidates *candidates, const struct problem *problem,
+                            const struct view *view, struct variants variants,
+                            const struct variant *pin, rsbg_error *error)
 {
-    for (int i = 0; i < FAKE_VARIANTS; i++) {
-        struct candidate candidate = fake.variants[i].predicted;
-        candidate.threads = problem->device->threads;
-        if (!candidates_add(candidates, &candidate))
+    (void)view, (void)pin;
+    const bool gpu = variants.encodings == on_gpu;
+    for (int i = 0; !variants.transforms && i < (gpu ? 1 : FAKE_VARIANTS); i++) {
+        const struct candidate *predicted =
+            gpu ? &fake.on_gpu.predicted : &fake.variants[i].predicted;
+        struct candidate *candidate = candidates_add(candidates, predicted->variant);
+        if (!candidate)
             return OUT_OF_MEMORY(error, "candidates");
+        *candidate = *predicted;
+        candidate->variant.threads = gpu ? 0 : problem->device->threads;
+        candidate->seconds += gpu && problem->options->host_vectors ? 2e-6 : 0;
     }
     return RSBG_OK;
 }
 
-static rsbg_status predict_on_gpu(const struct problem *problem, struct candidates *candidates,
-                                  rsbg_error *error)
+static rsbg_status open_cpu(struct device *device, const char *name, const struct machine *host,
+                            const rsbg_options *options, rsbg_error *error)
 {
-    struct candidate candidate = fake.on_gpu.predicted;
-    candidate.seconds += problem->options->host_vectors ? 2e-6 : 0;
-    return candidates_add(candidates, &candidate) ? RSBG_OK : OUT_OF_MEMORY(error, "candidates");
-}
-
-static rsbg_status train(struct trainer *trainer, rsbg_error *error)
-{
-    return trainer_run(trainer, "faking", fake.exercises, fake.exercise_count, trainer->deadline,
-                       error);
-}
-
-/* With these defined, the linker has no need of the real ones. */
-const struct planner cpu_planner = {predict_on_cpu, build, train};
-const struct planner gpu_planner = {predict_on_gpu, build, train};
-
-/* ---- Devices ---- */
-
-__typeof__(device_open_cpu) fake_open_cpu __asm__("__wrap_device_open_cpu");
-__typeof__(device_open_gpu) fake_open_gpu __asm__("__wrap_device_open_gpu");
-__typeof__(device_close) fake_close __asm__("__wrap_device_close");
-
-rsbg_status fake_open_cpu(struct device *device, const struct machine *host,
-                          const rsbg_options *options, rsbg_error *error)
-{
-    (void)host;
-    (void)error;
+    (void)name, (void)host, (void)error;
     int threads = options->threads ? options->threads : FAKE_THREADS;
-    *device = (struct device){"cpu",
+    *device = (struct device){&cpu_device,
+                              "cpu",
                               {"cpu", "Fake CPU", "portable", .threads = threads},
                               .memory = FAKE_MEMORY,
                               .isa = ISA_PORTABLE,
@@ -152,24 +146,52 @@ rsbg_status fake_open_cpu(struct device *device, const struct machine *host,
     return RSBG_OK;
 }
 
-rsbg_status fake_open_gpu(struct device *device, const char *name, const rsbg_options *options,
-                          rsbg_error *error)
+static rsbg_status open_gpu(struct device *device, const char *name, const struct machine *host,
+                            const rsbg_options *options, rsbg_error *error)
 {
-    (void)options;
+    (void)host, (void)options;
     if (!fake.has_gpu)
         return FAIL(error, RSBG_ERROR_UNAVAILABLE, "%s: no card is plugged in", name);
-    *device = (struct device){"hip:0",
-                              {"hip", "Fake GPU", .software = "1.0"},
-                              .memory = FAKE_MEMORY,
-                              .threads = 1,
-                              .gpu = (struct gpu *)&fake};
+    *device =
+        (struct device){&gpu_device,           "hip:0",      {"hip", "Fake GPU", .software = "1.0"},
+                        .memory = FAKE_MEMORY, .threads = 1, .gpu = (struct gpu *)&fake};
     fake.open_gpus++;
     return RSBG_OK;
 }
 
-void fake_close(struct device *device)
+static void close_gpu(struct device *device)
 {
     fake.open_gpus -= device->gpu != NULL;
+}
+
+static rsbg_status time_reading(void *context, int64_t calls, double *seconds, rsbg_error *error)
+{
+    (void)context, (void)error;
+    *seconds = 1e-3 * (double)calls;
+    return RSBG_OK;
+}
+
+static rsbg_status open_reader(struct reader *reader, const struct device *device, int64_t bytes,
+                               rsbg_error *error)
+{
+    (void)device, (void)error;
+    *reader = (struct reader){time_reading, .close = free, .bytes = bytes};
+    return RSBG_OK;
+}
+
+static const struct syllabus syllabus = {.open_reader = open_reader};
+
+/* With these defined, the linker has no need of the real ones. */
+const struct device_methods cpu_device = {open_cpu, .encodings = on_cpu, .forecast = forecast,
+                                          build, &syllabus};
+const struct device_methods gpu_device = {
+    open_gpu, close_gpu, .encodings = on_gpu, .forecast = forecast, build, &syllabus};
+
+rsbg_status train_course(struct trainer *trainer, __attribute__((unused)) unsigned types,
+                         rsbg_error *error)
+{
+    return run_exercises(trainer, "faking", fake.exercises, fake.exercise_count, trainer->deadline,
+                         error);
 }
 
 /* Made-up times need no calm. */
@@ -190,23 +212,23 @@ double fake_waiting(int threads, double seconds)
 
 /* ---- Fixtures ---- */
 
-static struct fake_variant variant_of(const char *name, const char *family, int r, int c,
-                                      double predicted_us, double true_us)
+static struct fake_variant variant_of(struct variant variant, double predicted_us, double true_us)
 {
-    struct fake_variant variant = {.predicted = {.r = r,
-                                                 .c = c,
-                                                 .padded = r * c > 1,
-                                                 .repeatable = true,
-                                                 .fill = 1 + (r * c - 1) / 100.0,
-                                                 .bytes = 1000,
-                                                 .traffic = {1000, 1200, 2000, 200},
-                                                 .seconds = 1e-6 * predicted_us,
-                                                 .build_seconds = 1e-3},
-                                   .seconds = 1e-6 * true_us,
-                                   .one_thread_seconds = 2e-6 * true_us};
-    snprintf(variant.predicted.name, NAME_SIZE, "%s", name);
-    snprintf(variant.predicted.family, NAME_SIZE, "%s", family);
-    return variant;
+    const int area = variant.r * variant.c;
+    struct fake_variant made = {
+        .predicted = {variant, .r = variant.r, .c = variant.c, .padded = area > 1,
+                      .repeatable = true, .fill = 1 + (area - 1) / 100.0, .bytes = 1000,
+                      .traffic = {1000, 1200, 2000, 200}, .seconds = 1e-6 * predicted_us,
+                      .build_seconds = 1e-3},
+        .seconds = 1e-6 * true_us,
+        .one_thread_seconds = 2e-6 * true_us};
+    variant_name(made.predicted.name, variant);
+    return made;
+}
+
+static struct variant shaped(const struct encoding *encoding, int r, int c)
+{
+    return (struct variant){encoding, r, .c = c};
 }
 
 static void list_variants(void)
@@ -214,20 +236,18 @@ static void list_variants(void)
     struct fake_variant *next = fake.variants;
     for (int r = 1; r <= MAX_BLOCK; r++)
         for (int c = 1; c <= MAX_BLOCK; c++) {
-            const char name[] = {(char)('0' + r), 'x', (char)('0' + c), '\0'};
-            *next = variant_of(name, "blocks", r, c, 8 + 0.11 * abs(r - 2) + 0.1 * abs(c - 2),
+            *next = variant_of(shaped(&blocks, r, c), 8 + 0.11 * abs(r - 2) + 0.1 * abs(c - 2),
                                5 + 0.3 * abs(r - 6) + 0.2 * abs(c - 7));
             next++->predicted.dense_mflops = r == 8 && c == 8 ? 9000 : 1000;
         }
-    *next = variant_of("csr", "csr", 1, 1, 10, 10);
+    *next = variant_of(shaped(&csr, 1, 1), 10, 10);
     next->predicted.build_seconds = 1e-5;
     next++->predicted.baseline = true;
-    *next = variant_of("3x3-sym", "blocks", 3, 3, 9.5, 9.5);
-    next++->predicted.triangle = true;
-    *next = variant_of("atomics", "coo", 1, 1, 40, 40);
+    *next++ = variant_of((struct variant){&blocks, 3, 3, .transforms = TRANSFORM_MIRROR}, 9.5, 9.5);
+    *next = variant_of(shaped(&atomics, 1, 1), 40, 40);
     next++->predicted.repeatable = false;
-    *next = variant_of("slices", "slices", 8, 1, 12, 12);
-    fake.on_gpu = variant_of("gpu-csr", "csr", 1, 1, 1, 1);
+    *next = variant_of(shaped(&slices, 8, 1), 12, 12);
+    fake.on_gpu = variant_of(shaped(&gpu_csr, 1, 1), 1, 1);
     fake.on_gpu.predicted.build_seconds = 0.1;
 }
 

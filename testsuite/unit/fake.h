@@ -5,7 +5,7 @@
 
 #include "unit.h"
 
-#include "plan/trainer.h"
+#include "train/exercise.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The sampled fill of all 64 shapes, against a count of their blocks. */
 #include "unit.h"
 
-#include "matrix/fill.h"
+#include "features/fill.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,7 +30,9 @@ static void check_estimate(const char *recipe, bool exact, double tolerance)
     assert_ok(rsbg_matrix_generate(&matrix, recipe, NULL, NULL));
     for (int triangle = 0; triangle <= (matrix->symmetry != SYMMETRY_GENERAL); triangle++) {
         struct fill fill;
-        fill_estimate(&fill, &matrix->pattern, triangle, 2);
+        struct view view = view_of(matrix, 2);
+        view.triangle = triangle;
+        assert_ok(fill_of(&fill, &view, NULL));
         assert_int_equal(fill.exact, exact);
         for (int r = 1; r <= MAX_BLOCK; r++)
             for (int c = 1; c <= MAX_BLOCK; c++) {
@@ -57,15 +59,21 @@ TEST(large_matrices_are_estimated_within_three_percent)
     check_estimate("circuit:rows=30000", false, 0.03);
 }
 
-TEST(the_estimate_does_not_depend_on_the_threads)
+static struct fill fill_on(int threads)
 {
     rsbg_matrix *matrix;
+    struct fill fill;
     assert_ok(rsbg_matrix_generate(&matrix, "power-law:rows=20000", NULL, NULL));
-    struct fill alone, together;
-    fill_estimate(&alone, &matrix->pattern, false, 1);
-    fill_estimate(&together, &matrix->pattern, false, 3);
-    assert_memory_equal(alone.ratio, together.ratio, sizeof alone.ratio);
+    const struct view view = view_of(matrix, threads);
+    assert_ok(fill_of(&fill, &view, NULL));
     rsbg_matrix_free(matrix);
+    return fill;
+}
+
+TEST(the_estimate_does_not_depend_on_the_threads)
+{
+    const struct fill alone = fill_on(1), together = fill_on(3);
+    assert_memory_equal(alone.ratio, together.ratio, sizeof alone.ratio);
 }
 
 int main(void)

@@ -2,9 +2,12 @@
 #include "unit.h"
 
 #include "base/options.h"
-#include "plan/cpu.h"
+#include "cpu/device.h"
+#include "cpu/encodings/encoding.h"
+#include "transform/chain.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,18 +15,18 @@ struct scene {
     rsbg_matrix *matrix;
     struct device device;
     struct problem problem;
-    struct forecasts forecasts;
+    struct candidates forecasts;
 };
 
 /* On a machine that is the same everywhere, with caches so small that these matrices are large. */
 static void open_scene(struct scene *scene, const char *recipe, const struct calibration *trained)
 {
-    *scene = (struct scene){.device = {.name = "cpu", .isa = ISA_AVX2, .threads = 2}};
+    *scene = (struct scene){.device = {&cpu_device, "cpu", .isa = ISA_AVX2, .threads = 2}};
     scene->device.machine = (struct machine){.l1 = 8 << 10, .l2 = 256 << 10, .llc = 1 << 20};
     assert_ok(rsbg_matrix_generate(&scene->matrix, recipe, NULL, NULL));
-    scene->problem =
-        (struct problem){scene->matrix, options_or_defaults(NULL), &scene->device, trained};
-    assert_ok(cpu_forecast(&scene->problem, &scene->forecasts, NULL));
+    scene->problem = (struct problem){scene->matrix, options_or_defaults(NULL), &scene->device,
+                                      .calibration = trained};
+    assert_ok(transforms_forecast(&scene->forecasts, &scene->problem, NULL));
     scene->device.isa = ISA_PORTABLE;
 }
 
@@ -38,11 +41,12 @@ static struct candidate find(const struct scene *scene, const char *name)
 {
     struct candidate best = {.seconds = INFINITY};
     for (int64_t k = 0; k < scene->forecasts.count; k++) {
-        const struct candidate *next = &scene->forecasts.items[k].candidate;
+        const struct candidate *next = &scene->forecasts.items[k];
         if (name ? strcmp(next->name, name) == 0 : next->seconds < best.seconds)
             best = *next;
     }
-    assert_true(best.low > 0 && best.low < best.seconds && best.seconds < best.high);
+    assert_true(best.interval.low > 0 && best.interval.low < best.seconds &&
+                best.seconds < best.interval.high);
     return best;
 }
 
@@ -52,11 +56,11 @@ static void check_size(const char *recipe, const char *name)
     open_scene(&scene, recipe, NULL);
     struct candidate candidate = find(&scene, name);
     struct engine *engine;
-    assert_ok(cpu_planner.build(&scene.problem, &candidate, &engine, NULL));
-    if (fabs(candidate.fill / engine->fill - 1) > 0.05 ||
-        fabs(candidate.bytes / (double)engine->bytes - 1) > 0.08)
-        fail_msg("%s as %s: fill %g for %g, %g bytes for %g", recipe, name, candidate.fill,
-                 engine->fill, candidate.bytes, (double)engine->bytes);
+    assert_ok(problem_build(&engine, &scene.problem, candidate.variant, candidate.fill, NULL));
+    const double fill = engine_core(engine)->fill, bytes = (double)engine_bytes(engine);
+    if (fabs(candidate.fill / fill - 1) > 0.05 || fabs(candidate.bytes / bytes - 1) > 0.08)
+        fail_msg("%s as %s: fill %g for %g, %g bytes for %g", recipe, candidate.name,
+                 candidate.fill, fill, candidate.bytes, bytes);
     engine_destroy(engine);
     close_scene(&scene);
 }
@@ -66,7 +70,9 @@ TEST(sizes_are_known_without_building)
     check_size("mesh:rows=9000,block=3,symmetry=symmetric", "3x3-sym");
     check_size("mesh:rows=9000,block=3,eliminated=0.03", "mixed");
     check_size("stencil:rows=40000,degree=7", "diagonals");
-    check_size("mesh:rows=20000", "ell");
+    for (const struct encoding *const *next = cpu_encodings; *next; next++)
+        if ((*next)->shapes == SHAPES_ONE)
+            check_size("band:rows=20000,degree=9", (*next)->prefix);
     check_size("circuit:rows=40000", "slices");
     check_size("circuit:rows=40000", "csr");
 }
@@ -86,12 +92,13 @@ TEST(each_kind_of_matrix_gets_its_encoding)
     assert_true(blocks.r == 5 && blocks.fill < 1.01 && blocks.limit == LIMIT_BANDWIDTH);
     struct candidate off_grid = choice_for("mesh:rows=9000,block=3,eliminated=0.03");
     assert_true(off_grid.r == 3 && off_grid.fill < 1.15);
-    assert_true(choice_for("mesh:rows=9000,block=3,symmetry=symmetric").triangle);
+    assert_int_equal(choice_for("mesh:rows=9000,block=3,symmetry=symmetric").variant.transforms,
+                     TRANSFORM_MIRROR);
     assert_true(choice_for("stencil:rows=64000,degree=7").bytes < 9 * 7 * 64000);
     struct candidate graph = choice_for("power-law:rows=262144");
     assert_non_null(strstr(graph.name, "-packed"));
     assert_int_equal(graph.limit, LIMIT_GATHERS);
-    assert_int_equal(choice_for("band:rows=40").threads, 1);
+    assert_int_equal(choice_for("band:rows=40").variant.threads, 1);
 }
 
 static void teach(struct calibration *calibration, struct curve_key key, double mflops)
@@ -119,12 +126,40 @@ TEST(trained_curves_set_the_times)
     calibration_destroy(&calibration);
 }
 
+/* Rows of so many values, in blocks of 2 x 2, on two threads. */
+static void check_curve(double alpha, double beta, double gamma, int width)
+{
+    struct calibration calibration = {.identity.threads = 2};
+    const struct curve curve = {
+        {"blocks", 2, 2, RSBG_DOUBLE, .regime = REGIME_CACHE}, alpha, beta, gamma, .fit = FIT_FULL};
+    assert_ok(calibration_merge_curve(&calibration, &curve, NULL));
+    char recipe[80];
+    snprintf(recipe, sizeof recipe, "band:rows=600,block=2,degree=%d", width / 2);
+    struct scene scene;
+    open_scene(&scene, recipe, &calibration);
+    const double entries = (double)pattern_entries(&scene.matrix->pattern);
+    const double mflops = 2 * (alpha + beta / (entries / scene.matrix->pattern.rows + gamma));
+    assert_in_range(2e-3 * entries / find(&scene, "2x2").seconds / mflops, 980, 1020);
+    close_scene(&scene);
+    calibration_destroy(&calibration);
+}
+
+TEST(beta_and_gamma_slow_the_short_rows)
+{
+    for (int width = 4; width <= 32; width *= 2) {
+        check_curve(10, -40, 4, width);
+        check_curve(10, -40, 20, width);
+        check_curve(10, -150, 20, width);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_are_known_without_building),
         cmocka_unit_test(each_kind_of_matrix_gets_its_encoding),
         cmocka_unit_test(trained_curves_set_the_times),
+        cmocka_unit_test(beta_and_gamma_slow_the_short_rows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "matrix/generate.h"
+#include "generate/generate.h"
 #include "matrix/product.h"
 #include "matrix/typed.h"
 

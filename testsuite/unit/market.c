@@ -2,9 +2,9 @@
 #include "unit.h"
 
 #include "base/random.h"
+#include "generate/generate.h"
 #include "io/market.h"
 #include "io/source.h"
-#include "matrix/generate.h"
 #include "matrix/rows.h"
 #include "matrix/typed.h"
 

@@ -9,7 +9,8 @@
 
 static rsbg_options parsed(const char *key, const char *value)
 {
-    rsbg_options options = {0};
+    static char path[PATH_MAX];
+    rsbg_options options = {.cache = path};
     assert_ok(rsbg_options_set(&options, key, value, NULL));
     return options;
 }

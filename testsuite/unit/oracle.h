@@ -3,7 +3,7 @@
 #ifndef RSBG_TESTSUITE_ORACLE_H
 #define RSBG_TESTSUITE_ORACLE_H
 
-#include "backend/engine.h"
+#include "method/engine.h"
 
 enum texture {
     TEXTURE_SCATTERED, /* with empty rows */

@@ -2,33 +2,43 @@
 #include "oracle.h"
 #include "unit.h"
 
-#include "backend/variant.h"
+#include "base/arithmetic.h"
 #include "base/random.h"
 #include "base/scalar.h"
-#include "plan/planner.h"
+#include "cpu/device.h"
+#include "method/device.h"
 
 #include <complex.h>
 #include <stdlib.h>
 
-enum { SHAPES = MAX_BLOCK * MAX_BLOCK, FORMATS = 2 * SHAPES + 6 };
+/* Every encoding of the table in every shape; those with one shape come first. */
+static struct variant formats[4 * MAX_BLOCK * MAX_BLOCK];
+static int format_count, unshaped_count;
 
-static struct variant variant_number(int64_t number)
+static int list_formats(__attribute__((unused)) void **state)
 {
-    const struct format others[] = {FORMAT_SLICES, FORMAT_ELL, FORMAT_DIAGONALS,
-                                    FORMAT_COO,    FORMAT_CSR, FORMAT_SLICES};
-    int r = (int)(number % SHAPES / MAX_BLOCK) + 1, c = (int)(number % MAX_BLOCK) + 1;
-    if (number < 2 * (int64_t)SHAPES)
-        return (struct variant){.format =
-                                    number < SHAPES ? FORMAT_GRID(r, c) : FORMAT_GROUPS(r, c)};
-    return (struct variant){.format = others[number - 2 * (int64_t)SHAPES],
-                            .mixed = number == FORMATS - 1};
+    for (int shaped = 0; shaped < 2; shaped++) {
+        unshaped_count = format_count;
+        struct variants all = {cpu_device.encodings, .kind = "cpu"};
+        for (struct variant next; variants_next(&next, &all);)
+            if ((next.encoding->shapes != SHAPES_ONE) == shaped)
+                formats[format_count++] = next;
+    }
+    return unshaped_count == 0 || format_count < 2 * MAX_BLOCK * MAX_BLOCK;
+}
+
+static struct variant variant_number(int64_t number, const struct oracle *oracle)
+{
+    struct variant variant = formats[number];
+    variant.transforms = oracle->symmetry == SYMMETRY_GENERAL ? 0 : TRANSFORM_MIRROR;
+    return variant;
 }
 
 /* With caches so small that little matrices get deep trees. */
 static struct device small_device(void)
 {
     struct device device;
-    assert_ok(device_open_cpu(&device, NULL, options_or_defaults(NULL), NULL));
+    assert_ok(device_open(&device, &cpu_device, "cpu", NULL, options_or_defaults(NULL), NULL));
     device.machine.l2 = device.machine.llc = 6 << 10;
     return device;
 }
@@ -36,11 +46,10 @@ static struct device small_device(void)
 static struct engine *build(const struct device *device, const rsbg_matrix *matrix,
                             struct variant variant, const rsbg_options *options)
 {
-    struct candidate candidate = {.threads = device->threads};
-    variant_name(candidate.name, variant);
     struct engine *engine;
-    const struct problem problem = {matrix, options_or_defaults(options), device, NULL};
-    assert_ok(cpu_planner.build(&problem, &candidate, &engine, NULL));
+    const struct problem problem = {matrix, options_or_defaults(options), .device = device};
+    variant.threads = device->threads;
+    assert_ok(problem_build(&engine, &problem, variant, 1, NULL));
     return engine;
 }
 
@@ -57,16 +66,15 @@ static void check(const struct oracle *oracle, struct engine *engine, struct var
 
 static void check_all_formats(const struct device *device, const struct oracle *oracle)
 {
-    for (int64_t number = 0; number < FORMATS; number++) {
-        struct variant variant = variant_number(number);
-        variant.storage.triangle = oracle->symmetry != SYMMETRY_GENERAL;
+    for (int64_t number = 0; number < format_count; number++) {
+        struct variant variant = variant_number(number, oracle);
         struct engine *engine = build(device, oracle->matrix, variant, NULL);
         for (rsbg_transpose op = RSBG_NO_TRANS; op <= RSBG_CONJ_TRANS; op++) {
             struct product product = {op, 2 - I, op == RSBG_TRANS ? 0 : I - 3, .vectors = 1};
-            check(oracle, engine, variant, product, op + variant.format.grouped);
+            check(oracle, engine, variant, product, op + (number < format_count / 2));
             product.order = RSBG_ROW_MAJOR;
             product.vectors = 1 + number % 11;
-            if (op == number % 3 || variant.format.encoding != ENCODING_BLOCKS)
+            if (op == number % 3 || number < unshaped_count)
                 check(oracle, engine, variant, product, (uint64_t)number);
         }
         engine_destroy(engine);
@@ -114,10 +122,10 @@ static struct variant draw_variant(const struct oracle *oracle, uint64_t seed)
 {
     bool shaped = random_below(seed, 10, 2);
     struct variant variant =
-        variant_number(FORMATS - 1 - random_below(seed, 11, shaped ? FORMATS : 6));
-    variant.storage.triangle = oracle->symmetry && random_below(seed, 12, 4);
-    variant.storage.transposed = !variant.storage.triangle && !random_below(seed, 13, 3);
-    variant.storage.packed = !variant.storage.triangle && !random_below(seed, 14, 3);
+        variant_number(random_below(seed, 11, shaped ? format_count : unshaped_count), oracle);
+    variant.transforms &= random_below(seed, 12, 4) ? TRANSFORM_MIRROR : 0;
+    variant.transforms |= random_below(seed, 13, 3) ? 0 : TRANSFORM_TRANSPOSE;
+    variant.transforms |= random_below(seed, 14, 3) ? 0 : TRANSFORM_PACK;
     return variant;
 }
 
@@ -151,7 +159,8 @@ static void check_random_case(struct device device, uint64_t seed)
     for (uint64_t round = 0; round < 3; round++) {
         check(&oracle, engine, variant, draw_product(random_bits(seed, round)), seed + round);
         oracle_redraw_values(&oracle, seed + round + 1);
-        assert_ok(engine->methods->update(engine, oracle.matrix, NULL));
+        const struct view view = view_of(oracle.matrix, device.threads);
+        assert_ok(engine_update(engine, &view, NULL));
     }
     engine_destroy(engine);
     oracle_destroy(&oracle);
@@ -193,11 +202,10 @@ TEST(indices_past_16_bits_are_exact)
     for (enum texture texture = 0; texture < TEXTURE_COUNT; texture++) {
         struct oracle oracle = {RSBG_DOUBLE, texture % 2, 140003, .cols = 140003};
         oracle_draw(&oracle, texture, 3, 1);
-        for (int64_t number = FORMATS - 7; number < FORMATS; number++) {
-            struct variant variant = variant_number(number);
-            variant.storage.triangle = oracle.symmetry != SYMMETRY_GENERAL;
+        for (int64_t number = -1; number < unshaped_count; number++) {
+            struct variant variant = variant_number(number < 0 ? 100 : number, &oracle);
             struct engine *engine = build(&device, oracle.matrix, variant, NULL);
-            check(&oracle, engine, variant, product_of((rsbg_transpose)(number % 2), NULL, NULL),
+            check(&oracle, engine, variant, product_of((rsbg_transpose)(number & 1), NULL, NULL),
                   0);
             engine_destroy(engine);
         }
@@ -206,24 +214,26 @@ TEST(indices_past_16_bits_are_exact)
 }
 
 /* Sums of these values round, so any change of order would show. */
-static void check_same_bits(const char *recipe, struct variant variant, rsbg_transpose op)
+static void check_same_bits(const char *recipe, const char *name, rsbg_transpose op)
 {
+    struct variant variant;
     rsbg_matrix *matrix;
     assert_ok(rsbg_matrix_generate(&matrix, recipe, NULL, NULL));
     struct device device = small_device();
     device.threads = 4;
+    assert_true(variant_parse(&variant, name, device_variants(&device, 0)));
     struct engine *engine = build(&device, matrix, variant, NULL);
     size_t n = (size_t)matrix->pattern.rows;
     double *x = calloc(3 * n, sizeof *x), *first = x + n, *later = x + 2 * n;
     for (size_t k = 0; k < n; k++)
         x[k] = random_unit(1, k);
     struct product product = product_of(op, x, first);
-    assert_ok(engine->methods->multiply(engine, &product, NULL));
+    assert_ok(engine_multiply(engine, &product, NULL));
     product.y = later;
     for (int call = 0; call < 20; call++) {
 #pragma omp parallel num_threads(1 + call % 2)
 #pragma omp single
-        engine->methods->multiply(engine, &product, NULL);
+        engine_multiply(engine, &product, NULL);
         assert_memory_equal(first, later, n * sizeof *x);
     }
     free(x);
@@ -233,10 +243,8 @@ static void check_same_bits(const char *recipe, struct variant variant, rsbg_tra
 
 TEST(results_repeat_bit_for_bit_whatever_team_runs_them)
 {
-    struct variant slices = {.format = FORMAT_SLICES};
-    check_same_bits("power-law:rows=4000", slices, RSBG_TRANS);
-    slices.storage.triangle = true;
-    check_same_bits("mesh:rows=4000,symmetry=symmetric", slices, RSBG_NO_TRANS);
+    check_same_bits("power-law:rows=4000", "slices", RSBG_TRANS);
+    check_same_bits("mesh:rows=4000,symmetry=symmetric", "slices-sym", RSBG_NO_TRANS);
 }
 
 int main(void)
@@ -250,5 +258,5 @@ int main(void)
         cmocka_unit_test(indices_past_16_bits_are_exact),
         cmocka_unit_test(results_repeat_bit_for_bit_whatever_team_runs_them),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, list_formats, NULL);
 }

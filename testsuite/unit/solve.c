@@ -3,12 +3,15 @@
 
 #include "base/arithmetic.h"
 #include "base/random.h"
-#include "matrix/generate.h"
+#include "cpu/device.h"
+#include "generate/generate.h"
 #include "matrix/typed.h"
-#include "model/solve_cost.h"
+#include "method/syllabus.h"
 #include "plan/solve.h"
+#include "solve/cost.h"
 #include "solve/triangle.h"
 #include "store/profile.h"
+#include "train/stages.h"
 
 #include <math.h>
 #include <omp.h>
@@ -244,9 +247,10 @@ TEST(training_gives_the_curves_that_predictions_follow)
         skip();
     const rsbg_options options = {.threads = 1, .quick = true};
     struct device device;
-    assert_ok(device_open_cpu(&device, NULL, &options, NULL));
+    assert_ok(device_open(&device, &cpu_device, "cpu", NULL, &options, NULL));
     struct calibration calibration = {.identity = device.identity};
-    struct trainer trainer = {&options, &device, .calibration = &calibration, .deadline = INFINITY};
+    struct trainer trainer = {&options, &device, cpu_device.syllabus, .calibration = &calibration,
+                              .deadline = INFINITY};
     assert_ok(train_solves(&trainer, RSBG_FLOAT_COMPLEX, INFINITY, NULL));
     assert_ok(calibration_fit(&calibration, NULL));
     const struct curve_key key = solve_curve_key(SOLVE_CHAIN, RSBG_FLOAT_COMPLEX, REGIME_CACHE);

@@ -2,9 +2,9 @@
 #include "../standin/standin.h"
 #include "unit.h"
 
-#include "backend/gpu/gpu.h"
 #include "base/arithmetic.h"
 #include "base/options.h"
+#include "gpu/gpu.h"
 
 #include <dlfcn.h>
 #include <math.h>

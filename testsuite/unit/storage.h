@@ -4,7 +4,7 @@
 
 #include "unit.h"
 
-#include "backend/device.h"
+#include "method/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>

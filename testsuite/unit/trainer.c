@@ -94,13 +94,12 @@ static rsbg_profile *prepare(void)
 {
     if (fit_check_available(NULL) != RSBG_OK)
         skip();
+    struct variant csr = fake_variant("csr")->predicted.variant;
+    csr.threads = FAKE_THREADS;
     for (int i = 0; i < EXERCISES; i++)
         exercises[i] = (struct exercise){{GRAPH_BAND, RSBG_DOUBLE, .rows = ROWS, .degree = 2 << i},
-                                         "csr",
-                                         FAKE_THREADS,
-                                         csr_key,
-                                         1U << OPERATION_PLAIN,
-                                         2e-6,
+                                         csr,
+                                         {csr_key, 1U << OPERATION_PLAIN, .overhead = 2e-6},
                                          .protocol = {4, 1e-4}};
     fake.exercises = exercises;
     fake.exercise_count = EXERCISES;
@@ -128,8 +127,8 @@ TEST(samples_are_raw_rates_without_the_overhead)
 {
     rsbg_profile *profile = prepare();
     fake_variant("csr")->predicted.fill = 1.5;
-    exercises[0].operations |= 1U << OPERATION_MANY | 1U << OPERATION_UPDATE;
-    exercises[1].operations = 1U << OPERATION_SYMMETRIC;
+    exercises[0].lesson.operations |= 1U << OPERATION_MANY | 1U << OPERATION_UPDATE;
+    exercises[1].lesson.operations = 1U << OPERATION_SYMMETRIC;
     exercises[1].recipe = (struct recipe){GRAPH_DENSE, RSBG_DOUBLE, SYMMETRY_SYMMETRIC, .rows = 11};
     assert_ok(rsbg_profile_train(profile, fake.options, NULL));
     assert_int_equal(fake.builds, EXERCISES);
@@ -146,7 +145,7 @@ TEST(samples_are_raw_rates_without_the_overhead)
 TEST(a_wrong_variant_costs_a_warning_and_its_samples)
 {
     rsbg_profile *profile = prepare();
-    strcpy(exercises[2].variant, "1x1");
+    exercises[2].variant = fake_variant("1x1")->predicted.variant;
     fake_variant("1x1")->error = 1;
     assert_ok(rsbg_profile_train(profile, fake.options, NULL));
     assert_int_equal(curve_of(profile, OPERATION_PLAIN)->sample_count, EXERCISES - 1);

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/memory.h"
-#include "rsb/tree.h"
+#include "cpu/rsb/tree.h"
 
 #include <stdlib.h>
 

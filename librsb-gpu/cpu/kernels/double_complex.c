@@ -1,0 +1,5 @@
+typedef double real;
+#define PARTS 2
+#define TYPE_NAME double_complex
+
+#include "cpu/kernels/instances.h"

@@ -1,0 +1,75 @@
+#ifndef RSBG_CPU_KERNELS_ISA_AVX2_H
+#define RSBG_CPU_KERNELS_ISA_AVX2_H
+
+#include <immintrin.h>
+
+#define THIS_ISA avx2
+
+typedef real vec __attribute__((vector_size(32)));
+
+INLINE __m256i mask_of(int bytes)
+{
+    return _mm256_cmpgt_epi32(_mm256_set1_epi32(bytes),
+                              _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+}
+
+INLINE vec load_some(const void *from, int bytes)
+{
+    return (vec)_mm256_maskload_ps(from, mask_of(bytes));
+}
+
+/* Masked stores are microcoded on AMD's processors, so the whole vector is spared them. */
+INLINE void store_some(void *to, vec v, int bytes)
+{
+    if (bytes == sizeof v)
+        _mm256_storeu_ps(to, (__m256)v);
+    else
+        _mm256_maskstore_ps(to, mask_of(bytes), (__m256)v);
+}
+
+INLINE vec load_bytes(const void *from, int bytes)
+{
+    switch (bytes) {
+    case 4:
+        return (vec)_mm256_zextps128_ps256(_mm_load_ss(from));
+    case 8:
+        return (vec)_mm256_zextsi128_si256(_mm_loadl_epi64(from));
+    case 16:
+        return (vec)_mm256_zextps128_ps256(_mm_loadu_ps(from));
+    case 32:
+        return (vec)_mm256_loadu_ps(from);
+    default:
+        return load_some(from, bytes);
+    }
+}
+
+INLINE vec join_quads(const quad quads[], int count)
+{
+    return (vec)_mm256_set_m128(count > 1 ? (__m128)quads[1] : _mm_setzero_ps(), (__m128)quads[0]);
+}
+
+INLINE vec swap_parts(vec v)
+{
+    return SINGLE ? (vec)_mm256_permute_ps((__m256)v, 0xb1) : (vec)_mm256_permute_pd((__m256d)v, 5);
+}
+
+INLINE vec real_parts(vec v)
+{
+    return SINGLE ? (vec)_mm256_moveldup_ps((__m256)v) : (vec)_mm256_movedup_pd((__m256d)v);
+}
+
+INLINE vec imaginary_parts(vec v)
+{
+    return SINGLE ? (vec)_mm256_movehdup_ps((__m256)v) : (vec)_mm256_permute_pd((__m256d)v, 15);
+}
+
+INLINE vec repeat_bytes(const void *from, int bytes)
+{
+    if (bytes == 4)
+        return (vec)_mm256_set1_ps(*(const float *)from);
+    if (bytes == 8)
+        return (vec)_mm256_set1_pd(eight_bytes(from));
+    return (vec)_mm256_broadcastsi128_si256(_mm_loadu_si128(from));
+}
+
+#endif

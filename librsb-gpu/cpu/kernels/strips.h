@@ -1,0 +1,65 @@
+/* STRIP rows side by side, a lane for each. The forms differ only in whether
+ * the lanes' rows and columns are listed or consecutive. */
+#ifndef RSBG_CPU_KERNELS_STRIPS_H
+#define RSBG_CPU_KERNELS_STRIPS_H
+
+#include "cpu/kernels/multiply.h"
+#include "cpu/kernels/stream.h"
+
+INLINE vec read_lanes(const scalar *x, const uint16_t *at, int piece, bool listed)
+{
+    return listed ? gather_piece(x, at, piece) : load_piece(x + *at, STRIP, piece);
+}
+
+INLINE void add_to_lanes(scalar *y, const uint16_t *at, int piece, vec v, bool listed)
+{
+    if (listed)
+        scatter_piece(y, at, piece, v);
+    else
+        add_piece(y + *at, STRIP, piece, v);
+}
+
+/* Sorted rows read x in no order that the hardware could foresee. What earlier rows have not yet
+ * brought into the cache lies mostly ahead on the diagonal, so each slice asks for a slice of that.
+ */
+enum { ROWS_AHEAD = 4096 };
+
+INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, unsigned form,
+                            enum sweep sweep)
+{
+    const struct side gather = side_of(&call->gather), scatter = side_of(&call->scatter);
+    const bool sorted = form & LISTS_ROWS, listed = form & LISTS_COLUMNS;
+    const uint16_t *index = leaf->indices;
+    struct streams streams = streams_of(leaf);
+    int64_t ahead = (int64_t)leaf->rows.begin - leaf->cols.begin + ROWS_AHEAD;
+    for (int64_t strip = leaf->strips; strip > 0; strip--, ahead += STRIP) {
+        const uint16_t *rows = index;
+        if (sorted)
+            prefetch_at((sweep & SWEEP_GATHER ? gather.x : scatter.y) + ahead, 0,
+                        STRIP * SCALAR_BYTES);
+        vec sums[MOST_PIECES] = {0};
+        struct factor mine[MOST_PIECES];
+        if (sweep & SWEEP_SCATTER)
+            UNROLLED (p, MOST_PIECES)
+                mine[p] = scaled_factor(read_lanes(scatter.x, rows, p, sorted), &scatter);
+        index += sorted ? STRIP : 1;
+        for (int steps = *index++; steps > 0; steps--, index += listed ? STRIP : 1) {
+            const scalar *values = next_step(&streams, STRIP, true);
+            prefetch_step(values, STRIP, true);
+            UNROLLED (p, MOST_PIECES) {
+                vec a = load_piece(values, STRIP, p);
+                if (sweep & SWEEP_GATHER)
+                    sums[p] = multiply_add(
+                        sums[p], a,
+                        factor_of(read_lanes(gather.x, index, p, listed), gather.signs));
+                if (sweep & SWEEP_SCATTER)
+                    add_to_lanes(scatter.y, index, p, multiply(a, mine[p]), listed);
+            }
+        }
+        if (sweep & SWEEP_GATHER)
+            UNROLLED (p, MOST_PIECES)
+                add_to_lanes(gather.y, rows, p, multiply(sums[p], gather.alpha), sorted);
+    }
+}
+
+#endif

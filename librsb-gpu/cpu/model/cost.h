@@ -1,0 +1,74 @@
+/* The time of a product on the CPU, from counts of what it does. doc/model.md explains it. */
+#ifndef RSBG_CPU_MODEL_COST_H
+#define RSBG_CPU_MODEL_COST_H
+
+#include "cpu/rsb/encode.h"
+#include "method/device.h"
+
+/* What the time is made of. Each has a weight, in cache and out of it. */
+enum cpu_term {
+    TERM_KERNELS,   /* the seconds that the curves and the bandwidth give */
+    TERM_UNEVEN,    /* strips whose end the processor cannot foresee */
+    TERM_NEAR_MISS, /* scattered reads of x, past the first-level cache */
+    TERM_FAR_MISS,  /* and past the second */
+    TERM_STALL,     /* and all the way to memory, with nothing to do meanwhile */
+    TERM_REVISIT,   /* lines of y that an earlier leaf has already added to */
+    TERM_SPILL,     /* elements of y that another thread must collect */
+    TERM_PACK,      /* elements of x to be packed */
+    TERM_LEAF,
+    TERM_COUNT
+};
+
+/* The circumstances of a product. */
+struct conditions {
+    const struct calibration *calibration; /* NULL: the built-in model */
+    const struct device *device;
+    rsbg_type type;
+    enum sweep sweep;
+    int vectors, threads;
+
+    /* Set by conditions_settle */
+    double bandwidth;      /* bytes per second over the working set, */
+    double near_bandwidth; /* and over one that fits the second-level caches */
+    double memory_share;   /* 0 in cache, 1 out of it */
+    double weights[TERM_COUNT];
+
+    struct weights learnt; /* those in cache, and then those out of it */
+    double loss; /* how many times slower the kernels stream from memory than a mere read */
+};
+
+/* On all of the device's threads. */
+struct conditions conditions_of(const struct problem *problem, const struct view *view);
+void conditions_settle(struct conditions *conditions, double working_set);
+
+/* The seconds that the leaves of one format take, and two lower bounds on them. */
+struct kernel_time {
+    double seconds;
+    double in_cache;  /* if bandwidth were no limit */
+    double streaming; /* if nothing else were */
+};
+
+struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
+                               struct tally tally);
+
+/* Those seconds, with uneven strips, as a linear function of tallies near this one. */
+struct offer kernel_offer(const struct conditions *conditions, struct format format,
+                          struct tally tally);
+
+/* What x and y add to the curves, which were measured with them in cache. */
+double vector_seconds(const struct conditions *conditions, double rows, double cols);
+
+/* One gather serves all formats, and is timed on this one. */
+#define FORMAT_OF_UPDATES ((struct format){&slices_encoding, STRIP, 1})
+
+/* Of giving so many stored values, in rows of this width, new values; 0 if that was not trained. */
+double update_seconds(const struct conditions *conditions, double values, double width);
+
+/* Of starting the threads, and of the barriers between them. */
+double team_seconds(const struct conditions *conditions, int barriers);
+
+/* Sets the constant that `loss` is read from, by the curves out of cache. */
+rsbg_status note_memory_loss(struct calibration *calibration, const struct device *device,
+                             rsbg_type type, rsbg_error *error);
+
+#endif

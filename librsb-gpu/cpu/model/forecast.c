@@ -1,0 +1,353 @@
+#include "cpu/model/forecast.h"
+
+#include "base/error.h"
+#include "base/scalar.h"
+#include "features/fill.h"
+#include "features/locality.h"
+
+#include <math.h>
+
+/* Of entering a product, whatever its size. */
+static const double call_seconds = 50e-9;
+
+/* A variant's leaves, by format, and how they read x. */
+struct contents {
+    struct format format;
+    int count;
+    struct share {
+        struct format format;
+        struct tally tally;
+    } shares[REGIONS];
+    struct tally total;
+    double values, bytes;
+    struct locality locality;
+};
+
+static void add_share(struct contents *contents, const struct study *study, struct format format,
+                      struct tally tally)
+{
+    struct share *share = contents->shares;
+    while (share < contents->shares + contents->count && !format_equals(share->format, format))
+        share++;
+    if (share == contents->shares + contents->count)
+        contents->shares[contents->count++] = (struct share){.format = format};
+    tally_add(&share->tally, tally, 1);
+    tally_add(&contents->total, tally, 1);
+    contents->values += tally_values(tally, format);
+    contents->bytes += tally_bytes(tally, format, study->conditions.type);
+}
+
+static bool has_whole_rows(struct format format)
+{
+    return !is_mixed(format) && form_of(format) & WIDE_INDICES;
+}
+
+/* The blocks of the grid are known from the fill, and their strips from those of single rows. */
+static rsbg_status tally_on_grid(struct tally *tally, const struct view *view, struct format format,
+                                 rsbg_error *error)
+{
+    const struct tally rows = *tally;
+    struct fill fill;
+    if (!view->scattered)
+        TRY(fill_of(&fill, view, error));
+    double steps = view->scattered ? rows.steps
+                                   : fill.ratio[format.r - 1][format.c - 1] * rows.steps /
+                                         (format.r * format.c);
+    double strips =
+        fmin(fmin(steps, rows.strips), fmax(rows.strips, view->pattern.rows) / format.r);
+    *tally = (struct tally){strips, steps, fmin(strips, rows.uneven), 0};
+    return RSBG_OK;
+}
+
+static rsbg_status tally_of(struct tally *tally, struct study *study, struct format format,
+                            rsbg_error *error)
+{
+    const bool by_rows = format.encoding->on_grid || has_whole_rows(format);
+    const struct trial *trial;
+    TRY(study_trial(&trial, study, by_rows ? (struct format){&groups_encoding, 1, 1} : format,
+                    error));
+    *tally = trial_total(trial);
+    if (has_whole_rows(format)) {
+        tally->strips = fmin(tally->strips, study->view->pattern.rows);
+        tally->uneven = fmin(tally->uneven, tally->strips);
+    }
+    return format.encoding->on_grid ? tally_on_grid(tally, study->view, format, error) : RSBG_OK;
+}
+
+static rsbg_status list_contents(struct contents *contents, struct study *study,
+                                 struct format format, rsbg_error *error)
+{
+    const struct conditions *conditions = &study->conditions;
+    const struct machine *machine = &conditions->device->machine;
+    const struct limits limits = limits_for(machine, conditions->type, conditions->vectors);
+    *contents = (struct contents){.format = format};
+    TRY(locality_of(&contents->locality, study->view, machine,
+                    (int64_t)type_size(conditions->type) * min64(conditions->vectors, MANY_VECTORS),
+                    panel_entries(&study->view->pattern, limits, conditions->threads), error));
+    if (!is_mixed(format)) {
+        struct tally tally;
+        TRY(tally_of(&tally, study, format, error));
+        add_share(contents, study, format, tally);
+    }
+    for (int region = 0; is_mixed(format) && region < REGIONS; region++)
+        if (study->choices[region])
+            add_share(contents, study, study->choices[region]->format,
+                      study->choices[region]->regions[region]);
+    return RSBG_OK;
+}
+
+/* The elements of the threads' spill buffers: as far as their leaves reach past their own. */
+static double spilled_elements(const struct study *study, const struct contents *contents,
+                               int threads)
+{
+    double cols = study->view->pattern.cols, reach = (double)contents->locality.reach, elements = 0;
+    for (int t = 0; t < threads && study->conditions.sweep != SWEEP_GATHER; t++) {
+        elements += fmin(reach, cols * t / threads);
+        if (study->conditions.sweep == SWEEP_SCATTER)
+            elements += fmin(reach, cols * (threads - 1 - t) / threads);
+    }
+    return elements * study->conditions.vectors;
+}
+
+/* The longest thread's work over the mean, where strips are too few to share out. */
+static double imbalance(const struct study *study, struct format format, int threads)
+{
+    double strips = fmax(1, ceil((double)study->view->pattern.rows / format.r));
+    return format.encoding->on_grid && format.r > 1 ? ceil(strips / threads) * threads / strips : 1;
+}
+
+/* Leaves keep x in the second-level cache; plain CSR has no such bound on its misses. */
+static double far_misses(const struct study *study, const struct contents *contents)
+{
+    const struct locality *locality = &contents->locality;
+    double x_bytes = (double)study->view->pattern.cols * (double)type_size(study->conditions.type);
+    if (!has_whole_rows(contents->format))
+        return locality->far_misses;
+    double reached =
+        fmin(x_bytes, 2.0 * (double)locality->reach * (double)type_size(study->conditions.type));
+    double outside = fmax(0, 1 - (double)study->conditions.device->machine.l2 / fmax(reached, 1));
+    return fmax(locality->far_misses, outside * locality->near_misses);
+}
+
+static void count_terms(double terms[TERM_COUNT], const struct study *study,
+                        const struct contents *contents, int threads)
+{
+    /* A branch predictor learns a few thousand ends of strips by heart. */
+    const double remembered = 8192;
+    double strips = contents->total.strips / threads;
+    double reads = study->survey.entries * (study->view->triangle ? 2 : 1);
+    terms[TERM_UNEVEN] = contents->total.uneven * strips / (strips + remembered);
+    terms[TERM_NEAR_MISS] = reads * contents->locality.near_misses;
+    terms[TERM_FAR_MISS] = reads * far_misses(study, contents);
+    terms[TERM_STALL] = reads * contents->locality.stalls;
+    terms[TERM_REVISIT] =
+        has_whole_rows(contents->format)
+            ? 0
+            : fmax(0, study->survey.visits - (double)study->view->pattern.rows / STRIP);
+    terms[TERM_SPILL] = spilled_elements(study, contents, threads);
+    terms[TERM_PACK] = (double)study->view->moved * study->conditions.vectors;
+    terms[TERM_LEAF] = study->survey.leaves;
+    for (int term = TERM_UNEVEN; term < TERM_COUNT; term++)
+        terms[term] /= threads;
+    if (threads > 1)
+        terms[TERM_PACK] *= threads; /* every thread then fetches it from the others' caches */
+}
+
+static enum limit limit_of(const struct candidate *candidate, const double terms[TERM_COUNT],
+                           const struct conditions *conditions, const struct contents *contents,
+                           struct kernel_time time, double skew)
+{
+    const double *weights = conditions->weights;
+    double seconds = candidate->seconds, ends = weights[TERM_UNEVEN] * terms[TERM_UNEVEN];
+    double gathers = weights[TERM_PACK] * terms[TERM_PACK];
+    for (int term = TERM_NEAR_MISS; term <= TERM_REVISIT; term++)
+        gathers += weights[term] * terms[term];
+    if (candidate->estimate.known - call_seconds > 0.4 * seconds)
+        return LIMIT_LAUNCH;
+    if (skew > 1.25)
+        return LIMIT_IMBALANCE;
+    if (gathers > 0.3 * seconds)
+        return LIMIT_GATHERS;
+    if (time.streaming > 0.8 * (time.in_cache + ends))
+        return LIMIT_BANDWIDTH;
+    if (ends > 0.3 * seconds || contents->total.steps < 5 * contents->total.strips)
+        return LIMIT_SHORT_ROWS;
+    return contents->count && form_of(contents->shares[0].format) & LISTS_COLUMNS
+               ? LIMIT_GATHERS
+               : LIMIT_ARITHMETIC;
+}
+
+static struct traffic traffic_of(const struct study *study, const struct contents *contents,
+                                 int threads)
+{
+    double element = (double)type_size(study->conditions.type) * study->conditions.vectors;
+    bool backward = study->conditions.sweep == SWEEP_SCATTER;
+    double rows = study->view->pattern.rows, cols = study->view->pattern.cols;
+    double least = contents->bytes + (rows + cols) * element;
+    double copies = (spilled_elements(study, contents, threads) / study->conditions.vectors +
+                     (double)study->view->moved) *
+                    element;
+    double missed = study->survey.entries * far_misses(study, contents) * CACHE_LINE;
+    double expected = least + 2 * copies + fmax(0, missed - cols * element);
+    return (struct traffic){
+        .least = least,
+        .expected = expected,
+        .most =
+            fmax(expected, least + 2 * copies + study->survey.entries * fmax(element, CACHE_LINE)),
+        .written = (backward ? cols : rows) * element + copies};
+}
+
+static struct kernel_time time_of_kernels(const struct conditions *conditions,
+                                          const struct contents *contents)
+{
+    struct kernel_time sum = {0};
+    for (const struct share *share = contents->shares; share < contents->shares + contents->count;
+         share++) {
+        struct kernel_time time = kernel_time(conditions, share->format, share->tally);
+        sum = (struct kernel_time){sum.seconds + time.seconds, sum.in_cache + time.in_cache,
+                                   sum.streaming + time.streaming};
+    }
+    return sum;
+}
+
+/* Each term counts in cache and out of it, by the share of the working set that is there. */
+static void add_up(struct candidate *candidate, const double terms[TERM_COUNT],
+                   const struct conditions *conditions, int barriers)
+{
+    struct estimate *estimate = &candidate->estimate;
+    *estimate =
+        (struct estimate){conditions->learnt, call_seconds + team_seconds(conditions, barriers),
+                          .memory_share = conditions->memory_share};
+    for (enum regime regime = REGIME_CACHE; regime < REGIME_COUNT; regime++)
+        for (unsigned term = 0; term < TERM_COUNT; term++)
+            estimate->terms[regime * TERM_COUNT + term] =
+                regime_share(conditions->memory_share, regime) * terms[term];
+    candidate->seconds = estimate_seconds(estimate, estimate->weights.of);
+    candidate->interval =
+        interval_around(candidate->seconds, estimate_spread(estimate), conditions->calibration);
+}
+
+/* Returns whether the team costs so much that fewer threads may be faster. Elsewhere the model's
+ * noise must not leave cores idle. */
+static bool time_on(struct candidate *candidate, const struct study *study,
+                    const struct contents *contents, int threads)
+{
+    const struct view *view = study->view;
+    struct conditions conditions = study->conditions;
+    conditions.threads = candidate->variant.threads = threads;
+    candidate->traffic = traffic_of(study, contents, threads);
+    conditions_settle(&conditions, candidate->traffic.least + (candidate->bytes - contents->bytes));
+    const struct kernel_time time = time_of_kernels(&conditions, contents);
+    const double skew = imbalance(study, contents->format, threads), rows = view->pattern.rows;
+    double terms[TERM_COUNT] = {
+        [TERM_KERNELS] =
+            skew * time.seconds +
+            vector_seconds(&conditions, rows, view->pattern.cols + view->triangle * rows)};
+    count_terms(terms, study, contents, threads);
+    add_up(candidate, terms, &conditions, (conditions.sweep != SWEEP_GATHER) + view->scattered);
+    candidate->limit = limit_of(candidate, terms, &conditions, contents, time, skew);
+    conditions_settle(&conditions, 2.5 * contents->bytes); /* with the matrix, and the sources */
+    candidate->update_seconds =
+        update_seconds(&conditions, contents->values, contents->values / fmax(rows, 1));
+    const double *weights = study->conditions.weights;
+    return candidate->estimate.known - call_seconds + weights[TERM_SPILL] * terms[TERM_SPILL] +
+               weights[TERM_PACK] * terms[TERM_PACK] >
+           0.25 * candidate->seconds;
+}
+
+/* Nanoseconds for each thing that building handles, which training scales to the machine. */
+static double build_seconds(const struct study *study, const struct contents *contents, int threads)
+{
+    const struct conditions *conditions = &study->conditions;
+    double entries = study->survey.entries;
+    double nanoseconds =
+        1.5 * contents->values + (1 + study->view->nanoseconds) * entries + 12 * study->survey.runs;
+    if (is_mixed(contents->format)) /* a second survey, and a sample of each leaf in each format on
+                                       the menu */
+        nanoseconds +=
+            3 * (12 * fmin(entries, 32768) + 1536 * study->survey.leaves * study->menu.count);
+    return build_factor(conditions->calibration, conditions->type) *
+           (5e-6 + 1e-9 * nanoseconds / threads);
+}
+
+static double dense_mflops(const struct study *study, struct format format)
+{
+    struct tally dense = tally_of_row(format, 1024);
+    double uses =
+        tally_values(dense, format) * (study->view->triangle ? 2 : 1) * study->conditions.vectors;
+    return 1e-6 * type_flops(study->conditions.type) * uses /
+           kernel_time(&study->conditions, format, dense).seconds;
+}
+
+/* Of a mixture, the format with the most values; without any, the first on the menu. */
+static struct format chief_format(const struct study *study, const struct contents *contents)
+{
+    const struct share *most = contents->shares;
+    for (const struct share *share = most; share < contents->shares + contents->count; share++)
+        if (tally_values(share->tally, share->format) >= tally_values(most->tally, most->format))
+            most = share;
+    return contents->count ? most->format : study->menu.offers[0].format;
+}
+
+static void describe(struct candidate *candidate, const struct study *study,
+                     const struct contents *contents)
+{
+    const struct format format = chief_format(study, contents);
+    const double diagonal = study->view->triangle ? study->view->pattern.rows : 0;
+    candidate->r = format.r;
+    candidate->c = format.c;
+    candidate->padded = is_mixed(contents->format) || format.r * format.c > 1;
+    candidate->repeatable = true;
+    candidate->baseline = has_whole_rows(format) && !candidate->variant.transforms;
+    candidate->fill =
+        study->survey.entries > 0 ? fmax(1, contents->values / study->survey.entries) : 1;
+    candidate->bytes = contents->bytes + diagonal * (double)type_size(study->conditions.type);
+    candidate->dense_mflops = dense_mflops(study, format);
+}
+
+/* On `threads` threads; for 0, on the best number. */
+static rsbg_status forecast(struct candidate *candidate, struct study *study, int threads,
+                            rsbg_error *error)
+{
+    struct contents contents;
+    TRY(list_contents(&contents, study, format_of(candidate->variant), error));
+    describe(candidate, study, &contents);
+    const int all = study->conditions.threads;
+    const bool try_fewer =
+        time_on(candidate, study, &contents, threads ? threads : all) && !threads;
+    for (int fewer = 1; try_fewer && fewer < all; fewer *= 2) {
+        struct candidate other = *candidate;
+        time_on(&other, study, &contents, fewer);
+        if (other.seconds < candidate->seconds)
+            *candidate = other;
+    }
+    candidate->build_seconds = build_seconds(study, &contents, candidate->variant.threads);
+    return RSBG_OK;
+}
+
+static bool is_offered(const struct study *study, struct format format, const struct variant *pin)
+{
+    bool in_mixed = false;
+    for (int k = 0; k < study->menu.count; k++)
+        in_mixed |= format_equals(study->menu.offers[k].format, format);
+    return !format.encoding->is_offered ||
+           format.encoding->is_offered(study->view, format, in_mixed) ||
+           (pin && format_equals(format_of(*pin), format));
+}
+
+rsbg_status cpu_forecast(struct candidates *candidates, const struct problem *problem,
+                         const struct view *view, struct variants variants,
+                         const struct variant *pin, rsbg_error *error)
+{
+    struct study study;
+    rsbg_status status = study_open(&study, problem, view, error);
+    for (struct variant variant; status == RSBG_OK && variants_next(&variant, &variants);) {
+        if (!is_offered(&study, format_of(variant), pin))
+            continue;
+        struct candidate *candidate = candidates_add(candidates, variant);
+        status = candidate ? forecast(candidate, &study, problem->options->threads, error)
+                           : OUT_OF_MEMORY(error, "a ranking");
+    }
+    study_close(&study);
+    return status;
+}

@@ -1,0 +1,183 @@
+#include "cpu/model/study.h"
+
+#include "base/error.h"
+#include "base/scalar.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_TRIALS = MAX_BLOCK * MAX_BLOCK + blocks_kernels };
+
+rsbg_status study_trial(const struct trial **out, struct study *study, struct format format,
+                        rsbg_error *error)
+{
+    struct trial *trial = study->trials;
+    while (trial < study->trials + study->trial_count && !format_equals(trial->format, format))
+        trial++;
+    if (trial == study->trials + study->trial_count) {
+        trial->format = format;
+        TRY(survey_tally(trial->regions, &study->survey, format, error));
+        study->trial_count++;
+    }
+    *out = trial;
+    return RSBG_OK;
+}
+
+struct tally trial_total(const struct trial *trial)
+{
+    struct tally total = {0};
+    for (int region = 0; region < REGIONS; region++)
+        tally_add(&total, trial->regions[region], 1);
+    return total;
+}
+
+static double seconds_in(const struct study *study, const struct trial *trial, int region)
+{
+    const struct conditions *conditions = &study->conditions;
+    struct tally tally = trial->regions[region];
+    return conditions->weights[TERM_KERNELS] *
+               kernel_time(conditions, trial->format, tally).seconds +
+           conditions->weights[TERM_UNEVEN] * tally.uneven / conditions->threads;
+}
+
+struct leader {
+    const struct trial *trial;
+    double seconds;
+};
+
+static rsbg_status challenge(struct leader *leader, const struct trial **tried, struct study *study,
+                             struct format format, int region, rsbg_error *error)
+{
+    TRY(study_trial(tried, study, format, error));
+    double seconds = seconds_in(study, *tried, region);
+    if (!leader->trial || seconds < leader->seconds)
+        *leader = (struct leader){*tried, seconds};
+    return RSBG_OK;
+}
+
+/* Whether the region has blocks with this many entries to spare it a good part of its steps. */
+static bool saves_steps(const struct trial *larger, const struct trial *smaller, int region)
+{
+    return larger->regions[region].steps < 0.8 * smaller->regions[region].steps;
+}
+
+/* First the height, then the width; each only if a size of two already shows a gain. */
+static rsbg_status find_shape(struct leader *best, struct study *study,
+                              const struct cpu_encoding *encoding, int region, rsbg_error *error)
+{
+    const struct trial *single, *tried;
+    TRY(challenge(best, &single, study, (struct format){encoding, 1, 1}, region, error));
+    for (int r = 2; r <= MAX_BLOCK; r++) {
+        TRY(challenge(best, &tried, study, (struct format){encoding, r, 1}, region, error));
+        if (r == 2 && !saves_steps(tried, single, region))
+            break;
+    }
+    single = best->trial;
+    for (int c = 2; c <= MAX_BLOCK; c++) {
+        TRY(challenge(best, &tried, study, (struct format){encoding, single->format.r, c}, region,
+                      error));
+        if (c == 2 && !saves_steps(tried, single, region))
+            break;
+    }
+    return RSBG_OK;
+}
+
+/* The encodings that are offered to leaves at least so readily, each in its first shape. */
+static bool next_for_leaves(struct format *format, struct variants *all, unsigned readiness)
+{
+    for (struct variant variant; variants_next(&variant, all);)
+        if ((*format = format_of(variant)).encoding->to_leaves >= readiness &&
+            (variant.encoding->shapes == SHAPES_ONE || variant.r * variant.c == 1))
+            return true;
+    return false;
+}
+
+static rsbg_status choose_for_region(struct study *study, int region, rsbg_error *error)
+{
+    struct variants all = device_variants(study->conditions.device, 0);
+    struct leader best = {0};
+    const struct trial *tried;
+    for (struct format format; next_for_leaves(&format, &all, OFFERED_IF_CHOSEN);)
+        TRY(form_of(format) & BLOCKED ? find_shape(&best, study, format.encoding, region, error)
+                                      : challenge(&best, &tried, study, format, region, error));
+    study->choices[region] = best.trial;
+    return RSBG_OK;
+}
+
+/* Priced where it was chosen, if anywhere. */
+static void add_offer(struct study *study, const struct trial *trial)
+{
+    struct menu *menu = &study->menu;
+    for (int k = 0; k < menu->count; k++)
+        if (format_equals(menu->offers[k].format, trial->format))
+            return;
+    struct tally chosen = {0};
+    for (int region = 0; region < REGIONS; region++)
+        tally_add(&chosen, trial->regions[region], study->choices[region] == trial);
+    if (menu->count < MENU_SIZE)
+        menu->offers[menu->count++] = kernel_offer(&study->conditions, trial->format,
+                                                   chosen.steps > 0 ? chosen : trial_total(trial));
+}
+
+/* Some formats are always on it, for the leaves that no window fell in. */
+static rsbg_status draw_up_menu(struct study *study, rsbg_error *error)
+{
+    struct variants all = device_variants(study->conditions.device, 0);
+    const struct trial *trial;
+    TRY(study_trial(&trial, study, FORMAT_COO, error));
+    for (int region = 0; region < REGIONS; region++)
+        if (trial->regions[region].steps > 0)
+            TRY(choose_for_region(study, region, error));
+    for (struct format format; next_for_leaves(&format, &all, ALWAYS_OFFERED);) {
+        TRY(study_trial(&trial, study, format, error));
+        add_offer(study, trial);
+    }
+    for (int region = 0; region < REGIONS; region++)
+        if (study->choices[region])
+            add_offer(study, study->choices[region]);
+    return RSBG_OK;
+}
+
+rsbg_status study_open(struct study *study, const struct problem *problem, const struct view *view,
+                       rsbg_error *error)
+{
+    *study = (struct study){view, conditions_of(problem, view),
+                            .trials = allocate(MOST_TRIALS, sizeof *study->trials)};
+    struct conditions *conditions = &study->conditions;
+    const struct pattern *pattern = &view->pattern;
+    const struct device *device = conditions->device;
+    if (!study->trials)
+        return OUT_OF_MEMORY(error, "a survey");
+    const struct subject subject = {
+        pattern, view->pending, view->triangle,
+        limits_for(&device->machine, conditions->type, conditions->vectors), conditions->threads};
+    TRY(survey_take(&study->survey, &subject, error));
+    double size = (double)type_size(conditions->type);
+    conditions_settle(conditions,
+                      study->survey.entries * (size + 2) +
+                          ((double)pattern->rows + pattern->cols) * size * conditions->vectors);
+    return draw_up_menu(study, error);
+}
+
+void study_close(struct study *study)
+{
+    free(study->trials);
+    survey_destroy(&study->survey);
+}
+
+/* A single format is priced as a typical strip. */
+rsbg_status menu_for(struct menu *menu, const struct problem *problem, const struct view *view,
+                     struct format format, rsbg_error *error)
+{
+    if (!is_mixed(format)) {
+        struct conditions conditions = conditions_of(problem, view);
+        conditions_settle(&conditions, (double)matrix_csr_bytes(problem->matrix));
+        *menu = (struct menu){1, {kernel_offer(&conditions, format, tally_of_row(format, 8))}};
+        return RSBG_OK;
+    }
+    struct study study;
+    rsbg_status status = study_open(&study, problem, view, error);
+    *menu = study.menu;
+    study_close(&study);
+    return status;
+}

@@ -1,0 +1,39 @@
+/* What a view would come to in each format, and which formats its leaves should choose from. */
+#ifndef RSBG_CPU_MODEL_STUDY_H
+#define RSBG_CPU_MODEL_STUDY_H
+
+#include "cpu/model/cost.h"
+#include "cpu/rsb/survey.h"
+
+/* A format's tally in each region of the matrix. */
+struct trial {
+    struct format format;
+    struct tally regions[REGIONS];
+};
+
+struct study {
+    const struct view *view;
+    struct conditions conditions; /* with all of the device's threads */
+    struct survey survey;
+    struct trial *trials;
+    int trial_count; /* of at most one for each variant */
+    struct menu menu;
+    const struct trial *choices[REGIONS];
+};
+
+/* Surveys the view and draws up the menu. The study must be closed even if this fails. */
+rsbg_status study_open(struct study *study, const struct problem *problem, const struct view *view,
+                       rsbg_error *error);
+void study_close(struct study *study);
+
+/* Made when it is first asked for. Not for blocks on the grid, which the fill serves. */
+rsbg_status study_trial(const struct trial **out, struct study *study, struct format format,
+                        rsbg_error *error);
+
+struct tally trial_total(const struct trial *trial);
+
+/* With prices, which also balance the threads. Only `mixed` takes a study. */
+rsbg_status menu_for(struct menu *menu, const struct problem *problem, const struct view *view,
+                     struct format format, rsbg_error *error);
+
+#endif

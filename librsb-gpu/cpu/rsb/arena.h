@@ -1,0 +1,22 @@
+/* Memory for one thread's leaves: in the order that it reads them, and first touched by itself.
+ * An arena has one or more parallel streams, and hands out the same stretch of each. */
+#ifndef RSBG_CPU_RSB_ARENA_H
+#define RSBG_CPU_RSB_ARENA_H
+
+#include <stdint.h>
+
+struct arena {
+    int streams;
+    int64_t expected; /* bytes in all; start the rest at zero */
+    int64_t used;
+    int64_t stride; /* from one stream to the next, in what was taken last */
+    struct chunk *last;
+    char *next;
+    int64_t left; /* in each stream */
+};
+
+/* `bytes` in each stream, aligned to a cache line; NULL if memory has run out. */
+void *arena_take(struct arena *arena, int64_t bytes);
+void arena_destroy(struct arena *arena);
+
+#endif

@@ -1,0 +1,202 @@
+/* Each thread cuts, encodes and stores the panels that it will multiply. */
+#include "base/error.h"
+#include "base/scalar.h"
+#include "cpu/rsb/encode.h"
+#include "cpu/rsb/rsb.h"
+#include "cpu/rsb/tree.h"
+#include "machine/team.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct builder {
+    const struct rsb *rsb;
+    const struct view *view;
+    struct band *band;
+    struct draft draft, stray_draft;
+
+    /* Of the panel in hand */
+    const struct menu *menu;
+    struct leaves *leaves;
+    bool mirrored;
+    double seconds;
+};
+
+static void *copy_into(struct arena *arena, const void *array, int64_t count, size_t size)
+{
+    void *copy = arena_take(arena, count * (int64_t)size);
+    return copy ? memcpy(copy, array, (size_t)count * size) : NULL;
+}
+
+static void trace_to_matrix(struct draft *draft, const int64_t *origin)
+{
+    for (int64_t k = 0; k < draft->source_count; k++)
+        if (draft->sources[k] != PADDING)
+            draft->sources[k] = (uint32_t)origin[draft->base + draft->sources[k]];
+    draft->base = 0;
+}
+
+static void make_room_for_values(struct leaf *leaf, struct band *band, int64_t slots, int64_t size)
+{
+    int64_t step = (int64_t)leaf->r * leaf->c;
+    if (is_dealt(form_of_kernels(leaf->kernels), step * size)) {
+        leaf->values =
+            arena_take(&band->dealt_arena, divide_up(slots / step, STREAMS) * step * size);
+        leaf->stride = band->dealt_arena.stride;
+    } else
+        leaf->values = arena_take(&band->arena, slots * size);
+}
+
+static bool store(struct builder *builder, struct draft *draft, int64_t entries)
+{
+    struct leaves *leaves = builder->leaves;
+    struct band *band = builder->band;
+    size_t size = type_size(builder->view->matrix->type);
+    int64_t slots = draft->source_count;
+    if (builder->view->origin)
+        trace_to_matrix(draft, builder->view->origin);
+    struct format format = draft->format;
+    struct leaf leaf = {draft->box.rows, draft->box.cols, format.encoding->kernels,
+                        format.r,        format.c,        .strips = (int64_t)draft->tally.strips};
+    leaf.indices = copy_into(&band->arena, draft->indices, draft->index_count, sizeof(uint16_t));
+    make_room_for_values(&leaf, band, slots, (int64_t)size);
+    uint32_t *sources = NULL;
+    if (builder->rsb->layout.updatable &&
+        !(sources = copy_into(&band->source_arena, draft->sources, slots, sizeof *sources)))
+        return false;
+    if (!leaf.indices || !leaf.values ||
+        !reserve(&leaves->items, &leaves->capacity, leaves->count + 1, sizeof *leaves->items))
+        return false;
+    gather_into_leaf(&leaf,
+                     (const char *)builder->view->matrix->values + (size_t)draft->base * size,
+                     draft->sources, slots, size);
+    leaves->items[leaves->count++] = (struct stored_leaf){
+        leaf, builder->mirrored, format.encoding, entries, slots, draft->base, sources};
+    return true;
+}
+
+/* Strays come in no order, so they take the box and the base of their tile. */
+static bool store_strays(struct builder *builder, const struct tile *tile)
+{
+    struct tile strays = *tile;
+    strays.runs = builder->draft.strays;
+    strays.count = strays.entries = builder->draft.stray_count;
+    return encode(&builder->stray_draft, &strays, FORMAT_COO) &&
+           store(builder, &builder->stray_draft, strays.entries);
+}
+
+static bool add_tile(void *context, const struct tile *tile)
+{
+    struct builder *builder = context;
+    struct draft *draft = &builder->draft;
+    const struct offer *offer;
+    if (!encode_choose(&offer, draft, tile, builder->menu) || !encode(draft, tile, offer->format))
+        return false;
+    builder->seconds += offer_seconds(offer, draft->tally);
+    int64_t entries = tile->entries - draft->stray_count;
+    return (entries == 0 || store(builder, draft, entries)) &&
+           (draft->stray_count == 0 || store_strays(builder, tile));
+}
+
+/* The diagonal has no mirror image, so a triangle keeps it in leaves of its own. They are padded
+ * only if the others are, and left out of the balance. */
+static bool add_diagonal(struct builder *builder, struct tree *tree, const struct panel *panel)
+{
+    struct format others = builder->rsb->layout.menu.offers[0].format;
+    struct menu menu = {
+        1,
+        {{.format = others.r * others.c > 1 ? (struct format){&diagonals_encoding, STRIP, 1}
+                                            : FORMAT_COO}}};
+    builder->menu = &menu;
+    builder->mirrored = false;
+    bool added = tree_walk(tree, &builder->view->pattern, panel, PART_DIAGONAL);
+    builder->menu = NULL;
+    return added;
+}
+
+static bool add_panel(struct builder *builder, struct tree *tree, int64_t p)
+{
+    const struct rsb *rsb = builder->rsb;
+    bool triangle = rsb->layout.triangle;
+    builder->menu = &rsb->layout.menu;
+    builder->leaves = &rsb->leaves[p];
+    builder->mirrored = triangle;
+    builder->seconds = 0;
+    return tree_walk(tree, &builder->view->pattern, &rsb->panels[p],
+                     triangle ? PART_BELOW_DIAGONAL : PART_ALL) &&
+           (!triangle || add_diagonal(builder, tree, &rsb->panels[p]));
+}
+
+static void open_arenas(struct band *band, const struct rsb *rsb, const struct view *view)
+{
+    const struct layout *layout = &rsb->layout;
+    struct format first = layout->menu.offers[0].format;
+    int64_t size = (int64_t)type_size(rsb->engine.type), step = (int64_t)first.r * first.c;
+    int64_t entries = pattern_entries(&view->pattern) + (layout->triangle ? rsb->engine.rows : 0);
+    int64_t slots =
+        (int64_t)(1.05 * layout->fill * (double)(entries >> layout->triangle)) / layout->threads;
+    bool dealt = is_dealt(form_of(first), step * size);
+    int64_t index_bytes = (first.encoding->step_bytes + 4) * slots / step;
+    band->arena = (struct arena){1, .expected = index_bytes + (dealt ? 0 : slots * size)};
+    band->dealt_arena = (struct arena){STREAMS, .expected = dealt ? slots * size : 0};
+    band->source_arena = (struct arena){1, .expected = slots * (int64_t)sizeof(uint32_t)};
+}
+
+struct order {
+    const struct rsb *rsb;
+    const struct view *view;
+    double *seconds; /* of each panel, by the model */
+};
+
+/* Returns 1 if memory ran out. */
+static uint64_t build_band(const void *context, int64_t thread, __attribute__((unused)) int64_t end)
+{
+    const struct order *order = context;
+    const struct rsb *rsb = order->rsb;
+    struct builder builder = {.rsb = rsb, .view = order->view, .band = &rsb->bands[thread]};
+    struct tree tree = {.limits = rsb->layout.limits, .visit = add_tile, .context = &builder};
+    open_arenas(builder.band, rsb, order->view);
+    bool built = true;
+    for (int64_t p = 0; p < rsb->panel_count && built; p++)
+        if (rsb->panels[p].thread == thread) {
+            built = add_panel(&builder, &tree, p);
+            order->seconds[p] = builder.seconds;
+        }
+    free(tree.stack);
+    draft_destroy(&builder.draft);
+    draft_destroy(&builder.stray_draft);
+    return !built;
+}
+
+rsbg_status rsb_build(struct rsb *rsb, const struct view *view, rsbg_error *error)
+{
+    const int threads = rsb->layout.threads;
+    TRY(panels_cut(&rsb->panels, &rsb->panel_count, &view->pattern, rsb->layout.limits, threads,
+                   error));
+    rsb->leaves = allocate_zeroed(rsb->panel_count, sizeof *rsb->leaves);
+    rsb->bands = allocate_zeroed(threads, sizeof *rsb->bands);
+    double *seconds = allocate_zeroed(rsb->panel_count, sizeof *seconds);
+    bool built = rsb->leaves && rsb->bands && seconds;
+    if (built) {
+        built = !team_sum(threads, threads, build_band, &(struct order){rsb, view, seconds});
+        panels_balance(rsb->panels, seconds, rsb->panel_count, threads);
+    }
+    free(seconds);
+    return built ? rsb_schedule(rsb, error) : OUT_OF_MEMORY(error, "a plan's leaves");
+}
+
+void rsb_release(struct engine *engine)
+{
+    struct rsb *rsb = (struct rsb *)engine;
+    for (int64_t p = 0; rsb->leaves && p < rsb->panel_count; p++)
+        free(rsb->leaves[p].items);
+    for (int t = 0; rsb->bands && t < rsb->layout.threads; t++) {
+        arena_destroy(&rsb->bands[t].arena);
+        arena_destroy(&rsb->bands[t].dealt_arena);
+        arena_destroy(&rsb->bands[t].source_arena);
+        free(rsb->bands[t].buffer);
+    }
+    free(rsb->panels);
+    free(rsb->leaves);
+    free(rsb->bands);
+}

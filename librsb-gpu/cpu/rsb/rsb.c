@@ -1,0 +1,95 @@
+/* Recursive Sparse Blocks as an engine. */
+#include "cpu/rsb/rsb.h"
+
+#include "base/error.h"
+#include "base/record.h"
+
+#define EACH_LEAF(stored, rsb, p)                                                                  \
+    for (int64_t(p) = 0; (p) < (rsb)->panel_count; (p)++)                                          \
+        for (int64_t k = 0; k < (rsb)->leaves[p].count && ((stored) = &(rsb)->leaves[p].items[k]); \
+             k++)
+
+/* A triangle's fill is that of the entries below the diagonal. */
+static rsbg_status build(struct rsb *rsb, const struct view *view, rsbg_error *error)
+{
+    TRY(rsb_build(rsb, view, error));
+    const struct stored_leaf *stored;
+    int64_t entries = 0, slots = 0, bytes = 0;
+    EACH_LEAF (stored, rsb, p) {
+        bytes += (int64_t)sizeof *stored;
+        entries += stored->mirrored == rsb->layout.triangle ? stored->entries : 0;
+        slots += stored->mirrored == rsb->layout.triangle ? stored->slots : 0;
+    }
+    for (const struct band *band = rsb->bands; band < rsb->bands + rsb->layout.threads; band++)
+        bytes += band->arena.used + band->dealt_arena.used + band->source_arena.used;
+    rsb->engine.bytes = bytes;
+    rsb->engine.fill = entries ? (double)slots / (double)entries : 1;
+    rsb->engine.updatable = rsb->layout.updatable;
+    return RSBG_OK;
+}
+
+/* A plan that did not expect updates is laid out once more, the same way but with its sources. */
+static rsbg_status update(struct engine *engine, const struct view *view, rsbg_error *error)
+{
+    struct rsb *rsb = (struct rsb *)engine;
+    if (engine->updatable) {
+        rsb_update(rsb, view->matrix);
+        return RSBG_OK;
+    }
+    struct rsb rebuilt = {*engine, rsb->layout, .kernels = rsb->kernels};
+    rebuilt.layout.updatable = true;
+    rebuilt.engine.workspace_bytes = 0;
+    rsbg_status status = build(&rebuilt, view, error);
+    rsb_release(status == RSBG_OK ? engine : &rebuilt.engine);
+    if (status == RSBG_OK)
+        *rsb = rebuilt;
+    return status;
+}
+
+static void describe(const struct engine *engine, rsbg_record *map)
+{
+    const struct rsb *rsb = (const struct rsb *)engine;
+    const struct stored_leaf *stored;
+    rsbg_record *list = record_add_list(map, "leaves");
+    EACH_LEAF (stored, rsb, p) {
+        const struct leaf *leaf = &stored->leaf;
+        map = record_add_map(list, NULL);
+        record_add_integer(map, "row", leaf->rows.begin);
+        record_add_integer(map, "rows", range_size(leaf->rows));
+        record_add_integer(map, "col", leaf->cols.begin);
+        record_add_integer(map, "cols", range_size(leaf->cols));
+        record_add_integer(map, "entries", stored->entries);
+        record_add_text(map, "encoding", stored->encoding->encoding.family);
+        record_add_integer(map, "r", leaf->r);
+        record_add_integer(map, "c", leaf->c);
+        record_add_integer(map, "thread", rsb->panels[p].thread);
+    }
+}
+
+rsbg_status rsb_create(struct engine **out, const struct view *view, const struct layout *layout,
+                       rsbg_error *error)
+{
+    static const struct engine_methods methods = {rsb_multiply, NULL, update, describe,
+                                                  rsb_release};
+    struct rsb *rsb = engine_create(sizeof *rsb, &methods, view);
+    if (!rsb)
+        return OUT_OF_MEMORY(error, "a plan");
+    *out = &rsb->engine;
+    rsb->layout = *layout;
+    rsb->kernels = kernels_for(layout->isa, view->matrix->type);
+    return build(rsb, view, error);
+}
+
+/* They share each pass over a leaf, and each cache line of x that it fetches. A line gains about as
+ * much as 8 entries, and an entry on a diagonal a third. */
+int64_t rsb_gain_from_rows(const struct rsb *rsb)
+{
+    const struct stored_leaf *stored;
+    int64_t gain = 0, size = (int64_t)type_size(rsb->engine.type);
+    EACH_LEAF (stored, rsb, p) {
+        int64_t lines = min64(stored->entries, range_size(stored->leaf.cols) * size / CACHE_LINE);
+        bool skewed = form_of_kernels(stored->leaf.kernels) & SKEWED;
+        gain += (skewed ? stored->entries / 3 : stored->entries + 8 * lines) << stored->mirrored;
+    }
+    return gain;
+}

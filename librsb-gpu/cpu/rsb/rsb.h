@@ -1,0 +1,99 @@
+/* A matrix as Recursive Sparse Blocks, with the fixed schedule that multiplies it. */
+#ifndef RSBG_CPU_RSB_RSB_H
+#define RSBG_CPU_RSB_RSB_H
+
+#include "cpu/rsb/arena.h"
+#include "cpu/rsb/encode.h"
+#include "cpu/rsb/panel.h"
+#include "method/engine.h"
+
+#include <stddef.h>
+
+/* Workspace costs no memory until it is touched, so the forward product always has this much. */
+enum { WORKSPACE_VECTORS = 8 };
+
+/* Everything that decides how a matrix is laid out. */
+struct layout {
+    struct menu menu;
+    struct limits limits;
+    double fill;    /* as predicted; it sizes the first allocation */
+    bool triangle;  /* the entries below the diagonal stand for those above it too */
+    bool updatable; /* each value's source is kept */
+    int threads;    /* that have work */
+    int team;       /* as in struct job */
+    int vectors;    /* that are expected in a product */
+    enum isa isa;
+};
+
+struct stored_leaf {
+    struct leaf leaf;
+    bool mirrored; /* it stands for its mirror image too */
+    const struct cpu_encoding *encoding;
+    int64_t entries, slots;
+    int64_t base;      /* value k is entry base + sources[k] of the matrix */
+    uint32_t *sources; /* NULL unless the layout is updatable */
+};
+
+struct leaves {
+    struct stored_leaf *items;
+    int64_t count, capacity;
+};
+
+/* Forward, a product writes along the stored rows; backward, along the stored columns. */
+enum direction { FORWARD, BACKWARD };
+
+/* A band alone writes its own range of y. A leaf that reaches outside it writes to the band's
+ * spill buffer, and in a later step the owners add up the buffers in a fixed order. */
+struct route {
+    struct range own, spill;
+};
+
+/* One share of a product. */
+struct band {
+    int64_t first, end; /* panels */
+    struct route routes[2];
+    void *buffer;
+    struct arena arena, dealt_arena, source_arena;
+};
+
+struct rsb {
+    struct engine engine;
+    struct layout layout;
+    const struct kernels *kernels;
+
+    struct panel *panels;
+    struct leaves *leaves; /* of each panel, in Z order */
+    int64_t panel_count;
+    struct band *bands;
+    bool spills[2];      /* in each direction */
+    int most_vectors[2]; /* that the workspace holds */
+};
+
+/* `*out` is to be destroyed after a failure too. */
+rsbg_status rsb_create(struct engine **out, const struct view *view, const struct layout *layout,
+                       rsbg_error *error);
+
+/* What vectors gain by being row-major, in units of what one entry gains. */
+int64_t rsb_gain_from_rows(const struct rsb *rsb);
+
+/* The parts of the engine. The first needs the engine's head and the layout, and the rest zero. */
+rsbg_status rsb_build(struct rsb *rsb, const struct view *view, rsbg_error *error);
+void rsb_release(struct engine *engine);
+
+/* Sets the bands' panels and routes, and allocates the workspace. Part of rsb_build. */
+rsbg_status rsb_schedule(struct rsb *rsb, rsbg_error *error);
+
+rsbg_status rsb_multiply(struct engine *engine, const struct product *product, rsbg_error *error);
+
+/* The layout must be updatable. */
+void rsb_update(const struct rsb *rsb, const rsbg_matrix *matrix);
+
+/* to[k] = from[sources[k]], or zero for PADDING. */
+void gather_scalars(void *to, const void *from, const uint32_t *sources, int64_t count,
+                    size_t size);
+
+/* Fills a leaf's `slots` values in the same way. */
+void gather_into_leaf(const struct leaf *leaf, const void *from, const uint32_t *sources,
+                      int64_t slots, size_t size);
+
+#endif

@@ -1,0 +1,183 @@
+/* After Ahrens, Xu and Schiefer: if an entry's block holds z entries, the 1/z of all entries add
+ * up to the number of blocks. So fill = r c mean(1/z), and a sample gives the mean. */
+#include "features/fill.h"
+
+#include "base/arithmetic.h"
+#include "base/random.h"
+#include "features/feature.h"
+#include "machine/team.h"
+
+#include <math.h>
+#include <pthread.h>
+
+enum {
+    REACH = MAX_BLOCK - 1, /* no entry further away can share a block */
+    SIDE = 2 * REACH + 1,
+    SHAPES = MAX_BLOCK * MAX_BLOCK,
+    ROUND = 2048,
+    MOST_ROUNDS = 8,
+    COLD_ROUNDS = 3, /* where each sample waits for memory */
+    COLD_ENTRIES = 1 << 22
+};
+
+/* Sampling stops when every shape that contends has this standard error or less. */
+static const double wanted_error = 0.007, contending = 1.5;
+
+/* How often each shape's block held 1, 2, ... entries. Threads cannot change whole numbers' sum. */
+struct census {
+    int64_t count;
+    uint16_t seen[SHAPES][SHAPES];
+};
+
+_Static_assert(MOST_ROUNDS *ROUND <= UINT16_MAX, "a census has room for all the samples");
+
+/* Byte c - 1 of shared[d] is 1 if column j - REACH + d is in j's block of width c. One addition
+ * then counts an entry for all eight widths. */
+static void mark_shared_blocks(uint64_t shared[SIDE], int32_t j)
+{
+    for (int d = 0; d < SIDE; d++)
+        shared[d] = 0;
+    for (int c = 1; c <= MAX_BLOCK; c++)
+        for (int d = REACH - j % c, end = d + c; d < end; d++)
+            shared[d] |= (uint64_t)1 << 8 * (c - 1);
+}
+
+static uint64_t count_in_row(const struct pattern *pattern, int64_t row, int64_t j, bool triangle,
+                             const uint64_t shared[SIDE])
+{
+    if (row < 0 || row >= pattern->rows)
+        return 0;
+    int64_t end = pattern->row_start[row + 1];
+    int64_t last = triangle ? min64(j + REACH, row - 1) : j + REACH;
+    int64_t k = pattern->row_start[row];
+    for (int64_t left = end - k; left > 1; left -= left / 2) /* a search with nothing to guess */
+        k += pattern->columns[k + left / 2] <= j - REACH ? left / 2 : 0;
+    k += k < end && pattern->columns[k] < j - REACH;
+    uint64_t counts = 0;
+    for (; k < end && pattern->columns[k] <= last; k++)
+        counts += shared[pattern->columns[k] - j + REACH];
+    return counts;
+}
+
+/* The searches below would wait for one line after another. */
+static void prefetch_rows(const struct pattern *pattern, int64_t i)
+{
+    int64_t begin = pattern->row_start[max64(i - REACH, 0)];
+    int64_t end = pattern->row_start[min64(i + REACH + 1, pattern->rows)];
+    for (int64_t k = begin; k < end; k += 16 + (end - begin) / 128)
+        __builtin_prefetch(pattern->columns + k);
+}
+
+static void visit(struct census *census, const struct pattern *pattern, int32_t i, int32_t j,
+                  bool triangle)
+{
+    prefetch_rows(pattern, i);
+    uint64_t shared[SIDE], above[SIDE + 1] = {0};
+    mark_shared_blocks(shared, j);
+    for (int d = 0; d < SIDE; d++)
+        above[d + 1] =
+            above[d] + count_in_row(pattern, (int64_t)i - REACH + d, j, triangle, shared);
+    for (int r = 1, shape = 0; r <= MAX_BLOCK; r++) {
+        int top = REACH - i % r;
+        uint64_t counts = above[top + r] - above[top];
+        for (int c = 1; c <= MAX_BLOCK; c++, shape++, counts >>= 8)
+            census->seen[shape][(uint8_t)counts - 1]++;
+    }
+    census->count++;
+}
+
+static void add_census(struct census *total, const struct census *part)
+{
+    total->count += part->count;
+    for (int shape = 0; shape < SHAPES; shape++)
+        for (int z = 0; z < SHAPES; z++)
+            total->seen[shape][z] = (uint16_t)(total->seen[shape][z] + part->seen[shape][z]);
+}
+
+/* One entry from each of `strata` equal parts of the matrix. */
+struct sampling {
+    const struct pattern *pattern;
+    bool triangle;
+    int64_t strata;
+    uint64_t seed;
+    struct census *total;
+    pthread_mutex_t *lock;
+};
+
+static void sample_strata(const void *context, int64_t begin, int64_t end)
+{
+    const struct sampling *sampling = context;
+    const struct pattern *pattern = sampling->pattern;
+    const int64_t entries = pattern_entries(pattern), strata = sampling->strata;
+    struct census census = {0};
+    for (int64_t s = begin; s < end; s++) {
+        int64_t first = share_start(entries, s, strata), last = share_start(entries, s + 1, strata);
+        int64_t entry = first + random_below(sampling->seed, (uint64_t)s, last - first);
+        int32_t i = pattern_row_of(pattern, entry), j = pattern->columns[entry];
+        if (!sampling->triangle || j < i)
+            visit(&census, pattern, i, j, sampling->triangle);
+        else if (j > i)
+            visit(&census, pattern, j, i, sampling->triangle);
+    }
+    pthread_mutex_lock(sampling->lock);
+    add_census(sampling->total, &census);
+    pthread_mutex_unlock(sampling->lock);
+}
+
+/* Roughly: a block costs as much as four values more. */
+static double cost_of(const struct fill *fill, int shape)
+{
+    int r = shape / MAX_BLOCK + 1, c = shape % MAX_BLOCK + 1;
+    return fill->ratio[r - 1][c - 1] * (1 + 4.0 / (r * c));
+}
+
+/* Returns whether the estimate is good enough. */
+static bool conclude(struct fill *fill, const struct census *census)
+{
+    double n = (double)census->count, cheapest = INFINITY, variance[SHAPES];
+    for (int r = 1, shape = 0; r <= MAX_BLOCK; r++)
+        for (int c = 1; c <= MAX_BLOCK; c++, shape++) {
+            double sum = 0, squares = 0;
+            for (int z = 1; z <= r * c; z++) {
+                sum += (double)census->seen[shape][z - 1] / z;
+                squares += (double)census->seen[shape][z - 1] / (z * z);
+            }
+            fill->ratio[r - 1][c - 1] = fmax(1, r * c * sum / fmax(n, 1));
+            variance[shape] = n > 0 ? squares / (sum * sum) - 1 / n : 0; /* of the mean, relative */
+            cheapest = fmin(cheapest, cost_of(fill, shape));
+        }
+    fill->samples = census->count;
+    for (int shape = 0; shape < SHAPES; shape++)
+        if (cost_of(fill, shape) <= contending * cheapest &&
+            variance[shape] > wanted_error * wanted_error)
+            return false;
+    return true;
+}
+
+static rsbg_status estimate(void *answer, const struct view *view,
+                            __attribute__((unused)) const void *triangle,
+                            __attribute__((unused)) rsbg_error *error)
+{
+    struct fill *fill = answer;
+    const struct pattern *pattern = &view->pattern;
+    int64_t entries = pattern_entries(pattern);
+    fill->exact = entries <= (int64_t)ROUND * MOST_ROUNDS;
+    const int64_t strata = fill->exact ? entries : ROUND;
+    struct census total = {0};
+    pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    for (uint64_t round = 0; round < (entries < COLD_ENTRIES ? MOST_ROUNDS : COLD_ROUNDS);
+         round++) {
+        team_loop(strata >= ROUND ? view->threads : 1, strata, sample_strata,
+                  &(struct sampling){pattern, view->triangle, strata, random_bits(0, round), &total,
+                                     &lock});
+        if (conclude(fill, &total) || fill->exact)
+            break;
+    }
+    return RSBG_OK;
+}
+
+rsbg_status fill_of(struct fill *fill, const struct view *view, rsbg_error *error)
+{
+    static const struct feature feature = {sizeof *fill, sizeof view->triangle, estimate};
+    return feature_of(fill, &feature, view, &view->triangle, error);
+}

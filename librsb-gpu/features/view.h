@@ -1,0 +1,38 @@
+/* A matrix as a device is asked to store it: as it is, or as transforms have rewritten it. */
+#ifndef RSBG_FEATURES_VIEW_H
+#define RSBG_FEATURES_VIEW_H
+
+#include "matrix/packing.h"
+
+/* A bit of a lineage, above those of the transforms. */
+enum { LINEAGE_PENDING = 1 << 16 };
+
+struct view {
+    const rsbg_matrix *matrix; /* has the values, and keeps the features */
+    struct pattern pattern;
+    int64_t *origin;               /* each entry's place in the matrix; NULL if it is the same */
+    const struct packing *pending; /* a renumbering of the columns that `pattern` has yet to get */
+    unsigned lineage;              /* tells the patterns of one matrix apart; 0 for its own */
+    int threads;                   /* for work on the pattern */
+
+    enum symmetry symmetry;
+    bool triangle;  /* the entries below the diagonal are to stand for those above it too */
+    bool backward;  /* most products will be with its transpose */
+    bool scattered; /* neighbouring columns have nothing to do with each other */
+
+    /* What the transforms cost */
+    int64_t moved;      /* elements of each vector that a product copies */
+    double nanoseconds; /* for each entry, to rewrite the pattern on one thread */
+};
+
+static inline struct view view_of(const rsbg_matrix *matrix, int threads)
+{
+    return (struct view){matrix, matrix->pattern, .threads = threads, .symmetry = matrix->symmetry};
+}
+
+static inline int32_t view_cols(const struct view *view)
+{
+    return view->pending ? view->pending->cols : view->pattern.cols;
+}
+
+#endif

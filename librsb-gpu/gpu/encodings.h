@@ -1,0 +1,55 @@
+/* The encodings of GPUs. Ours share one layout and one set of kernels, so a row says all of one. */
+#ifndef RSBG_GPU_ENCODINGS_H
+#define RSBG_GPU_ENCODINGS_H
+
+#include "gpu/module.h"
+#include "method/variant.h"
+
+struct gpu_family {
+    struct encoding encoding;
+    bool varies; /* the last bits differ from call to call */
+
+    /* Our kernels */
+    bool off_grid;  /* block rows are runs of equal rows, and blocks start at any column */
+    bool sorted;    /* rows of like length share a slice */
+    bool diagonals; /* slices that lie on a few diagonals have no indices */
+    bool hot;       /* x at the most used columns is kept in shared memory */
+
+    /* The vendor's */
+    bool transposes; /* it multiplies by the transpose, though with varying bits */
+    bool many;       /* it multiplies many vectors at once */
+    enum vendor_format format;
+    int algorithm;
+    rsbg_order block_order;
+};
+
+extern const struct encoding *const gpu_encodings[];
+
+/* What of a variant a layout depends on. */
+struct gpu_variant {
+    const struct gpu_family *family;
+    int r, c;
+};
+
+static inline struct gpu_variant gpu_variant_of(struct variant variant)
+{
+    return (struct gpu_variant){(const struct gpu_family *)variant.encoding, variant.r, variant.c};
+}
+
+static inline bool is_vendors(struct gpu_variant variant)
+{
+    return variant.family->encoding.vendor;
+}
+
+static inline bool is_triangle(struct gpu_variant variant)
+{
+    return variant.family->encoding.triangles == TRIANGLES_ONE;
+}
+
+/* Whether padding can carry an Inf or NaN in x to rows that do not use it. */
+static inline bool gpu_variant_padded(struct gpu_variant variant)
+{
+    return variant.r * variant.c > 1 || variant.family->diagonals;
+}
+
+#endif

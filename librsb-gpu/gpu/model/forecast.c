@@ -1,0 +1,170 @@
+#include "gpu/model/forecast.h"
+
+#include "base/error.h"
+#include "gpu/engine.h"
+#include "gpu/gpu.h"
+#include "gpu/model/weights.h"
+
+#include <math.h>
+#include <string.h>
+
+struct forecaster {
+    const struct problem *problem;
+    const struct view *view;
+    struct gpu_study study;
+    struct weights weights; /* kept, as most variants share those of the last */
+};
+
+static double vector_bytes(const struct problem *problem)
+{
+    return (double)type_size(problem->matrix->type) * (double)max64(1, problem->options->vectors);
+}
+
+static double transfer_seconds(const struct problem *problem)
+{
+    const struct calibration *calibration = problem->calibration;
+    const struct pattern *pattern = &problem->matrix->pattern;
+    const rsbg_options *options = problem->options;
+    const bool backward = problem_view(problem).backward;
+    const double inputs = backward ? pattern->rows : pattern->cols,
+                 outputs = backward ? pattern->cols : pattern->rows;
+    double seconds = 0;
+    if (options->host_vectors || options->time_upload)
+        seconds +=
+            gpu_known_near(calibration, "upload_seconds", 10e-6) +
+            inputs * vector_bytes(problem) / gpu_known_near(calibration, "upload_bandwidth", 12e9);
+    if (options->host_vectors || options->time_download)
+        seconds += gpu_known_near(calibration, "download_seconds", 10e-6) +
+                   outputs * vector_bytes(problem) /
+                       gpu_known_near(calibration, "download_bandwidth", 12e9);
+    return seconds;
+}
+
+/* A launch, and a sector read and an element written for each that transforms move. */
+static double moving_seconds(const struct forecaster *f, double bandwidth)
+{
+    const double bytes = (double)f->view->moved * (SECTOR_BYTES + vector_bytes(f->problem));
+    return bytes > 0
+               ? gpu_known_near(f->problem->calibration, "launch_seconds", 2e-6) + bytes / bandwidth
+               : 0;
+}
+
+/* The terms give the median of a log-normal time. Its mean is what many calls cost, and keeps an
+ * erratic kernel from coming first by chance. */
+static void add_up(struct candidate *candidate, const struct forecaster *f, double passes,
+                   bool has_gaps, double bandwidth)
+{
+    const struct estimate *estimate = &candidate->estimate;
+    double parts[LIMIT_COUNT] = {[LIMIT_LAUNCH] = passes * estimate->known,
+                                 [LIMIT_GATHERS] = moving_seconds(f, bandwidth),
+                                 [LIMIT_TRANSFERS] = transfer_seconds(f->problem)};
+    for (enum gpu_term term = 0; term < GPU_TERM_COUNT; term++)
+        parts[gpu_term_limits[term]] += passes * estimate->weights.of[term] * estimate->terms[term];
+    for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
+        candidate->seconds += parts[limit];
+        candidate->limit = parts[limit] > parts[candidate->limit] ? limit : candidate->limit;
+    }
+    /* Of a matrix that nearly fits, the cache keeps what other work has left room for. */
+    const double chance = 0.4 * estimate->memory_share * (1 - estimate->memory_share);
+    const double spread = fmin(1, hypot(estimate_spread(estimate), chance));
+    const double others = has_gaps * 0.4 + 0.25 * parts[LIMIT_TRANSFERS] / candidate->seconds;
+    candidate->interval =
+        interval_around(candidate->seconds, spread + others, f->problem->calibration);
+    candidate->seconds *= exp(spread * spread / 2);
+}
+
+static double build_seconds(const struct problem *problem, const struct gpu_layout *layout,
+                            int copies)
+{
+    const double work = 20e-9 * layout->stored + 30e-9 * layout->blocks;
+    return 2e-3 + copies * build_factor(problem->calibration, problem->matrix->type) *
+                      (work / problem->device->threads + layout->bytes / 12e9);
+}
+
+/* The rate of the kernel on rows so long that their ends cost nothing. */
+static double dense_mflops(const struct gpu_subject *s, double memory_share)
+{
+    const rsbg_type type = s->study->type;
+    const struct curve_key key =
+        gpu_curve_key(s->variant, type, memory_share > 0.5 ? REGIME_MEMORY : REGIME_CACHE);
+    const struct curve *curve = calibration_curve(s->calibration, &key);
+    const double value_bytes = (double)type_size(type) + 2.0 / (s->variant.r * s->variant.c);
+    return curve ? curve_mflops(curve, 1000) : 1e-6 * type_flops(type) * s->bandwidth / value_bytes;
+}
+
+static void forecast(struct candidate *candidate, struct forecaster *f)
+{
+    const struct calibration *calibration = f->problem->calibration;
+    const struct gpu_variant v = gpu_variant_of(candidate->variant);
+    const double vectors = (double)max64(1, f->problem->options->vectors);
+    const bool many = vectors > 1 && gpu_multiplies_many(v) && f->study.gpu->own_kernels;
+    const double passes = !many ? vectors : is_vendors(v) ? 1 : ceil(vectors / VECTOR_GROUP);
+    const struct gpu_subject subject = {calibration,
+                                        &f->study,
+                                        v,
+                                        gpu_layout_of(&f->study, v, vectors > 1),
+                                        vectors / passes,
+                                        gpu_memory_bandwidth(calibration, f->study.gpu)};
+    const struct gpu_terms terms = gpu_count_terms(&subject);
+    const int copies = 1 + gpu_keeps_both(f->problem, v);
+    candidate->padded = gpu_variant_padded(v);
+    candidate->repeatable = !v.family->varies;
+    candidate->baseline = is_vendors(v) && v.family->format == VENDOR_CSR && !v.family->algorithm &&
+                          !candidate->variant.transforms;
+    candidate->fill = subject.layout.fill;
+    candidate->bytes = copies * subject.layout.bytes;
+    candidate->traffic =
+        (struct traffic){passes * terms.traffic.least, passes * terms.traffic.expected,
+                         passes * terms.traffic.most, passes * terms.traffic.written};
+    candidate->build_seconds = build_seconds(f->problem, &subject.layout, copies);
+    candidate->dense_mflops = dense_mflops(&subject, terms.memory_share);
+    gpu_recall_weights(&f->weights, calibration, v, f->study.type, many);
+    candidate->estimate = (struct estimate){f->weights, gpu_launch_seconds(calibration, v),
+                                            .memory_share = terms.memory_share};
+    memcpy(candidate->estimate.terms, terms.seconds, sizeof terms.seconds);
+    /* One vector of many at a time is read and written with gaps. */
+    const bool has_gaps = vectors > 1 && !many;
+    add_up(candidate, f, passes * (1 + has_gaps), has_gaps, subject.bandwidth);
+    if (passes > 1)
+        candidate->estimate.weights.formula = NULL;
+}
+
+/* Without our kernels, nothing can pad the vectors to whole blocks, or move their rows. */
+static bool is_possible(struct gpu_variant v, const struct forecaster *f)
+{
+    const struct pattern *pattern = &f->view->pattern;
+    return f->study.gpu->own_kernels || (is_vendors(v) && !f->view->scattered &&
+                                         pattern->rows % v.r == 0 && pattern->cols % v.c == 0);
+}
+
+/* ELL pads every row to the longest, which on most matrices is past all reason, and past 32 bits.
+ */
+static bool is_absurd(const struct candidate *candidate, const struct view *view)
+{
+    const double stored = candidate->fill * (double)pattern_entries(&view->pattern);
+    return candidate->variant.encoding->vendor &&
+           (stored > INT32_MAX || (candidate->fill > MAX_BLOCK * MAX_BLOCK && stored > 1 << 20));
+}
+
+/* Nothing is offered that would do most of its products by atomic additions. */
+rsbg_status gpu_forecast(struct candidates *candidates, const struct problem *problem,
+                         const struct view *view, struct variants variants,
+                         const struct variant *pin, rsbg_error *error)
+{
+    const struct gpu *present = problem->device->gpu;
+    const struct gpu_properties gpu =
+        present ? present->properties : gpu_recall_properties(problem->calibration);
+    struct forecaster forecaster = {.problem = problem, .view = view};
+    TRY(gpu_study_of(&forecaster.study, view, &gpu, error));
+    for (struct variant variant; !view->backward && variants_next(&variant, &variants);) {
+        if (!is_possible(gpu_variant_of(variant), &forecaster))
+            continue;
+        struct candidate *candidate = candidates_add(candidates, variant);
+        if (!candidate)
+            return OUT_OF_MEMORY(error, "a ranking");
+        forecast(candidate, &forecaster);
+        candidates->count -=
+            is_absurd(candidate, view) && !(pin && pin->encoding == variant.encoding);
+    }
+    return RSBG_OK;
+}

@@ -1,0 +1,76 @@
+#include "gpu/model/known.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static double gpu_known(const struct calibration *calibration, const char *name, double otherwise)
+{
+    const double value = calibration_constant(calibration, name, otherwise);
+    return value == 0 || is_moderate(value) ? value : otherwise;
+}
+
+double gpu_known_near(const struct calibration *calibration, const char *name, double usual)
+{
+    return fmin(fmax(gpu_known(calibration, name, usual), usual / 1e4), usual * 1e4);
+}
+
+rsbg_status gpu_note_properties(struct calibration *calibration, const struct gpu_properties *gpu,
+                                rsbg_error *error)
+{
+    TRY(calibration_set_constant(calibration, "cache_bytes", (double)gpu->cache, error));
+    TRY(calibration_set_constant(calibration, "shared_bytes", (double)gpu->shared_memory, error));
+    TRY(calibration_set_constant(calibration, "own_kernels", gpu->own_kernels, error));
+    return calibration_set_constant(calibration, "multiprocessors", gpu->multiprocessors, error);
+}
+
+struct gpu_properties gpu_recall_properties(const struct calibration *calibration)
+{
+    return (struct gpu_properties){
+        .cache = (int64_t)gpu_known_near(calibration, "cache_bytes", 32 << 20),
+        .shared_memory = (int64_t)gpu_known_near(calibration, "shared_bytes", 64 << 10),
+        .multiprocessors = (int)ceil(gpu_known_near(calibration, "multiprocessors", 100)),
+        .own_kernels = gpu_known(calibration, "own_kernels", 1) != 0};
+}
+
+double gpu_memory_bandwidth(const struct calibration *calibration, const struct gpu_properties *gpu)
+{
+    const double usual_for_a_multiprocessor = 20e9;
+    if (calibration && calibration->bandwidth_count)
+        return calibration_bandwidth(calibration, 20 * (double)gpu->cache).all_threads;
+    return usual_for_a_multiprocessor * gpu->multiprocessors;
+}
+
+static int launches(struct gpu_variant variant)
+{
+    return 1 + (is_triangle(variant) || variant.family->hot);
+}
+
+double gpu_launch_seconds(const struct calibration *calibration, struct gpu_variant variant)
+{
+    return launches(variant) * gpu_known_near(calibration, "launch_seconds", 2e-6);
+}
+
+struct curve_key gpu_curve_key(struct gpu_variant v, rsbg_type type, enum regime regime)
+{
+    const struct gpu_family *family = v.family;
+    struct curve_key key = {
+        "", v.r, v.c, type, is_triangle(v) ? OPERATION_SYMMETRIC : OPERATION_PLAIN, regime};
+    snprintf(key.kernel, NAME_SIZE, "%s",
+             is_triangle(v)     ? "triangle"
+             : family->off_grid ? "blocks"
+                                : family->encoding.family);
+    return key;
+}
+
+bool gpu_multiplies_many(struct gpu_variant variant)
+{
+    return is_vendors(variant) ? variant.family->many : !is_triangle(variant);
+}
+
+/* The kernels for many vectors serve all shapes, so a few shapes speak for the rest. */
+bool gpu_has_curve_for_many(struct gpu_variant variant)
+{
+    return gpu_multiplies_many(variant) && (variant.c == variant.r || variant.c == 1);
+}

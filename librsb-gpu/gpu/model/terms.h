@@ -1,0 +1,62 @@
+/* What a product on a GPU spends its time on. Each term counts one thing, in seconds for a weight
+ * of one; a product takes its launches and the weighted sum. */
+#ifndef RSBG_GPU_MODEL_TERMS_H
+#define RSBG_GPU_MODEL_TERMS_H
+
+#include "gpu/model/known.h"
+#include "gpu/model/layout.h"
+#include "method/candidate.h"
+
+enum gpu_term {
+    /* Streaming the matrix, from the cache and from memory */
+    GPU_TERM_CACHED_CURVE, /* at the kernel's rate on regular bands */
+    GPU_TERM_MEMORY_CURVE,
+    GPU_TERM_CACHED_BYTES, /* at the device's, which evens out the curves' errors */
+    GPU_TERM_MEMORY_BYTES,
+
+    /* The work of all slices, shared between the multiprocessors */
+    GPU_TERM_CACHED_SLICES, /* which count for more where few can run at once */
+    GPU_TERM_MEMORY_SLICES,
+    GPU_TERM_ROUNDS, /* of waiting for loads; likewise */
+    GPU_TERM_VALUES, /* multiplied, by idle lanes too */
+    GPU_TERM_COLUMNS,
+    GPU_TERM_SHUFFLES,
+
+    /* Gathering x */
+    GPU_TERM_CACHED_LINES, /* a load takes a turn for each line of cache that its lanes touch */
+    GPU_TERM_MEMORY_LINES,
+    GPU_TERM_SECTORS,   /* from the shared cache */
+    GPU_TERM_SCATTERED, /* those from all over x, while the matrix streams through that cache */
+    GPU_TERM_FAR,       /* those that it cannot hold */
+
+    /* The slice that ends last, which is all of a small product */
+    GPU_TERM_START,
+    GPU_TERM_HEIGHT,
+    GPU_TERM_CHAIN, /* loads that wait for each other */
+    GPU_TERM_DEPTH, /* a lane's values */
+    GPU_TERM_JOIN,
+    GPU_TERM_COUNT
+};
+
+extern const struct formula gpu_formula;
+extern const enum limit gpu_term_limits[GPU_TERM_COUNT];
+
+/* One variant of one matrix. */
+struct gpu_subject {
+    const struct calibration *calibration; /* NULL: the built-in model */
+    const struct gpu_study *study;
+    struct gpu_variant variant;
+    struct gpu_layout layout;
+    double vectors;   /* in one pass over the matrix */
+    double bandwidth; /* of the memory */
+};
+
+struct gpu_terms {
+    double seconds[GPU_TERM_COUNT];
+    double memory_share; /* 0: all in cache; 1: all from memory */
+    struct traffic traffic;
+};
+
+struct gpu_terms gpu_count_terms(const struct gpu_subject *subject);
+
+#endif

@@ -1,0 +1,136 @@
+/* y = alpha A x + beta y, with every row summed by its own lanes: the same bits on every call.
+ * conj(A) x is taken as conj(A conj(x)), which keeps conjugation away from the values. */
+#ifndef RSBG_GPU_MODULE_GATHER_CUH
+#define RSBG_GPU_MODULE_GATHER_CUH
+
+#include "gpu/module/reader.cuh"
+
+template <class T, bool HOT> DEVICE T read_x(const launch &call, const T *hot_x, int column, int j)
+{
+    const T *x = static_cast<const T *>(call.x.base);
+    if (HOT)
+        return conjugate_if(call.conjugate, *(column < 0 ? hot_x + ~column : x + column));
+    return conjugate_if(call.conjugate, read_cached(x + column_within(call.matrix, column, j)));
+}
+
+/* Memory answers slowly, so a lane asks for several small blocks before it uses the first, and for
+ * as many columns of a large one as its registers hold. */
+template <class T, int R, int C, bool HOT> struct Batch {
+    static constexpr int column_bytes = R * int(sizeof(T));
+    static constexpr int steps = BATCH_STEPS(C * column_bytes);
+    static constexpr int columns = C * column_bytes <= 288 ? C : 256 / column_bytes;
+
+    Block<T> blocks[steps];
+    T values[steps][columns][R];
+
+    DEVICE void load(Reader<T> &reader, bool diagonal)
+    {
+        const int height = R == 1 ? 1 : reader.head.height;
+        UNROLLED (s, steps) {
+            blocks[s] = reader.next(uint32_t(height * C), diagonal);
+            UNROLLED (j, columns)
+                UNROLLED (i, R)
+                    values[s][j][i] = reader.value(blocks[s], j * height + i);
+        }
+    }
+
+    /* Rows past the slice's height gather nonsense, which is never stored. */
+    DEVICE void multiply(const launch &call, const Reader<T> &reader, const T *hot_x,
+                         T (&sums)[R]) const
+    {
+        T x[steps][C];
+        UNROLLED (s, steps) {
+            const int column = reader.column(blocks[s]);
+            UNROLLED (j, C)
+                x[s][j] = read_x<T, HOT>(call, hot_x, column, j);
+        }
+        UNROLLED (s, steps)
+            UNROLLED (i, R) {
+                T sum = sums[i];
+                UNROLLED (j, columns)
+                    accumulate(sum, values[s][j][i], x[s][j]);
+                UNROLLED (k, C - columns)
+                    accumulate(sum, reader.value(blocks[s], (columns + k) * reader.head.height + i),
+                               x[s][columns + k]);
+                sums[i] = blocks[s].present ? sum : sums[i];
+            }
+    }
+};
+
+/* The loop turns between loading and multiplying: within one pass the compiler would save
+ * registers by putting off each load until its value is needed. */
+template <class T, int R, int C, bool HOT>
+DEVICE void sum_rows(const launch &call, Reader<T> &reader, bool diagonal, const T *hot_x,
+                     T (&sums)[R])
+{
+    Batch<T, R, C, HOT> batch;
+    do {
+        batch.load(reader, diagonal);
+        if (batch.blocks[0].stride == 0)
+            return;
+        batch.multiply(call, reader, hot_x, sums);
+    } while (reader.has_more());
+}
+
+template <class T, int R, int C, bool HOT>
+DEVICE void multiply_slice(const launch &call, uint32_t number, const T *hot_x)
+{
+    Reader<T> reader(call, number);
+    T sums[R] = {};
+    if (R * C == 1 && !HOT && reader.is_diagonal())
+        sum_rows<T, R, C, HOT>(call, reader, true, hot_x, sums);
+    else
+        sum_rows<T, R, C, HOT>(call, reader, false, hot_x, sums);
+#pragma unroll 1
+    for (int level = 0; level < reader.head.split; level++)
+        UNROLLED (i, R)
+            sums[i] = sums[i] + from_lane(sums[i], lane_number() ^ 1 << level);
+
+    const int rows = reader.leads_row() ? reader.head.height : 0;
+    if (!reader.head.partial) {
+        T *y = static_cast<T *>(call.y.base) + reader.first_row();
+        UNROLLED (i, R)
+            if (i < rows)
+                finish(call, y + i, conjugate_if(call.conjugate, sums[i]));
+        return;
+    }
+    const piece own = reader.which_piece();
+    UNROLLED (i, R)
+        if (i < rows)
+            *partial_sum<T>(call.matrix, own.first_slot + own.number, i, 0) =
+                conjugate_if(call.conjugate, sums[i]);
+    join_pieces(call, reader, 0, reader.head.height);
+}
+
+template <class T, int R, int C>
+BOUNDED_KERNEL(R == 1 && C == 1 ? 12 : 1)
+void multiply_blocks(const launch call)
+{
+    const uint32_t number = group_number();
+    if (number < call.matrix.slice_count)
+        multiply_slice<T, R, C, false>(call, number, nullptr);
+}
+
+/* One block of threads stays on each multiprocessor, so that hot_x is loaded only once there. Its
+ * groups take slices as they become free. */
+template <class T>
+__global__ __launch_bounds__(HOT_BLOCK_THREADS, 1) void multiply_hot(const launch call)
+{
+    DYNAMIC_SHARED(double, shared)
+    __shared__ unsigned taken;
+    T *hot_x = reinterpret_cast<T *>(shared);
+    for (int n = int(threadIdx.x); n < call.matrix.hot_count; n += HOT_BLOCK_THREADS)
+        hot_x[n] = static_cast<const T *>(call.matrix.hot_x)[n];
+    if (threadIdx.x == 0)
+        taken = 0;
+    __syncthreads();
+    for (;;) {
+        const unsigned turn = from_lane(lane_number() == 0 ? atomicAdd(&taken, 1U) : 0, 0);
+        const uint32_t number = turn * gridDim.x + blockIdx.x;
+        if (number >= call.matrix.slice_count)
+            return;
+        multiply_slice<T, 1, 1, true>(call, number, hot_x);
+    }
+}
+
+#endif

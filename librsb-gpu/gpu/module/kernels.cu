@@ -1,0 +1,123 @@
+/* Every instance of our kernels, and the small ones that work on vectors alone. */
+#include "gpu/module/gather.cuh"
+#include "gpu/module/many.cuh"
+
+namespace
+{
+
+DEVICE int64_t thread_number()
+{
+    return int64_t(blockIdx.x) * BLOCK_THREADS + threadIdx.x;
+}
+
+template <class T> __global__ __launch_bounds__(BLOCK_THREADS) void combine(const launch call)
+{
+    for (int64_t n = thread_number(); n < call.count * call.vectors;
+         n += int64_t(gridDim.x) * BLOCK_THREADS) {
+        const int64_t index = call.vectors == 1 ? n : n / call.vectors;
+        const int vector = int(n - index * call.vectors);
+        const T beta = scalar<T>(call.beta);
+        T *y = element<T>(call.y, call.y_rows ? call.y_rows[index] : index, vector);
+        const int64_t from = call.x_rows ? call.x_rows[index] : index;
+        if (call.x.base)
+            finish(call, y, conjugate_if(call.conjugate, *element<T>(call.x, from, vector)));
+        else
+            *y = is_zero(beta) ? T{} : beta * *y;
+    }
+}
+
+template <class T> __global__ __launch_bounds__(BLOCK_THREADS) void pack_hot(const launch call)
+{
+    const int64_t n = thread_number();
+    if (n < call.matrix.hot_count)
+        static_cast<T *>(call.matrix.hot_x)[n] = *element<T>(call.x, call.matrix.hot_columns[n], 0);
+}
+
+/* The store never happens on cleared memory, but keeps the loads alive. */
+__global__ __launch_bounds__(BLOCK_THREADS) void read_all(const launch call)
+{
+    struct alignas(16) Pair {
+        uint64_t a, b;
+    };
+    const Pair *pairs = static_cast<const Pair *>(call.x.base);
+    uint64_t bits = 0;
+#pragma unroll 4
+    for (int64_t n = thread_number(); n < call.count; n += int64_t(gridDim.x) * BLOCK_THREADS) {
+        const Pair pair = pairs[n];
+        bits |= pair.a ^ pair.b;
+    }
+    if (bits == uint64_t(call.count))
+        *static_cast<uint64_t *>(call.y.base) = bits;
+}
+
+__global__ void idle(const launch call)
+{
+    for (const long long start = clock64(); clock64() - start < call.count;)
+        ;
+}
+
+using Kernel = void (*)(launch);
+
+template <class T, int R = 8, int C = 8> Kernel blocks_kernel(int r, int c)
+{
+    if constexpr (R == 0)
+        return nullptr;
+    else if (r == R && c == C)
+        return multiply_blocks<T, R, C>;
+    else
+        return blocks_kernel < T, C == 1 ? R - 1 : R, C == 1 ? 8 : C - 1 > (r, c);
+}
+
+template <class T, int R = 8> Kernel mirrored_kernel(int r)
+{
+    if constexpr (R == 1)
+        return nullptr;
+    else
+        return r == R ? multiply_mirrored<T, R> : mirrored_kernel<T, R - 1>(r);
+}
+
+template <class T, int R = MOST_MANY_ROWS(sizeof(T))> Kernel many_kernel(int r, bool row_major)
+{
+    constexpr int team = R <= 2 ? 4 : 2;
+    if constexpr (R == 0)
+        return nullptr;
+    else if (many_rows(r, sizeof(T)) == R)
+        return row_major ? multiply_many<T, R, team> : multiply_many<T, R, 1>;
+    else
+        return many_kernel<T, R - 1>(r, row_major);
+}
+
+template <class T> Kernel typed_kernel(kernel which, int r, int c)
+{
+    switch (which) {
+    case KERNEL_BLOCKS:
+        return blocks_kernel<T>(r, c);
+    case KERNEL_HOT:
+        return multiply_hot<T>;
+    case KERNEL_MIRRORED:
+        return mirrored_kernel<T>(r);
+    case KERNEL_SCATTERED:
+        return multiply_scattered<T>;
+    case KERNEL_MANY_ROWS:
+    case KERNEL_MANY_COLUMNS:
+        return many_kernel<T>(r, which == KERNEL_MANY_ROWS);
+    case KERNEL_COMBINE:
+        return combine<T>;
+    case KERNEL_PACK:
+        return pack_hot<T>;
+    case KERNEL_READ:
+        return read_all;
+    default:
+        return idle;
+    }
+}
+
+} // namespace
+
+const void *kernel_address(kernel which, rsbg_type type, int r, int c)
+{
+    const Kernel kernels[] = {typed_kernel<float>(which, r, c), typed_kernel<double>(which, r, c),
+                              typed_kernel<Complex<float>>(which, r, c),
+                              typed_kernel<Complex<double>>(which, r, c)};
+    return reinterpret_cast<const void *>(kernels[type]);
+}

@@ -1,0 +1,12 @@
+/* In place of kernels.cu, in a module that offers the vendor's variants alone. */
+#include "gpu/launch.h"
+
+#include <stddef.h>
+
+#define UNUSED __attribute__((unused))
+
+const void *kernel_address(UNUSED enum kernel which, UNUSED rsbg_type type, UNUSED int r,
+                           UNUSED int c)
+{
+    return NULL;
+}

@@ -1,0 +1,37 @@
+/* HIP and CUDA under one spelling, for host code: GPU(Malloc) is hipMalloc or cudaMalloc. */
+#ifndef RSBG_GPU_MODULE_VENDOR_H
+#define RSBG_GPU_MODULE_VENDOR_H
+
+#include "gpu/module.h"
+
+#ifdef RSBG_CUDA
+#include <cuda_runtime_api.h>
+#define GPU(name) cuda##name
+#define VENDOR_RUNTIME "CUDA"
+#define VENDOR_LIBRARY "cuSPARSE"
+#define allocate_pinned cudaMallocHost
+#define free_pinned cudaFreeHost
+typedef struct cudaDeviceProp device_properties;
+#else
+#include <hip/hip_runtime_api.h>
+#define GPU(name) hip##name
+#define VENDOR_RUNTIME "HIP"
+#define VENDOR_LIBRARY "rocSPARSE"
+#define allocate_pinned(out, bytes) hipHostMalloc(out, bytes, hipHostMallocDefault)
+#define free_pinned hipHostFree
+typedef hipDeviceProp_t device_properties;
+#endif
+
+/* Calls the one of four functions that belongs to `type`. */
+#define BY_TYPE(type, s, d, c, z, ...)                                                             \
+    ((type) == RSBG_FLOAT           ? s(__VA_ARGS__)                                               \
+     : (type) == RSBG_DOUBLE        ? d(__VA_ARGS__)                                               \
+     : (type) == RSBG_FLOAT_COMPLEX ? c(__VA_ARGS__)                                               \
+                                    : z(__VA_ARGS__))
+
+/* Turns the runtime's answer into ours; `doing` completes "failed while ...". */
+rsbg_status runtime_check(GPU(Error_t) code, const char *doing, rsbg_error *error);
+
+extern const struct gpu_library vendor_library;
+
+#endif

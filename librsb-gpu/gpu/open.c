@@ -1,0 +1,179 @@
+/* Finding the modules, and the GPUs behind them. */
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/record.h"
+#include "gpu/gpu.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+static const char *const vendors[] = {"hip", "cuda"};
+
+/* Modules lie in a folder beside the installed library, and in a build tree next to it. */
+static bool find_module(char path[PATH_MAX], const char *vendor)
+{
+    static const char *const places[] = {"librsb-gpu/", ""};
+    const char *folder = secure_getenv("RSBG_MODULE_PATH");
+    if (folder && *folder) {
+        snprintf(path, PATH_MAX, "%s/rsb-gpu-%s.so", folder, vendor);
+        return access(path, F_OK) == 0;
+    }
+    Dl_info library;
+    const char *name = dladdr(vendors, &library) ? library.dli_fname : "";
+    const char *slash = strrchr(name, '/');
+    for (int i = COUNT_OF(places) - 1; i >= 0; i--) {
+        snprintf(path, PATH_MAX, "%.*s%srsb-gpu-%s.so", slash ? (int)(slash + 1 - name) : 0, name,
+                 places[i], vendor);
+        if (slash && access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The vendors' runtimes do not survive being unloaded, hence RTLD_NODELETE. */
+static rsbg_status load_module(const struct gpu_module **out, int *devices, const char *vendor,
+                               rsbg_error *error)
+{
+    char path[PATH_MAX];
+    if (!find_module(path, vendor))
+        return FAIL(error, RSBG_ERROR_UNAVAILABLE,
+                    "the %s module was not built or not installed (no %s)", vendor, path);
+    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!handle)
+        return FAIL(error, RSBG_ERROR_UNAVAILABLE, "the %s module does not load: %s", vendor,
+                    dlerror());
+    *out = dlsym(handle, "rsbg_gpu_module");
+    dlclose(handle);
+    if (!*out || (*out)->version != GPU_MODULE_VERSION)
+        return FAIL(error, RSBG_ERROR_UNAVAILABLE, "%s is not a module of this release", path);
+    return (*out)->count(devices, error);
+}
+
+static rsbg_status open_gpu(struct gpu *gpu, const char *vendor, long number, rsbg_error *error)
+{
+    int devices, previous;
+    TRY(load_module(&gpu->module, &devices, vendor, error));
+    if (number >= devices)
+        return FAIL(error, RSBG_ERROR_UNAVAILABLE, "there is no %s:%ld; the last is %s:%d", vendor,
+                    number, vendor, devices - 1);
+    gpu->number = (int)number;
+    TRY(gpu_enter(gpu, &previous, error));
+    return gpu_leave(gpu, previous, gpu->module->describe(gpu->number, &gpu->properties, error));
+}
+
+static rsbg_status open_any(struct gpu *gpu, const char **vendor, rsbg_error *error)
+{
+    rsbg_error reasons[COUNT_OF(vendors)];
+    for (int i = 0; i < COUNT_OF(vendors); i++) {
+        *vendor = vendors[i];
+        if (open_gpu(gpu, *vendor, 0, &reasons[i]) == RSBG_OK)
+            return RSBG_OK;
+    }
+    return FAIL(error, RSBG_ERROR_UNAVAILABLE, "no GPU is available: %s; %s", reasons[0].message,
+                reasons[1].message);
+}
+
+static rsbg_status open_named(struct gpu *gpu, const char **vendor, const char *name,
+                              rsbg_error *error)
+{
+    if (strcmp(name, "gpu") == 0)
+        return open_any(gpu, vendor, error);
+    for (int i = 0; i < COUNT_OF(vendors); i++) {
+        size_t length = strlen(*vendor = vendors[i]);
+        if (strncmp(name, *vendor, length) != 0)
+            continue;
+        char *end = (char *)name + length;
+        long number = *end == ':' && isdigit((unsigned char)end[1]) ? strtol(end + 1, &end, 10) : 0;
+        if (!*end)
+            return open_gpu(gpu, *vendor, number, error);
+    }
+    return FAIL(error, RSBG_ERROR_ARGUMENT, "'%s' names no GPU: use gpu, hip:N or cuda:N", name);
+}
+
+static struct identity identify(const struct gpu_properties *properties, const char *vendor)
+{
+    const int64_t sizes[] = {properties->multiprocessors, properties->cache, properties->wavefront};
+    struct identity identity = {.kernel_version = GPU_KERNEL_VERSION};
+    snprintf(identity.kind, sizeof identity.kind, "%s", vendor);
+    memcpy(identity.model, properties->model, sizeof identity.model);
+    memcpy(identity.software, properties->software, sizeof identity.software);
+    identity.fingerprint = XXH3_64bits_withSeed(identity.model, strlen(identity.model),
+                                                XXH3_64bits(sizes, sizeof sizes));
+    return identity;
+}
+
+rsbg_status gpu_open(struct device *device, const char *name,
+                     __attribute__((unused)) const struct machine *host,
+                     const rsbg_options *options, rsbg_error *error)
+{
+    struct gpu gpu;
+    const char *vendor;
+    *device = (struct device){device->methods, .threads = machine_threads(options)};
+    TRY(open_named(&gpu, &vendor, name, error));
+    if (!(device->gpu = allocate(1, sizeof gpu)))
+        return OUT_OF_MEMORY(error, "a device");
+    *device->gpu = gpu;
+    snprintf(device->name, sizeof device->name, "%s:%d", vendor, gpu.number);
+    device->identity = identify(&gpu.properties, vendor);
+    device->memory = gpu.properties.memory;
+    return RSBG_OK;
+}
+
+void gpu_close(struct device *device)
+{
+    free(device->gpu);
+    device->gpu = NULL;
+}
+
+static rsbg_record *add_device(rsbg_record *list, const char *name, const char *vendor,
+                               const rsbg_error *failure)
+{
+    rsbg_record *map = record_add_map(list, NULL);
+    record_add_text(map, "name", name);
+    record_add_text(map, "kind", vendor);
+    record_add_boolean(map, "available", !failure);
+    if (failure)
+        record_add_text(map, "reason", failure->message);
+    return map;
+}
+
+static void describe_gpu(rsbg_record *list, const char *vendor, int number)
+{
+    struct gpu gpu;
+    rsbg_error error;
+    char name[NAME_SIZE];
+    snprintf(name, sizeof name, "%s:%d", vendor, number);
+    if (open_gpu(&gpu, vendor, number, &error) != RSBG_OK) {
+        add_device(list, name, vendor, &error);
+        return;
+    }
+    rsbg_record *map = add_device(list, name, vendor, NULL);
+    record_add_text(map, "model", gpu.properties.model);
+    record_add_text(map, "software", gpu.properties.software);
+    record_add_text(map, "architecture", gpu.properties.architecture);
+    record_add_integer(map, "memory", gpu.properties.memory);
+    record_add_integer(map, "cache", gpu.properties.cache);
+    record_add_integer(map, "multiprocessors", gpu.properties.multiprocessors);
+    record_add_integer(map, "wavefront", gpu.properties.wavefront);
+    record_add_boolean(map, "own_kernels", gpu.properties.own_kernels);
+}
+
+rsbg_status gpu_describe(rsbg_record *list, __attribute__((unused)) rsbg_error *failure)
+{
+    for (int i = 0; i < COUNT_OF(vendors); i++) {
+        const struct gpu_module *module;
+        rsbg_error error;
+        int devices = 0;
+        if (load_module(&module, &devices, vendors[i], &error) != RSBG_OK)
+            add_device(list, vendors[i], vendors[i], &error);
+        for (int number = 0; number < devices; number++)
+            describe_gpu(list, vendors[i], number);
+    }
+    return RSBG_OK;
+}

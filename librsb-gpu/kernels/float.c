@@ -1,5 +1,0 @@
-typedef float real;
-#define PARTS 1
-#define TYPE_NAME float
-
-#include "kernels/instances.h"

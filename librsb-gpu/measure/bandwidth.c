@@ -1,0 +1,32 @@
+#include "measure/bandwidth.h"
+
+#include "base/error.h"
+
+rsbg_status measure_bandwidth(struct bandwidth *point, const struct device *device, int64_t bytes,
+                              struct protocol protocol, rsbg_error *error)
+{
+    struct reader reader;
+    TRY(device->methods->syllabus->open_reader(&reader, device, bytes, error));
+    struct timing all = {0};
+    rsbg_status status = measure_work(&all, reader.by_all, reader.context, protocol, error);
+    struct timing one = all;
+    if (status == RSBG_OK && reader.by_one)
+        status = measure_work(&one, reader.by_one, reader.context, protocol, error);
+    const double read = (double)reader.bytes;
+    *point = (struct bandwidth){read, read / one.seconds, read / all.seconds};
+    reader.close(reader.context);
+    return status;
+}
+
+rsbg_status measure_cold_work(struct timing *timing, timed_work *work, void *context,
+                              const struct reader *evictor, int trials, rsbg_error *error)
+{
+    struct stopwatch stopwatch = {work, context, .calls = 1};
+    for (int trial = 0; trial < trials; trial++) {
+        double seconds;
+        TRY(evictor->by_all(evictor->context, 1, &seconds, error));
+        TRY(stopwatch_trial(&stopwatch, error));
+    }
+    *timing = stopwatch_read(&stopwatch);
+    return RSBG_OK;
+}

@@ -1,0 +1,126 @@
+#include "transform/chain.h"
+
+#include "base/error.h"
+#include "base/record.h"
+
+/* By their bits in a variant. */
+static const struct transform *const table[TRANSFORM_COUNT] = {
+    &mirror_transform, &transpose_transform, &pack_transform};
+
+/* ---- Forecasts ---- */
+
+struct search {
+    struct candidates *candidates;
+    const struct problem *problem;
+    const struct variant *pin;
+    unsigned implied;
+};
+
+static rsbg_status forecast_from(const struct search *search, const struct view *view,
+                                 unsigned made, int next, rsbg_error *error);
+
+static rsbg_status is_wanted(bool *out, const struct search *search, const struct view *view,
+                             unsigned made, int n, rsbg_error *error)
+{
+    const unsigned bit = 1U << n, so_far = 2 * bit - 1;
+    const unsigned pinned = search->implied | (search->pin ? search->pin->transforms : 0);
+    *out = table[n]->applies(view);
+    if (!*out || (pinned & so_far) == (made | bit) || (search->implied & so_far) == (made | bit))
+        return RSBG_OK;
+    *out = false;
+    if (search->pin || !(search->problem->device->methods->weighed & bit))
+        return RSBG_OK;
+    return table[n]->may_pay(out, view, search->problem, error);
+}
+
+static rsbg_status forecast_after(const struct search *search, const struct view *view,
+                                  unsigned made, int n, rsbg_error *error)
+{
+    const bool sketch = search->problem->device->methods->reads_pending;
+    struct rewriting rewriting;
+    rsbg_status status =
+        transform_rewrite(&rewriting, table[n], view, sketch ? DEPTH_SKETCH : DEPTH_PATTERN, error);
+    if (status == RSBG_OK)
+        status = forecast_from(search, &rewriting.view, made | 1U << n, n + 1, error);
+    rewriting_destroy(&rewriting);
+    return status;
+}
+
+/* The view itself, and all that come of it by transforms from number `next` on. */
+static rsbg_status forecast_from(const struct search *search, const struct view *view,
+                                 unsigned made, int next, rsbg_error *error)
+{
+    const struct device *device = search->problem->device;
+    const struct variant *pin = search->pin;
+    const unsigned named = made & ~search->implied;
+    const bool pinned = pin && (pin->transforms | search->implied) == made;
+    if (pinned)
+        TRY(device->methods->forecast(search->candidates, search->problem, view,
+                                      device_variants(device, pin->transforms), pin, error));
+    if ((made & search->implied) == search->implied &&
+        (!pin || (!named && !(pinned && !pin->transforms))))
+        TRY(device->methods->forecast(search->candidates, search->problem, view,
+                                      device_variants(device, named), NULL, error));
+    for (int n = next; n < TRANSFORM_COUNT; n++) {
+        bool wanted;
+        TRY(is_wanted(&wanted, search, view, made, n, error));
+        if (wanted)
+            TRY(forecast_after(search, view, made, n, error));
+    }
+    return RSBG_OK;
+}
+
+rsbg_status transforms_forecast(struct candidates *candidates, const struct problem *problem,
+                                rsbg_error *error)
+{
+    const struct view view = problem_view(problem);
+    struct variant pin;
+    const bool pinned =
+        variant_parse(&pin, problem->options->variant, device_variants(problem->device, 0));
+    const struct search search = {candidates, problem, pinned ? &pin : NULL,
+                                  transforms_implied(problem)};
+    return forecast_from(&search, &view, 0, 0, error);
+}
+
+/* ---- Engines ---- */
+
+static rsbg_status wrap(struct engine **out, struct workshop *workshop, const struct view *view,
+                        const struct transform *transform, const struct rewriting *rewriting,
+                        rsbg_error *error)
+{
+    struct wrapper *wrapper = engine_create(transform->size, transform->methods, view);
+    if (!wrapper)
+        return OUT_OF_MEMORY(error, "a plan");
+    wrapper->transform = transform;
+    wrapper->workshop = workshop;
+    wrapper->engine.children[0] = *out;
+    *out = &wrapper->engine;
+    return transform->prepare ? transform->prepare(*out, rewriting, error) : RSBG_OK;
+}
+
+rsbg_status transforms_build(struct engine **out, struct workshop *workshop,
+                             const struct view *view, unsigned transforms, rsbg_error *error)
+{
+    *out = NULL;
+    if (!transforms)
+        return workshop->build(workshop, out, view, error);
+    const struct transform *first = table[__builtin_ctz(transforms)];
+    if (!first->applies(view))
+        return FAIL(error, RSBG_ERROR_ARGUMENT, "the matrix cannot be stored as this variant");
+    struct rewriting rewriting;
+    rsbg_status status = transform_rewrite(&rewriting, first, view, DEPTH_VALUES, error);
+    if (status == RSBG_OK)
+        status =
+            transforms_build(out, workshop, &rewriting.view, transforms & (transforms - 1), error);
+    if (status == RSBG_OK)
+        status = wrap(out, workshop, view, first, &rewriting, error);
+    rewriting_destroy(&rewriting);
+    return status;
+}
+
+void transforms_describe(rsbg_record *map, unsigned transforms)
+{
+    for (int n = 0; n < TRANSFORM_COUNT; n++)
+        if (table[n]->key)
+            record_add_boolean(map, table[n]->key, transforms >> n & 1);
+}
