@@ -83,10 +83,27 @@ RSBG_OPTIONAL([python], [install the Python module], [python3-scipy],
 AS_IF([test "$have_python" = yes], [have_python="yes, for $PYTHON"])
 RSBG_SUMMARY([Python module], [$have_python])
 
-RSBG_OPTIONAL([petsc], [build the PETSc wrapper], [libpetsc-real-dev],
-  [PKG_CHECK_MODULES([PETSC], [PETSc >= 3.18 mpi], [have_petsc=yes], [:])])
+# PETSc.pc does not name its MPI. That is the one installed beside it, or else the system's, or none:
+# PETSc has a stand-in, and a compiler may bring its own. The first with which a program links serves.
+RSBG_OPTIONAL([petsc], [build the PETSc plug-in], [libpetsc-real-dev],
+  [petsc_libdir=$($PKG_CONFIG --variable=libdir PETSc 2>/dev/null) mpi_packages="mpi mpich ompi"
+   AS_IF([test -z "$PETSC_LIBS" && test -f "$petsc_libdir/libmpi.so"],
+         [mpi_packages= PETSC_MPI_LIBS="-lmpi -Wl,-rpath,$petsc_libdir"])
+   given_cflags=$PETSC_CFLAGS given_libs=$PETSC_LIBS other_cppflags=$CPPFLAGS other_libs=$LIBS
+   for mpi in $mpi_packages ""; do
+     PETSC_CFLAGS=$given_cflags PETSC_LIBS=$given_libs PETSC_REQUIRES="PETSc${mpi:+, $mpi}"
+     PKG_CHECK_MODULES([PETSC], [PETSc >= 3.18 $mpi], [], [continue])
+     PETSC_LIBS="$PETSC_LIBS $PETSC_MPI_LIBS"
+     CPPFLAGS="$other_cppflags $PETSC_CFLAGS" LIBS="$PETSC_LIBS $other_libs"
+     AC_LINK_IFELSE([AC_LANG_PROGRAM([@%:@include <petscmat.h>],
+                                     [return MatInitializePackage() || MPI_Wtime() < 0;])],
+                    [have_petsc=yes; break])
+   done
+   CPPFLAGS=$other_cppflags LIBS=$other_libs])
+AC_SUBST([PETSC_REQUIRES])
+AC_SUBST([PETSC_MPI_LIBS])
 PETSC_CFLAGS=$(echo " $PETSC_CFLAGS" | sed 's/ -I/ -isystem /g') # not held to our warnings
-RSBG_SUMMARY([PETSc wrapper], [$have_petsc])
+RSBG_SUMMARY([PETSc plug-in], [$have_petsc])
 
 # ---- Tests and benchmarks ----
 
