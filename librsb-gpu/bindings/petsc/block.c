@@ -1,109 +1,377 @@
 #include "block.h"
 
-#if !defined(PETSC_USE_REAL_SINGLE) && !defined(PETSC_USE_REAL_DOUBLE)
-#error "PETSc's precision must be single or double"
-#endif
+#include "plain.h"
+#include "replica.h"
 
-static const rsbg_type scalar_types[2][2] = {{RSBG_FLOAT, RSBG_DOUBLE},
-                                             {RSBG_FLOAT_COMPLEX, RSBG_DOUBLE_COMPLEX}};
+static const char ATTACHED_NAME[] = "rsbg_block";
 
-struct arrays {
-    PetscInt rows, cols;
-    const PetscInt *start, *columns;
-    const PetscScalar *values;
+/* A product with fewer entries takes about as long as watching and timing it. */
+enum { LEAST_ENTRIES = 1000 };
+
+/* MatHeaderReplace moves a matrix, with its id and attachments, to another address and state. */
+struct stamp {
+    Mat address;
+    PetscObjectId id;
+    PetscObjectState state, nonzero_state;
 };
 
-static PetscErrorCode borrow(struct arrays *a, Mat source)
+struct block {
+    struct settings *settings;
+    bool at_once;
+    struct stamp own, owner; /* as they were last seen */
+    PetscInt entries;
+    uint64_t pattern; /* its hash, when it was quoted or planned; else 0 */
+    struct replica replica;
+    bool stale;      /* the replica may have old values, or an old pattern */
+    bool distrusted; /* its values have changed without notice */
+    struct rental rental;
+    PetscInt64 products, planned_products;
+};
+
+/* The time of the quickest quote in this process, or 0. */
+static double quote_seconds;
+
+#define TELL(matrix, format, ...)                                                                  \
+    PetscInfo(matrix, "librsb-gpu: %" PetscInt_FMT " x %" PetscInt_FMT " block: " format "\n",     \
+              (matrix)->rmap->n, (matrix)->cmap->n, __VA_ARGS__)
+
+/* ---- Life ---- */
+
+static PetscErrorCode destroy(void *argument)
 {
-    PetscBool done;
+    struct block *block = CONTAINED(argument);
     PetscFunctionBegin;
-    PetscCall(MatGetSize(source, NULL, &a->cols));
-    PetscCall(
-        MatGetRowIJ(source, 0, PETSC_FALSE, PETSC_FALSE, &a->rows, &a->start, &a->columns, &done));
-    PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "the matrix does not show its pattern");
-    PetscCall(MatSeqAIJGetArrayRead(source, &a->values));
+    replica_destroy(&block->replica);
+    PetscCall(settings_release(block->settings));
+    PetscCall(PetscFree(block));
     PetscFunctionReturn(0);
 }
 
-static PetscErrorCode give_back(struct arrays *a, Mat source)
+static PetscErrorCode find(struct block **out, Mat matrix)
 {
-    PetscBool done;
+    return find_attached((void **)out, matrix, ATTACHED_NAME);
+}
+
+static PetscErrorCode create(struct block **out, Mat matrix)
+{
     PetscFunctionBegin;
-    PetscCall(MatSeqAIJRestoreArrayRead(source, &a->values));
-    PetscCall(MatRestoreRowIJ(source, 0, PETSC_FALSE, PETSC_FALSE, &a->rows, &a->start, &a->columns,
-                              &done));
+    PetscCall(PetscNew(out));
+    PetscCall(attach(matrix, ATTACHED_NAME, *out, destroy));
     PetscFunctionReturn(0);
 }
 
-static rsbg_status import(rsbg_matrix **out, const struct arrays *a, unsigned symmetry,
-                          const rsbg_options *options, rsbg_error *error)
+static PetscErrorCode adopt_settings(struct block *block, struct settings *settings, bool wrapped)
 {
-    rsbg_type type = scalar_types[PetscDefined(USE_COMPLEX)][PetscDefined(USE_REAL_DOUBLE)];
-    unsigned flags = symmetry | (PetscDefined(USE_64BIT_INDICES) ? RSBG_INDEX_64 : 0U);
-    return rsbg_matrix_from_arrays(out, RSBG_CSR, type, a->rows, a->cols, a->start[a->rows],
-                                   a->start, a->columns, a->values, flags, options, error);
+    struct settings *old = block->settings;
+    block->settings = settings_retain(settings);
+    block->at_once =
+        settings->at_once == PETSC_BOOL3_UNKNOWN ? wrapped : settings->at_once == PETSC_BOOL3_TRUE;
+    return settings_release(old);
 }
 
-/* PETSc's own flag is seldom set, and outlives some changes that break it. So symmetry is tried:
- * it holds if no two entries contradict each other, and none had to be mirrored. */
-static rsbg_status import_with_symmetry(rsbg_matrix **out, const struct arrays *a,
-                                        const rsbg_options *options, rsbg_error *error)
+/* ---- Changes ---- */
+
+/* Brings the stamp up to date, and says whether it was not. */
+static bool restamp(struct stamp *stamp, Mat matrix)
 {
-    if (import(out, a, RSBG_SYMMETRIC, options, NULL) == RSBG_OK &&
-        rsbg_matrix_entries(*out) == a->start[a->rows])
-        return RSBG_OK;
-    rsbg_matrix_free(*out);
-    return import(out, a, 0, options, error);
+    PetscObject object = (PetscObject)matrix;
+    struct stamp old = *stamp;
+    *stamp = (struct stamp){matrix, object->id, object->state, matrix->nonzerostate};
+    return old.address != stamp->address || old.id != stamp->id || old.state != stamp->state ||
+           old.nonzero_state != stamp->nonzero_state;
 }
 
-PetscErrorCode block_plan(struct block *block, Mat source, const rsbg_profile *profile,
-                          const rsbg_options *options)
+static void note_change(struct block *block)
 {
+    block->stale = true;
+    rental_note_change(&block->rental);
+}
+
+PetscErrorCode block_note_change(Mat matrix)
+{
+    struct block *block;
+    PetscFunctionBegin;
+    PetscCall(find(&block, matrix));
+    if (block)
+        note_change(block);
+    PetscFunctionReturn(0);
+}
+
+/* The nonzero state rises for patterns that end up the same, and stays for some that do not. */
+static void check_pattern(struct block *block, const struct arrays *arrays)
+{
+    if (!block->pattern || (arrays->entries && block->pattern == arrays_hash_pattern(arrays)))
+        return;
+    replica_destroy(&block->replica);
+    block->pattern = 0;
+    block->rental = (struct rental){0};
+}
+
+static PetscErrorCode notice_announced_change(struct block *block, Mat matrix)
+{
+    bool new_nonzeros = block->own.nonzero_state != matrix->nonzerostate;
     struct arrays arrays;
-    rsbg_error error;
     PetscFunctionBegin;
-    block_destroy(block);
-    PetscCall(borrow(&arrays, source));
-    rsbg_status status = import_with_symmetry(&block->matrix, &arrays, options, &error);
-    PetscCall(give_back(&arrays, source));
-    CALL(status, error);
-    CALL(rsbg_plan_create(&block->plan, block->matrix, profile, options, &error), error);
+    if (!restamp(&block->own, matrix))
+        PetscFunctionReturn(0);
+    note_change(block);
+    PetscCall(arrays_borrow(&arrays, matrix));
+    if (new_nonzeros || block->entries != arrays.entries)
+        check_pattern(block, &arrays);
+    block->entries = arrays.entries;
+    PetscCall(arrays_give_back(&arrays, matrix));
     PetscFunctionReturn(0);
 }
 
-PetscErrorCode block_update(struct block *block, Mat source)
+/* A program may write to the values through a pointer that it has kept. The sample could miss its
+ * next such change, so the block is never planned again. */
+static PetscErrorCode notice_silent_change(struct block *block, Mat matrix)
 {
     const PetscScalar *values;
-    rsbg_error error;
     PetscFunctionBegin;
-    PetscCall(MatSeqAIJGetArrayRead(source, &values));
-    rsbg_status status = rsbg_matrix_set_values(block->matrix, values, &error);
-    PetscCall(MatSeqAIJRestoreArrayRead(source, &values));
-    CALL(status, error);
-    CALL(rsbg_plan_update(block->plan, block->matrix, &error), error);
+    PetscCall(MatSeqAIJGetArrayRead(matrix, &values));
+    block->distrusted = !replica_resembles(&block->replica, values);
+    PetscCall(MatSeqAIJRestoreArrayRead(matrix, &values));
+    if (block->distrusted) {
+        replica_destroy(&block->replica);
+        PetscCall(TELL(matrix, "left to PETSc: %s", "its values changed without notice"));
+    }
     PetscFunctionReturn(0);
 }
 
-PetscErrorCode block_multiply(const struct block *block, rsbg_transpose op, Vec x, PetscScalar beta,
-                              Vec y)
+static PetscErrorCode retrieve_values(Mat matrix)
 {
-    const PetscScalar one = 1, *in;
-    PetscScalar *out;
-    rsbg_error error;
     PetscFunctionBegin;
-    PetscCall(VecGetArrayRead(x, &in));
-    PetscCall(VecGetArray(y, &out));
-    rsbg_status status = rsbg_spmv(block->plan, op, &one, in, &beta, out, &error);
-    PetscCall(VecRestoreArray(y, &out));
-    PetscCall(VecRestoreArrayRead(x, &in));
-    CALL(status, error);
-    PetscCall(PetscLogFlops(2.0 * (double)rsbg_matrix_entries(block->matrix)));
+    PetscCall(plain.retrieve_values(matrix));
+    PetscCall(block_note_change(matrix));
     PetscFunctionReturn(0);
 }
 
-void block_destroy(struct block *block)
+static PetscErrorCode set_column_indices(Mat matrix, PetscInt *columns)
 {
-    rsbg_plan_free(block->plan);
-    rsbg_matrix_free(block->matrix);
-    *block = (struct block){0};
+    PetscFunctionBegin;
+    PetscCall(plain.set_column_indices(matrix, columns));
+    PetscCall(block_note_change(matrix));
+    PetscFunctionReturn(0);
+}
+
+/* These two leave the state as it was. */
+static PetscErrorCode intercept_silent_calls(Mat matrix)
+{
+    PetscObject object = (PetscObject)matrix;
+    PetscFunctionBegin;
+    PetscCall(PetscObjectComposeFunction(object, "MatRetrieveValues_C", retrieve_values));
+    PetscCall(
+        PetscObjectComposeFunction(object, "MatSeqAIJSetColumnIndices_C", set_column_indices));
+    PetscFunctionReturn(0);
+}
+
+/* ---- Purchases ---- */
+
+static bool is_ready(const struct block *block)
+{
+    return block->replica.plan && !block->stale;
+}
+
+static PetscErrorCode refuse(struct block *block, Mat matrix, const char *reason)
+{
+    replica_destroy(&block->replica);
+    rental_refuse(&block->rental);
+    return TELL(matrix, "left to PETSc: %s", reason);
+}
+
+/* A plan that nobody asked for at this moment may fail, and the program go on. */
+static PetscErrorCode report_failure(struct block *block, Mat matrix, const rsbg_error *error)
+{
+    PetscFunctionBegin;
+    if (block->at_once)
+        CALL(error->status, *error);
+    PetscCall(refuse(block, matrix, error->message));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode quote(struct block *block, Mat matrix, const struct arrays *arrays)
+{
+    struct prices *prices = &block->rental.prices;
+    rsbg_error error;
+    PetscFunctionBegin;
+    PetscCall(settings_load_profile(block->settings));
+    double start = MPI_Wtime();
+    block->pattern = arrays_hash_pattern(arrays);
+    if (replica_quote(prices, arrays, block->settings, &error) != RSBG_OK) {
+        prices->plan = block->rental.rent; /* so that it is not asked for again soon */
+        PetscFunctionReturn(report_failure(block, matrix, &error));
+    }
+    double seconds = MPI_Wtime() - start;
+    quote_seconds = quote_seconds > 0 ? fmin(quote_seconds, seconds) : seconds;
+    PetscCall(TELL(matrix, "a plan would take %.2g s; %" PetscInt64_FMT " products took %.2g s",
+                   prices->plan, block->rental.petsc.count, block->rental.rent));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode tell_of_plan(const struct block *block, Mat matrix)
+{
+    rsbg_record *about;
+    rsbg_error error;
+    PetscFunctionBegin;
+    CALL(rsbg_plan_describe(&about, block->replica.plan, &error), error);
+    PetscErrorCode code =
+        TELL(matrix, "planned as %s, threads %d, in %.2g s, after %" PetscInt64_FMT " products",
+             rsbg_record_text(about, "variant"), (int)rsbg_record_number(about, "threads"),
+             block->rental.prices.plan, block->products);
+    rsbg_record_free(about);
+    PetscFunctionReturn(code);
+}
+
+static PetscErrorCode plan(struct block *block, Mat matrix, const struct arrays *arrays)
+{
+    rsbg_error error;
+    PetscFunctionBegin;
+    PetscCall(settings_load_profile(block->settings));
+    double start = MPI_Wtime();
+    block->pattern = arrays_hash_pattern(arrays);
+    if (replica_create(&block->replica, arrays, block->settings, &error) != RSBG_OK)
+        PetscFunctionReturn(report_failure(block, matrix, &error));
+    block->rental.prices.plan = MPI_Wtime() - start;
+    PetscCall(tell_of_plan(block, matrix));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode update(struct block *block, Mat matrix, const struct arrays *arrays)
+{
+    rsbg_error error;
+    PetscFunctionBegin;
+    double start = MPI_Wtime();
+    check_pattern(block, arrays);
+    if (!block->replica.plan)
+        PetscFunctionReturn(block->at_once ? plan(block, matrix, arrays) : 0);
+    if (replica_update(&block->replica, arrays, &error) != RSBG_OK)
+        PetscFunctionReturn(report_failure(block, matrix, &error));
+    block->rental.prices.update = MPI_Wtime() - start;
+    PetscCall(TELL(matrix, "took new values in %.2g s", block->rental.prices.update));
+    PetscFunctionReturn(0);
+}
+
+typedef PetscErrorCode purchase(struct block *, Mat, const struct arrays *);
+
+static purchase *due_purchase(const struct block *block)
+{
+    if (block->replica.plan)
+        return block->at_once || rental_wants_update(&block->rental) ? update : NULL;
+    if (block->at_once || rental_wants_plan(&block->rental))
+        return plan;
+    return rental_wants_quote(&block->rental, quote_seconds) ? quote : NULL;
+}
+
+/* Any purchase leaves a replica that is up to date, or none. */
+static PetscErrorCode buy(struct block *block, Mat matrix, purchase *what)
+{
+    struct arrays arrays;
+    PetscFunctionBegin;
+    PetscCall(intercept_silent_calls(matrix));
+    PetscCall(arrays_borrow(&arrays, matrix));
+    PetscErrorCode code = what(block, matrix, &arrays);
+    block->stale = false;
+    PetscCall(arrays_give_back(&arrays, matrix));
+    PetscCall(code);
+    PetscFunctionReturn(0);
+}
+
+static bool is_candidate(const struct block *block)
+{
+    return !block->distrusted && block->entries >= (block->at_once ? 1 : LEAST_ENTRIES);
+}
+
+static PetscErrorCode prepare(struct block *block, Mat matrix)
+{
+    PetscFunctionBegin;
+    PetscCall(notice_announced_change(block, matrix));
+    if (is_ready(block))
+        PetscFunctionReturn(notice_silent_change(block, matrix));
+    purchase *what = is_candidate(block) ? due_purchase(block) : NULL;
+    if (what)
+        PetscCall(buy(block, matrix, what));
+    PetscFunctionReturn(0);
+}
+
+/* ---- Products ---- */
+
+PetscErrorCode block_follow(Mat matrix, Mat owner, struct settings *settings, bool wrapped)
+{
+    struct block *block;
+    PetscFunctionBegin;
+    PetscCall(find(&block, matrix));
+    if (!block)
+        PetscCall(create(&block, matrix));
+    PetscCall(adopt_settings(block, settings, wrapped));
+    if (owner != matrix && restamp(&block->owner, owner))
+        note_change(block);
+    PetscFunctionReturn(0);
+}
+
+PetscErrorCode block_start_over(Mat matrix, Mat owner, struct settings *settings)
+{
+    struct block *block;
+    PetscFunctionBegin;
+    PetscCall(plain_learn());
+    PetscCall(create(&block, matrix));
+    PetscCall(block_follow(matrix, owner, settings, true));
+    PetscCall(prepare(block, matrix));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode find_or_start_alone(struct block **out, Mat matrix)
+{
+    struct settings *settings;
+    PetscFunctionBegin;
+    PetscCall(find(out, matrix));
+    if (*out)
+        PetscFunctionReturn(0);
+    PetscCall(settings_of(&settings, matrix, false));
+    PetscCall(create(out, matrix));
+    PetscCall(adopt_settings(*out, settings, false));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode multiply_untimed(struct block *block, Mat matrix, rsbg_transpose op, Vec x,
+                                       Vec addend, Vec y)
+{
+    block->products++;
+    if (!is_ready(block))
+        return plain_multiply(&plain.sequential, matrix, op, x, addend, y);
+    block->planned_products++;
+    return replica_multiply(&block->replica, op, x, addend, y);
+}
+
+PetscErrorCode block_multiply(Mat matrix, rsbg_transpose op, Vec x, Vec addend, Vec y)
+{
+    struct block *block;
+    PetscFunctionBegin;
+    /* An owner calls its blocks' products without the checks of MatMult. */
+    if (!matrix->assembled || matrix->factortype)
+        PetscFunctionReturn(plain_multiply(&plain.sequential, matrix, op, x, addend, y));
+    PetscCall(find_or_start_alone(&block, matrix));
+    PetscCall(prepare(block, matrix));
+    if (block->at_once || !is_candidate(block))
+        PetscFunctionReturn(multiply_untimed(block, matrix, op, x, addend, y));
+    double start = MPI_Wtime();
+    PetscCall(multiply_untimed(block, matrix, op, x, addend, y));
+    double seconds = MPI_Wtime() - start;
+    if (!is_ready(block))
+        rental_note_petsc_product(&block->rental, seconds);
+    else if (!rental_note_planned_product(&block->rental, seconds))
+        PetscCall(refuse(block, matrix, "the plan was no faster"));
+    PetscFunctionReturn(0);
+}
+
+PetscErrorCode block_add_counts(Mat matrix, PetscInt64 *planned, PetscInt64 *all)
+{
+    struct block *block;
+    PetscFunctionBegin;
+    PetscCall(find(&block, matrix));
+    if (block) {
+        *planned += block->planned_products;
+        *all += block->products;
+    }
+    PetscFunctionReturn(0);
 }
