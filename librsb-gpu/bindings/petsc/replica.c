@@ -1,6 +1,7 @@
 #include "replica.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -86,9 +87,23 @@ static void warm_up(const struct arrays *arrays, const rsbg_options *options)
         rsbg_matrix_free(matrix);
 }
 
+/* A small copy gets memory that the process has used before, and a large one waits for new. */
+static double first_touch_seconds(double bytes)
+{
+    enum { PROBE_BYTES = 1 << 20 };
+    double start = MPI_Wtime();
+    void *probe =
+        mmap(NULL, PROBE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (probe == MAP_FAILED)
+        return 0;
+    memset(probe, 1, PROBE_BYTES);
+    munmap(probe, PROBE_BYTES);
+    return (MPI_Wtime() - start) * bytes / PROBE_BYTES;
+}
+
 /* The unit is a pass over the entries, timed as the copying of a part. Finding symmetry reads an
- * entry and its image. Building reads and writes, if the model says no more: it does not count the
- * first touch of memory. Ranking works on a sample, and is not scaled. */
+ * entry and its image. Building reads and writes, if the model says no more. Ranking works on a
+ * sample, and is not scaled. The copy and the plan each take about the memory of the arrays. */
 rsbg_status replica_quote(struct prices *out, const struct arrays *arrays,
                           const struct settings *settings, rsbg_error *error)
 {
@@ -108,7 +123,9 @@ rsbg_status replica_quote(struct prices *out, const struct arrays *arrays,
         double pass = scale * (copied - start), rank = MPI_Wtime() - copied;
         double copy = arrays->rows == arrays->cols ? 3 * pass : pass;
         double build = fmax(scale * rsbg_record_number(best, "build_seconds"), 2 * pass);
-        *out = (struct prices){.plan = copy + rank + build, .update = copy + pass};
+        double bytes = 2.0 * (double)arrays->entries * (sizeof(PetscScalar) + sizeof(int32_t));
+        *out = (struct prices){.plan = copy + rank + build + first_touch_seconds(bytes),
+                               .update = copy + pass};
     }
     rsbg_record_free(ranking);
     rsbg_matrix_free(matrix);
