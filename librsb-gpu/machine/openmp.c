@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "machine/host.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
@@ -14,7 +15,7 @@
  * Stalls may take a share of the time, and a few in a row, before the threads are barred. A bar
  * doubles if they relapse, so that trying them again costs little. In seconds, but for the share.
  */
-static const double stall = 500e-6, forgiven_share = 0.05, most_delay = 10e-3;
+static const double stall = 500e-6, forgiven_share = 0.05, most_delay = 25e-3;
 static const double shortest_bar = 1, longest_bar = 64;
 
 static pthread_once_t inquiry = PTHREAD_ONCE_INIT;
@@ -60,20 +61,38 @@ void conduct_note(struct conduct *conduct, double delay, double now)
     conduct->barred_until = now + conduct->barred_for;
 }
 
-void openmp_run(struct conduct *conduct, struct board *board, struct tickets tickets, int team)
+/* A region waits for all its threads, so none gains by taking another's share. */
+static void take_part(const struct job *job, int number, int members)
 {
-    double start = clock_seconds(), working = 0;
-#pragma omp parallel num_threads((int)max64(team, tickets.shares))
-    {
-        int number = omp_get_thread_num();
-        double begun = number == 0 ? clock_seconds() : 0;
-        if (number < tickets.shares)
-            board_take_part(board, tickets, number);
-        if (number == 0)
-            working = clock_seconds() - begun;
+    for (int step = 0; step < job->steps; step++) {
+        if (step > 0) {
+#pragma omp barrier
+        }
+        for (int share = number; share < job->shares; share += members)
+            job->work(job->context, step, share);
     }
-    double end = clock_seconds();
-    conduct_note(conduct, end - start - working, end);
+}
+
+void openmp_run(struct conduct *conduct, const struct job *shared)
+{
+    const struct job job = *shared;
+    femode_t arithmetic;
+    fegetmode(&arithmetic);
+    const double start = clock_seconds();
+    _Atomic double delay = 0;
+#pragma omp parallel num_threads((int)max64(job.team, job.shares))                                 \
+    firstprivate(job, arithmetic, start)
+    {
+        const double late = clock_seconds() - start;
+        if (late >= stall)
+            delay = late;
+        femode_t own;
+        fegetmode(&own);
+        fesetmode(&arithmetic);
+        take_part(&job, omp_get_thread_num(), omp_get_num_threads());
+        fesetmode(&own);
+    }
+    conduct_note(conduct, delay, start + delay);
 }
 
 void openmp_unbind(void)

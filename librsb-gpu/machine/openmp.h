@@ -5,7 +5,9 @@
 #ifndef RSBG_MACHINE_OPENMP_H
 #define RSBG_MACHINE_OPENMP_H
 
-#include "machine/board.h"
+#include "machine/team.h"
+
+#include <stdbool.h>
 
 /* How they have served one calling thread. All zeros is a clean record; times are clock_seconds. */
 struct conduct {
@@ -19,10 +21,9 @@ bool openmp_forbids_threads(void);
 
 bool openmp_serves(const struct conduct *conduct);
 
-/* Does the job that is on the board, with `team` threads or as many as it has shares. */
-void openmp_run(struct conduct *conduct, struct board *board, struct tickets tickets, int team);
+void openmp_run(struct conduct *conduct, const struct job *shared);
 
-/* Notes a region that ended at `now`, and spent `delay` seconds waiting for threads. */
+/* Notes a region that has just waited `delay` seconds for a thread to start. */
 void conduct_note(struct conduct *conduct, double delay, double now);
 
 /* In the child of a fork, where GCC's OpenMP would wait for ever for the parent's threads. */

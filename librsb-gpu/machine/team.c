@@ -65,7 +65,7 @@ void team_run(const struct job *job)
     if (!team)
         run_alone(job);
     else if (openmp_serves(&team->conduct))
-        openmp_run(&team->conduct, &team->board, board_post(&team->board, job), job->team);
+        openmp_run(&team->conduct, job);
     else
         crew_run(&team->crew, &team->board, board_post(&team->board, job));
 }

@@ -1,9 +1,8 @@
 /* The one way to run work on several threads.
  *
  * Work comes in fixed shares, so that its result does not depend on who does which. A share has a
- * usual thread, whose cache holds its data; but any thread that is awake takes a share that nobody
- * has begun, the caller included. So nothing waits for a thread that has not started, and a call
- * succeeds even if no thread can be had.
+ * usual thread, whose cache holds its data; but another may do it, and a call succeeds even if no
+ * thread can be had.
  *
  * Shares must not wait for each other, nor call these functions. */
 #ifndef RSBG_MACHINE_TEAM_H
