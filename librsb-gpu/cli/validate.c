@@ -68,6 +68,19 @@ static void print_summary(const json_t *summary)
            styled(json_figure(summary, "most_prediction_cost"), AS_RATIO).text);
 }
 
+/* A process pays once for its threads and for a GPU's runtime, which is no matrix's cost. */
+static void warm_up(const struct validation *validation)
+{
+    rsbg_matrix *matrix;
+    rsbg_record *ranking;
+    const rsbg_options *options = validation->call->options;
+    if (rsbg_matrix_generate(&matrix, "band:rows=20000", options, NULL))
+        return;
+    rsbg_predict(&ranking, matrix, validation->profile, options, NULL);
+    rsbg_record_free(ranking);
+    rsbg_matrix_free(matrix);
+}
+
 /* The whole call, as a program makes it. Only the first counts: the matrix keeps its features. */
 static rsbg_status time_prediction(double *seconds, const struct validation *validation,
                                    const rsbg_matrix *matrix, rsbg_error *error)
@@ -147,6 +160,7 @@ static rsbg_status validate_all(struct validation *validation, rsbg_error *error
 {
     int count = validation->call->argument_count;
     rsbg_status status = RSBG_OK, failure = RSBG_OK;
+    warm_up(validation);
     for (int i = 0; i < count && status != RSBG_ERROR_CANCELLED; i++) {
         status = validate_matrix(validation, i, error);
         if (status != RSBG_OK && count == 1)

@@ -160,8 +160,8 @@ static double core_seconds(const struct conditions *conditions, struct format fo
 
 /* Computing and streaming overlap, though not perfectly: a norm, where a roofline has a maximum.
  * The core's time already holds that of streaming from the second-level cache. */
-static struct kernel_time overlap(const struct conditions *conditions, struct format format,
-                                  struct tally tally)
+struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
+                               struct tally tally)
 {
     double bytes = tally_bytes(tally, format, conditions->type);
     struct tally strays = {.strips = tally.strays, .steps = tally.strays};
@@ -179,7 +179,7 @@ double vector_seconds(const struct conditions *conditions, double rows, double c
     return bytes * fmax(0, 1 / conditions->bandwidth - 1 / conditions->near_bandwidth);
 }
 
-/* A curve's time out of cache, over what `overlap` makes of its samples. */
+/* A curve's time out of cache, over what kernel_time makes of its samples. */
 static double memory_excess(const struct conditions *conditions, struct format format,
                             const struct curve *curve, double width)
 {
@@ -197,27 +197,8 @@ static double memory_excess(const struct conditions *conditions, struct format f
     width = widest > 0 ? fmax(narrowest, fmin(width, widest)) : width;
     struct tally tally = tally_of_row(format, width / format.c);
     return seconds_on_curve(curve, format.r, width * format.r) /
-           (overlap(&trained, format, tally).seconds +
+           (kernel_time(&trained, format, tally).seconds +
             vector_seconds(&trained, format.r, format.r));
-}
-
-struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
-                               struct tally tally)
-{
-    struct kernel_time time = overlap(conditions, format, tally);
-    if (conditions->memory_share == 0 || tally.steps <= 0)
-        return time;
-    /* Memory's speed wanders more than kernels differ, so a kernel's few samples count for little.
-     */
-    const double trust = 0.3, furthest = 1.25;
-    const struct curve *curve =
-        curve_of(conditions, format, operation_of(conditions->sweep), REGIME_MEMORY);
-    if (curve && conditions->vectors == 1) {
-        double own =
-            memory_excess(conditions, format, curve, tally.steps * format.c / tally.strips);
-        time.seconds *= blend(conditions, 1, pow(fmin(fmax(own, 1 / furthest), furthest), trust));
-    }
-    return time;
 }
 
 static double mean_memory_excess(struct conditions conditions)
