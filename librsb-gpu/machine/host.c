@@ -27,7 +27,7 @@ static struct names names_in(const ElfW(Dyn) * entry, ElfW(Addr) base)
 
 static bool mentions(struct names names, const char *text)
 {
-    return memmem(names.text, names.size, text, strlen(text));
+    return names.text && memmem(names.text, names.size, text, strlen(text));
 }
 
 /* GCC's entry to a parallel region, and that of Clang and Intel's compilers. */

@@ -13,6 +13,11 @@
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
+/* The analyzer cannot see that a failed assertion ends the test. */
+#ifdef __clang_analyzer__
+#define assert_ok(call) ((call) == RSBG_OK ? (void)0 : __builtin_trap())
+#else
 #define assert_ok(call) assert_int_equal(call, RSBG_OK)
+#endif
 
 #endif
