@@ -19,6 +19,9 @@ AC_PROG_CXX
 AC_PROG_FC
 AM_PROG_AR
 LT_INIT([disable-static dlopen])
+# libtool runs for every file, and dash reads it in half of the time that bash takes.
+AC_PATH_PROG([LIBTOOL_SHELL], [dash], [$SHELL])
+LIBTOOL='$(LIBTOOL_SHELL) $(top_builddir)/libtool'
 
 AC_OPENMP
 AS_IF([test "$ac_cv_prog_c_openmp" = unsupported],
