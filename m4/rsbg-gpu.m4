@@ -90,6 +90,7 @@ AC_DEFUN([RSBG_GPU_MODULES],
    AC_ARG_VAR([HIP_ARCHITECTURES], [AMD GPUs to build for, such as "gfx90a gfx942"; "none" leaves only rocSPARSE])
    AC_ARG_VAR([NVCC], [the CUDA compiler])
    AC_ARG_VAR([CUDA_ARCHITECTURES], [NVIDIA GPUs to build for, such as "80 90"])
+   AC_ARG_VAR([GPU_LAUNCHER], [a command to put before hipcc and nvcc, such as ccache])
    rsbg_hip=no rsbg_cuda=no
    RSBG_OPTIONAL([hip], [build the module for AMD GPUs],
                  [librocsparse-dev, with libamdhip64-dev and hipcc], [RSBG_FIND_HIP])
