@@ -21,9 +21,9 @@ stop() {
 }
 
 bench_resumes() {
-    stop "$1" "$1.cache" bench mesh.mtx
+    stop "$1" "$1.cache" bench --family blocks mesh.mtx
     equal "$status" "$2"
-    "$RSBG" bench --json --contention ignore --cache "$1.cache" mesh.mtx >resumed.json
+    "$RSBG" bench --json --contention ignore --cache "$1.cache" --family blocks mesh.mtx >resumed.json
     json_holds resumed.json 'sum(c["cached"] for c in j["candidates"]) >= 3' 'j["timed"] > 0' \
         "[s['cause'] for s in j['skipped']] in $3"
     "$RSBG" bench --json --contention ignore --cache "$1.cache" --r 3 mesh.mtx >again.json
