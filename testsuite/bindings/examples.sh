@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the examples must print, whether built in the tree or against the installed library.
 # Sourced after lib.sh.
+: "${srcdir:?}" "${builddir:?}"
 
 # on_ranks N COMMAND...: Open MPI is kept to this machine, and allowed root and crowded cores.
 # It leaks, so in a sanitized build leaks are not looked for.
@@ -15,11 +16,14 @@ has_scipy() {
 }
 
 # In a sanitized build the sanitizer has to come before Python, which leaks.
+host_python() {
+    LD_PRELOAD=$(ldd "$builddir/.libs/librsb-gpu.so" | awk '/libasan/ { print $3 }') \
+        ASAN_OPTIONS=detect_leaks=0 "$PYTHON" -B "$@"
+}
+
 python_in_tree() {
-    local library=$builddir/.libs/librsb-gpu.so
-    LD_PRELOAD=$(ldd "$library" | awk '/libasan/ { print $3 }') ASAN_OPTIONS=detect_leaks=0 \
-        LD_LIBRARY_PATH=${library%/*} PYTHONPATH=$srcdir/librsb-gpu/bindings/python \
-        CAN_TRAIN=$(configured GSL && echo yes || echo no) "$PYTHON" -B "$@"
+    LD_LIBRARY_PATH=$builddir/.libs PYTHONPATH=$srcdir/librsb-gpu/bindings/python \
+        CAN_TRAIN=$(configured GSL && echo yes || echo no) host_python "$@"
 }
 
 # example_works NAME COMMAND...

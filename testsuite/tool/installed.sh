@@ -6,7 +6,6 @@
 
 : "${bindir:?}" "${libdir:?}" "${datadir:?}" "${examplesdir:?}"
 export PKG_CONFIG_PATH=$libdir/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
-export PYTHONDONTWRITEBYTECODE=1
 rsbg=$bindir/rsbg
 
 does_the_main_job() {
@@ -70,8 +69,9 @@ else
 fi
 
 if has_scipy; then
-    check "poisson.py finds the module and the library" example_works poisson \
-        env PYTHONPATH="$(pkg-config --variable=pythondir rsb-gpu)" "$PYTHON" "$examplesdir/poisson.py"
+    PYTHONPATH=$(pkg-config --variable=pythondir rsb-gpu) \
+        check "poisson.py finds the module and the library" \
+        example_works poisson host_python "$examplesdir/poisson.py"
 else
     skip "poisson.py finds the module and the library" "no Python with SciPy was configured"
 fi
