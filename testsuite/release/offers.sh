@@ -75,7 +75,7 @@ list_declarations() {
 # The library is compiled against the same header, which ties those types to its symbols.
 build_types() {
     sed -n 's/^\(rsbg_[a-z0-9_]*\)@.*/__typeof__(\1) *type_of_\1;/p' "$release/symbols.txt" |
-        compile -g -shared -fPIC -nostdlib -fdebug-prefix-map="$PWD"=. -o libtypes.so
+        compile -g -fno-sanitize=all -shared -fPIC -nostdlib -fdebug-prefix-map="$PWD"=. -o libtypes.so
 }
 
 # ---- Options and variants ----

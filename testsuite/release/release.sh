@@ -90,7 +90,7 @@ predicts_from_profile() {
 opens_cache() {
     install -m 644 "$1" copy.sqlite
     holds_all_of "$1" copy.sqlite
-    "$RSBG" tune --cache copy.sqlite --type float-complex --variant csr \
+    "$RSBG" tune --cache copy.sqlite --contention ignore --type float-complex --variant csr \
         "$srcdir/testsuite/inputs/clean.mtx"
     content_of copy.sqlite >now.json
     json_holds now.json \
