@@ -257,7 +257,8 @@ static rsbg_status explain_no_winner(const struct contest *contest, rsbg_error *
 static struct gauge gauge_for(const struct ranking *ranking, bool compare)
 {
     const struct site *site = &ranking->site;
-    bool patient = compare && ranking->options.effort == EFFORT_EXHAUSTIVE && !site_is_gpu(site);
+    bool patient = compare && ranking->options.effort == EFFORT_EXHAUSTIVE && !site_is_gpu(site) &&
+                   !ranking->options.ignore_contention;
     return gauge_create(site->mismatch[0] ? NULL : site->calibration, patient ? 0.6 : 0);
 }
 

@@ -10,6 +10,9 @@ all_shapes='len({(c["r"], c["c"]) for c in j["candidates"] if c["family"] == "bl
 exact_blocks='[round(c["fill"], 6) for c in j["candidates"] if c["name"] == "3x3"] == [1]'
 bytes_in_order='all(c["least_bytes"] <= c["expected_bytes"] <= c["most_bytes"] for c in j["candidates"])'
 
+# Only the first benchmark waits for calm, which beside other tests is most of its time.
+hastily=--contention=ignore
+
 predicts() {
     "$RSBG" predict --json - <mesh.mtx >predicted.json
     json_holds predicted.json "$in_order" "$all_shapes" "$exact_blocks" "$bytes_in_order" \
@@ -46,7 +49,7 @@ benches() {
         '{c["name"] for c in j["candidates"]} ==
          {c["name"] for c in json.load(open("predicted.json"))["candidates"]}' \
         'all(math.isclose(c["mflops"] * c["seconds"], 2e-6 * j["entries"]) for c in j["candidates"])'
-    "$RSBG" bench --family blocks mesh.mtx >text
+    "$RSBG" bench "$hastily" --family blocks mesh.mtx >text
     equal "$(grep -cE '^ [1-8] ' text)" 40
     equal "$(grep -cE '^ [1-8] .*\*' text)" 5
     contains text "over CSR"
@@ -54,7 +57,7 @@ benches() {
 check "bench times what predict names, and marks the winner of its tables" benches
 
 measures_right() {
-    "$RSBG" bench --json --c 3 "$@" >measured.json
+    "$RSBG" bench "$hastily" --json --c 3 "$@" >measured.json
     json_holds measured.json 'len(j["candidates"]) >= 8' 'j["skipped"] == []'
 }
 check "transposed products are measured" measures_right --op transposed oblong.mtx
@@ -90,7 +93,8 @@ check "a matrix without entries is ranked" takes_an_empty_matrix "3 4"
 check "and one without rows" takes_an_empty_matrix "0 0"
 
 validates() {
-    fails_with 1 absent.mtx "$RSBG" validate --json --cutoff 2 mesh.mtx absent.mtx oblong.mtx
+    fails_with 1 absent.mtx \
+        "$RSBG" validate "$hastily" --json --cutoff 2 mesh.mtx absent.mtx oblong.mtx
     json_holds stdout 'j["summary"]["matrices"] == 2' \
         'all(0 < m["share"] <= 1 and 0 < m["csr_share"] <= 1 for m in j["matrices"])' \
         'math.isclose(j["summary"]["share"] ** 2, math.prod(m["share"] for m in j["matrices"]))' \
@@ -98,7 +102,7 @@ validates() {
         'j["summary"]["fill_error"] == max(m["fill_error"] for m in j["matrices"])' \
         'math.isclose(j["summary"]["coverage"] * j["summary"]["timed"],
                       sum(m["coverage"] * m["timed"] for m in j["matrices"]), abs_tol=1e-9)'
-    "$RSBG" validate --cutoff 1.1 mesh.mtx >text
+    "$RSBG" validate "$hastily" --cutoff 1.1 mesh.mtx >text
     contains text "dense rate over fill"
 }
 check "validate sums up, and goes on past a missing file" validates
@@ -106,7 +110,7 @@ check "validate sums up, and goes on past a missing file" validates
 # tiny_fill RECIPE FLAG...: so few entries are all counted, so on one thread the estimate is exact.
 tiny_fill() {
     "$RSBG" generate "$1" -o tiny.mtx
-    "$RSBG" validate --json --family blocks --threads 1 "${@:2}" tiny.mtx >tiny.json
+    "$RSBG" validate "$hastily" --json --family blocks --threads 1 "${@:2}" tiny.mtx >tiny.json
     json_holds tiny.json 'j["summary"]["fill_error"] < 1e-9'
 }
 check "blocks larger than the matrix have no fill to be wrong about" tiny_fill band:rows=3
@@ -114,7 +118,7 @@ check "nor those larger than its stored transpose" tiny_fill dense:rows=1,cols=8
 
 sampled_fill() {
     "$RSBG" generate mesh:rows=2000,block=3,eliminated=0.05 -o sampled.mtx
-    local flags=(--json --family blocks --threads 1 sampled.mtx)
+    local flags=("$hastily" --json --family blocks --threads 1 sampled.mtx)
     "$RSBG" validate "${flags[@]}" >validated.json
     "$RSBG" bench "${flags[@]}" >measured.json
     json_holds validated.json 'j["summary"]["fill_error"] < 0.06' \
