@@ -56,9 +56,11 @@ outlives_a_failed_plan() {
     grep 'left to PETSc: .*unheard-of' output
 }
 
-# -malloc_dump lists what PETSc's allocator has not been given back.
+# -malloc_dump lists what PETSc's allocator has not been given back. A rank that is bound to the
+# core of another test would wait out a time slice for each of thousands of messages.
 agrees_with_twins() {
-    OMP_NUM_THREADS=1 on_ranks "$1" "$programs/twins" -way "${@:2}" -malloc_dump | tee output
+    OMP_NUM_THREADS=1 OMPI_MCA_hwloc_base_binding_policy=none \
+        on_ranks "$1" "$programs/twins" -way "${@:2}" -malloc_dump | tee output
     contains output duplicate
     refute grep 'bindings/petsc/\(block\|settings\)' output
 }
