@@ -46,12 +46,12 @@ bool openmp_serves(const struct conduct *conduct)
     return host_has_threads && clock_seconds() >= conduct->barred_until;
 }
 
-/* Time behind a bar earns no forgiveness. */
+/* A bar clears the record: the first region after it always waits for threads that have slept. */
 void conduct_note(struct conduct *conduct, double delay, double now)
 {
     if (delay < stall)
         return;
-    double forgiven = forgiven_share * (now - fmax(conduct->updated, conduct->barred_until));
+    double forgiven = forgiven_share * (now - conduct->updated);
     conduct->delay = fmax(0, conduct->delay - forgiven) + fmin(delay, most_delay / 2);
     conduct->updated = now;
     if (conduct->delay <= most_delay)
@@ -59,6 +59,7 @@ void conduct_note(struct conduct *conduct, double delay, double now)
     bool relapse = now < conduct->barred_until + conduct->barred_for;
     conduct->barred_for = relapse ? fmin(2 * conduct->barred_for, longest_bar) : shortest_bar;
     conduct->barred_until = now + conduct->barred_for;
+    conduct->delay = 0;
 }
 
 /* A region waits for all its threads, so none gains by taking another's share. */

@@ -212,12 +212,18 @@ static double share_barred(double period, double duration)
 TEST(rare_stalls_are_forgiven_and_steady_ones_bar_openmp)
 {
     assert_true(share_barred(0.2, 600) == 0);
-    assert_true(share_barred(8e-3, 1) > 0.95);
-    assert_true(share_barred(8e-3, 600) > 0.999);
+    assert_true(share_barred(8e-3, 1) > 0.9);
+    assert_true(share_barred(8e-3, 600) > 0.998);
 
     struct conduct conduct = {0};
     conduct_note(&conduct, 30, 1000); /* the process was stopped */
     assert_true(conduct.barred_until == 0);
+
+    for (int stall = 0; conduct.barred_until == 0; stall++)
+        conduct_note(&conduct, 4e-3, 1000 + 4e-3 * stall);
+    const double end = conduct.barred_until;
+    conduct_note(&conduct, 4e-3, end); /* they had gone to sleep */
+    assert_true(conduct.barred_until == end);
 }
 
 int main(void)
