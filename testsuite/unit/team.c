@@ -3,9 +3,11 @@
 
 #include "base/arithmetic.h"
 #include "base/random.h"
+#include "machine/bell.h"
 #include "machine/openmp.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
