@@ -5,6 +5,8 @@
 #include "base/arithmetic.h"
 #include "features/feature.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void check_names(const struct encoding *const *encodings, const char *kind)
@@ -40,6 +42,23 @@ TEST(other_names_stand_for_none)
     for (int n = 0; n < COUNT_OF(names); n++)
         assert_false(variant_parse(&variant, names[n],
                                    (struct variants){cpu_device.encodings, .kind = "cpu"}));
+}
+
+TEST(the_manual_has_a_row_for_each_of_the_cpus_encodings)
+{
+    static char page[1 << 16];
+    char path[PATH_MAX], row[2 * NAME_SIZE];
+    snprintf(path, sizeof path, "%s/doc/model.md", getenv("srcdir") ? getenv("srcdir") : ".");
+    FILE *file = fopen(path, "r");
+    assert_non_null(file);
+    assert_in_range(fread(page, 1, sizeof page, file), 1, sizeof page - 1);
+    fclose(file);
+    for (const struct encoding *const *next = cpu_device.encodings; *next; next++) {
+        snprintf(row, sizeof row, "\n| `%s%s` |", (*next)->prefix ? (*next)->prefix : "",
+                 (*next)->shapes == SHAPES_ONE ? "" : "RxC");
+        if (!strstr(page, row))
+            fail_msg("%s lacks the row%s", path, row);
+    }
 }
 
 static int findings;
@@ -102,6 +121,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_name_stands_for_one_variant),
         cmocka_unit_test(other_names_stand_for_none),
+        cmocka_unit_test(the_manual_has_a_row_for_each_of_the_cpus_encodings),
         cmocka_unit_test(a_feature_is_found_once_for_each_pattern_and_question),
         cmocka_unit_test(a_second_prediction_finds_no_feature),
     };
