@@ -49,8 +49,6 @@ bool openmp_serves(const struct conduct *conduct)
 /* A bar clears the record: the first region after it always waits for threads that have slept. */
 void conduct_note(struct conduct *conduct, double delay, double now)
 {
-    if (delay < stall)
-        return;
     double forgiven = forgiven_share * (now - conduct->updated);
     conduct->delay = fmax(0, conduct->delay - forgiven) + fmin(delay, most_delay / 2);
     conduct->updated = now;
@@ -62,38 +60,56 @@ void conduct_note(struct conduct *conduct, double delay, double now)
     conduct->delay = 0;
 }
 
-/* A region waits for all its threads, so none gains by taking another's share. */
-static void take_part(const struct job *job, int number, int members)
-{
-    for (int step = 0; step < job->steps; step++) {
-        if (step > 0) {
-#pragma omp barrier
-        }
-        for (int share = number; share < job->shares; share += members)
-            job->work(job->context, step, share);
-    }
-}
-
-void openmp_run(struct conduct *conduct, const struct job *shared)
+/* These two return the seconds that the region has waited for threads without a core. */
+static double run_in_place(const struct job *shared)
 {
     const struct job job = *shared;
     femode_t arithmetic;
     fegetmode(&arithmetic);
     const double start = clock_seconds();
-    _Atomic double delay = 0;
+    _Atomic double late = 0, done = 0; /* written only by threads that take long */
 #pragma omp parallel num_threads((int)max64(job.team, job.shares))                                 \
     firstprivate(job, arithmetic, start)
     {
-        const double late = clock_seconds() - start;
-        if (late >= stall)
-            delay = late;
+        const double begun = clock_seconds() - start;
+        if (begun >= stall)
+            late = begun;
         femode_t own;
         fegetmode(&own);
         fesetmode(&arithmetic);
-        take_part(&job, omp_get_thread_num(), omp_get_num_threads());
+        for (int share = omp_get_thread_num(); share < job.shares; share += omp_get_num_threads())
+            job.work(job.context, 0, share);
         fesetmode(&own);
+        const double ended = clock_seconds() - start;
+        if (ended >= stall)
+            done = ended;
     }
-    conduct_note(conduct, delay, start + delay);
+    return late + (clock_seconds() - start - done);
+}
+
+static double run_from_board(struct board *board, const struct job *job)
+{
+    const struct tickets tickets = board_post(board, job);
+    double start = clock_seconds(), working = 0;
+#pragma omp parallel num_threads((int)max64(job->team, job->shares))
+    {
+        int number = omp_get_thread_num();
+        double begun = number == 0 ? clock_seconds() : 0;
+        if (number < tickets.shares)
+            board_take_part(board, tickets, number);
+        if (number == 0)
+            working = clock_seconds() - begun;
+    }
+    return clock_seconds() - start - working;
+}
+
+/* The board costs a microsecond on 16 cores. Without it, each barrier may cost a scheduler's tick.
+ */
+void openmp_run(struct conduct *conduct, struct board *board, const struct job *job)
+{
+    const double delay = job->steps == 1 ? run_in_place(job) : run_from_board(board, job);
+    if (delay >= stall)
+        conduct_note(conduct, delay, clock_seconds());
 }
 
 void openmp_unbind(void)

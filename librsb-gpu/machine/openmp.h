@@ -5,9 +5,7 @@
 #ifndef RSBG_MACHINE_OPENMP_H
 #define RSBG_MACHINE_OPENMP_H
 
-#include "machine/team.h"
-
-#include <stdbool.h>
+#include "machine/board.h"
 
 /* How they have served one calling thread. All zeros is a clean record; times are clock_seconds. */
 struct conduct {
@@ -21,9 +19,9 @@ bool openmp_forbids_threads(void);
 
 bool openmp_serves(const struct conduct *conduct);
 
-void openmp_run(struct conduct *conduct, const struct job *shared);
+void openmp_run(struct conduct *conduct, struct board *board, const struct job *job);
 
-/* Notes a region that has just waited `delay` seconds for a thread to start. */
+/* Notes a region that has just waited `delay` seconds for its threads. */
 void conduct_note(struct conduct *conduct, double delay, double now);
 
 /* In the child of a fork, where GCC's OpenMP would wait for ever for the parent's threads. */

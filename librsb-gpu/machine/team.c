@@ -65,7 +65,7 @@ void team_run(const struct job *job)
     if (!team)
         run_alone(job);
     else if (openmp_serves(&team->conduct))
-        openmp_run(&team->conduct, job);
+        openmp_run(&team->conduct, &team->board, job);
     else
         crew_run(&team->crew, &team->board, board_post(&team->board, job));
 }
