@@ -2,7 +2,8 @@
  * SPDX-License-Identifier: LGPL-3.0-or-later
  *
  * In every call `error` and `options` may be NULL, and so may a profile that is only read: the
- * built-in model then serves. Input arrays are copied. A call that fails sets `*out` to NULL.
+ * built-in model then serves. Input arrays are copied, unless they are borrowed. A call that fails
+ * sets `*out` to NULL.
  * Scalars and vectors have the matrix's type; a complex number is a (real, imaginary) pair.
  * Threads may share an object that they all pass as const; a plan serves one call at a time. */
 #ifndef RSB_GPU_H
@@ -105,7 +106,10 @@ enum {
     RSBG_SKEW = 1 << 3,
     RSBG_INDEX_64 = 1 << 4, /* both index arrays are int64_t, not int32_t */
     RSBG_UPPER = 1 << 5,    /* for rsbg_triangle_create */
-    RSBG_UNIT_DIAGONAL = 1 << 6
+    RSBG_UNIT_DIAGONAL = 1 << 6,
+    /* The matrix and its plans may go on reading the arrays, and those of rsbg_matrix_set_values.
+     * Keep them until that is over, and follow any change with that call and rsbg_plan_update. */
+    RSBG_BORROW = 1 << 7
 };
 
 typedef enum { RSBG_COO = 0, RSBG_CSR = 1, RSBG_CSC = 2 } rsbg_format;

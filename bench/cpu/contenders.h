@@ -8,6 +8,7 @@
 struct planning {
     const rsbg_profile *profile;
     const char *options;
+    bool copies; /* the arrays, of one triangle where that will do; else it borrows all of them */
 };
 
 void enter_plan(struct race *race, const struct planning *planning);

@@ -46,7 +46,7 @@ static void destroy(void *state)
     rsb_mtx_free(state);
 }
 
-static struct rsb_mtx_t *create(const struct task *task)
+static struct rsb_mtx_t *import(const struct task *task)
 {
     static const rsb_type_t types[] = {RSB_NUMERICAL_TYPE_FLOAT, RSB_NUMERICAL_TYPE_DOUBLE,
                                        RSB_NUMERICAL_TYPE_FLOAT_COMPLEX,
@@ -71,23 +71,23 @@ static void tune(struct rsb_mtx_t **matrix, const struct task *task)
                               &task->zero, task->y, (rsb_nnz_idx_t)task->ldy));
 }
 
-static void enter(struct race *race, struct contender contender)
+static bool create(struct contender *contender, const struct task *task)
 {
-    double start = omp_get_wtime();
-    struct rsb_mtx_t *matrix = create(race->task);
-    if (contender.role == ROLE_TUNED_LIBRSB)
-        tune(&matrix, race->task);
-    contender.setup_seconds = omp_get_wtime() - start;
-    contender.state = matrix;
-    contender.run = multiply;
-    contender.destroy = destroy;
-    race_enter(race, &contender);
+    struct rsb_mtx_t *matrix = import(task);
+    if (contender->role == ROLE_TUNED_LIBRSB)
+        tune(&matrix, task);
+    contender->state = matrix;
+    return true;
 }
 
+/* Tuning takes thousands of products. */
 static void enter_both(struct race *race)
 {
-    enter(race, (struct contender){.name = "librsb", .role = ROLE_LIBRSB});
-    enter(race, (struct contender){.name = "librsb tuned", .role = ROLE_TUNED_LIBRSB});
+    race_enter(race, (struct contender){"librsb", ROLE_LIBRSB, .create = create, multiply,
+                                        .destroy = destroy});
+    if (!race->task->calls || race->task->calls > 1000)
+        race_enter(race, (struct contender){"librsb tuned", ROLE_TUNED_LIBRSB, .create = create,
+                                            multiply, .destroy = destroy});
 }
 
 static void start_up(void)

@@ -52,5 +52,5 @@ void enter_csr_loop(struct race *race)
     first_row[parts] = a->rows;
     struct contender contender = {
         .name = "CSR", .role = ROLE_CSR, .state = first_row, .run = multiply, .destroy = free};
-    race_enter(race, &contender);
+    race_enter(race, contender);
 }

@@ -115,7 +115,7 @@ int main(int argc, char **argv)
     rsbg_profile *profile;
     rsbg_error error;
     require(rsbg_profile_load(&profile, settings->profile, &error), &error);
-    benchmark.planning = (struct planning){profile, settings->options};
+    benchmark.planning = (struct planning){profile, settings->options, settings->copy};
 
     for (int i = 0; i < MAX_PEERS; i++)
         if (settings->peers[i])

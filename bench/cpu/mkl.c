@@ -61,7 +61,7 @@ static void destroy(void *state)
                                      a->start + 1, a->columns, a->values)
 
 /* The matrix is padded to whole blocks. */
-static sparse_matrix_t create(const struct csr *a, int block)
+static sparse_matrix_t import(const struct csr *a, int block)
 {
     MKL_INT rows = (a->rows + block - 1) / block * block,
             cols = (a->cols + block - 1) / block * block;
@@ -84,28 +84,35 @@ static sparse_matrix_t create(const struct csr *a, int block)
 /* MKL declines to optimize some forms, and multiplies with them all the same. */
 static void optimize(const struct handle *a, const struct task *task)
 {
+    const MKL_INT calls = task->calls ? task->calls : MANY_CALLS;
     if (task->vectors == 1)
-        mkl_sparse_set_mv_hint(a->matrix, operation(task), a->kind, MANY_CALLS);
+        mkl_sparse_set_mv_hint(a->matrix, operation(task), a->kind, calls);
     else
         mkl_sparse_set_mm_hint(a->matrix, operation(task), a->kind, layout(task), task->vectors,
-                               MANY_CALLS);
+                               calls);
     mkl_sparse_set_memory_hint(a->matrix, SPARSE_MEMORY_AGGRESSIVE);
     mkl_sparse_optimize(a->matrix);
 }
 
-static void enter(struct race *race, const char *form, sparse_matrix_type_t type, int block)
+/* The form is the block size, or 0 for CSR as it is. The recipe is the kind of matrix. */
+static bool create(struct contender *contender, const struct task *task)
 {
-    const struct task *task = race->task;
-    struct handle *a = new_array(1, sizeof *a);
-    struct contender contender = {
-        .role = ROLE_MKL, .state = a, .run = multiply, .destroy = destroy};
-    snprintf(contender.name, sizeof contender.name, "MKL %s", form);
-    double start = omp_get_wtime();
+    const sparse_matrix_type_t type = *(const sparse_matrix_type_t *)contender->recipe;
+    struct handle *a = contender->state = new_object(sizeof *a);
     a->kind = (struct matrix_descr){type, SPARSE_FILL_MODE_LOWER, SPARSE_DIAG_NON_UNIT};
-    a->matrix = create(type == SPARSE_MATRIX_TYPE_GENERAL ? &task->whole : &task->stored, block);
-    optimize(a, task);
-    contender.setup_seconds = omp_get_wtime() - start;
-    race_enter(race, &contender);
+    a->matrix = import(type == SPARSE_MATRIX_TYPE_GENERAL ? &task->whole : &task->stored,
+                       contender->form ? contender->form : 1);
+    if (contender->form)
+        optimize(a, task);
+    return true;
+}
+
+static void enter(struct race *race, const char *name, sparse_matrix_type_t type, int block)
+{
+    struct contender contender = {.role = ROLE_MKL, block, &type, .create = create,
+                                  .run = multiply, .destroy = destroy};
+    snprintf(contender.name, sizeof contender.name, "MKL %s", name);
+    race_enter(race, contender);
 }
 
 /* The bytes for each entry in BSR, from evenly spaced block rows. */
@@ -141,6 +148,8 @@ static int natural_block(const struct csr *a)
 
 static void enter_all(struct race *race)
 {
+    if (race->task->calls)
+        enter(race, "unoptimized", SPARSE_MATRIX_TYPE_GENERAL, 0);
     enter(race, "CSR", SPARSE_MATRIX_TYPE_GENERAL, 1);
     if (race->task->symmetry == RSBG_SYMMETRIC)
         enter(race, "symmetric", SPARSE_MATRIX_TYPE_SYMMETRIC, 1);

@@ -3,7 +3,6 @@
 #include "support.h"
 
 #include <err.h>
-#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,15 @@
 struct planned {
     rsbg_matrix *matrix; /* kept only for updates */
     rsbg_plan *plan;
+    const void *new_values;
+};
+
+struct recipe {
+    const rsbg_profile *profile;
+    rsbg_options *options;
+    const struct csr *arrays;
+    const void *values; /* to plan with */
+    unsigned flags;
 };
 
 static void set_options(rsbg_options *options, const char *words)
@@ -34,6 +42,8 @@ static rsbg_options *options_for(const struct task *task, const char *common, co
     rsbg_error error;
     require(rsbg_options_create(&options, &error), &error);
     set_options(options, from_task);
+    snprintf(from_task, sizeof from_task, "calls=%d", task->calls);
+    set_options(options, task->calls ? from_task : "");
     set_options(options, common);
     set_options(options, own);
     return options;
@@ -51,11 +61,11 @@ static bool multiply(void *state, const struct task *task)
     return true;
 }
 
-static bool update(void *state, const struct task *task)
+static bool update(void *state, __attribute__((unused)) const struct task *task)
 {
     struct planned *planned = state;
     rsbg_error error;
-    require(rsbg_matrix_set_values(planned->matrix, task->stored.values, &error), &error);
+    require(rsbg_matrix_set_values(planned->matrix, planned->new_values, &error), &error);
     require(rsbg_plan_update(planned->plan, planned->matrix, &error), &error);
     return true;
 }
@@ -68,8 +78,9 @@ static void destroy(void *state)
     free(planned);
 }
 
-static void describe(struct contender *contender, const rsbg_plan *plan)
+static void describe(struct contender *contender)
 {
+    const rsbg_plan *plan = ((struct planned *)contender->state)->plan;
     rsbg_record *record;
     rsbg_error error;
     require(rsbg_plan_describe(&record, plan, &error), &error);
@@ -80,67 +91,68 @@ static void describe(struct contender *contender, const rsbg_plan *plan)
     rsbg_record_free(record);
 }
 
-static rsbg_status build(struct contender *contender, const struct task *task, const void *values,
-                         const rsbg_profile *profile, const rsbg_options *options,
-                         rsbg_error *error)
+static bool create(struct contender *contender, __attribute__((unused)) const struct task *task)
 {
-    struct planned *planned = contender->state;
-    const struct csr *a = &task->stored;
-    double held = memory_mark(), start = omp_get_wtime();
+    const struct recipe *recipe = contender->recipe;
+    const struct csr *a = recipe->arrays;
+    struct planned *planned = contender->state = new_object(sizeof *planned);
+    rsbg_error error;
+    planned->new_values = a->values;
     require(rsbg_matrix_from_arrays(&planned->matrix, RSBG_CSR, a->type, a->rows, a->cols,
-                                    csr_entries(a), a->start, a->columns, values, task->symmetry,
-                                    options, error),
-            error);
-    rsbg_status status = rsbg_plan_create(&planned->plan, planned->matrix, profile, options, error);
-    contender->setup_seconds = omp_get_wtime() - start;
-    contender->peak_bytes = memory_peak() - held;
+                                    csr_entries(a), a->start, a->columns, recipe->values,
+                                    recipe->flags, recipe->options, &error),
+            &error);
+    if (rsbg_plan_create(&planned->plan, planned->matrix, recipe->profile, recipe->options, &error))
+        warnx("%s: %s", contender->name, error.message);
     if (contender->role != ROLE_UPDATE) {
         rsbg_matrix_free(planned->matrix);
         planned->matrix = NULL;
     }
-    return status;
+    return planned->plan;
 }
 
-static void enter(struct race *race, struct contender *contender, const struct planning *planning,
+static const struct csr *arrays_for(const struct race *race, const struct planning *planning)
+{
+    return planning->copies ? &race->task->stored : &race->task->whole;
+}
+
+static void enter(struct race *race, struct contender contender, const struct planning *planning,
                   const char *own_options, const void *values)
 {
-    rsbg_options *options = options_for(race->task, planning->options, own_options);
-    struct planned *planned = new_array(1, sizeof *planned);
-    contender->state = planned;
-    contender->destroy = destroy;
-    rsbg_error error;
-    if (build(contender, race->task, values, planning->profile, options, &error) == RSBG_OK) {
-        describe(contender, planned->plan);
-        race_enter(race, contender);
-    } else {
-        warnx("%s: %s", contender->name, error.message);
-        destroy(planned);
-    }
-    rsbg_options_free(options);
+    const struct task *task = race->task;
+    const struct recipe recipe = {
+        planning->profile, options_for(task, planning->options, own_options),
+        arrays_for(race, planning), values, task->symmetry | (planning->copies ? 0 : RSBG_BORROW)};
+    contender.recipe = &recipe;
+    contender.create = create;
+    contender.destroy = destroy;
+    contender.describe = describe;
+    race_enter(race, contender);
+    rsbg_options_free(recipe.options);
 }
 
 void enter_plan(struct race *race, const struct planning *planning)
 {
-    struct contender contender = {.name = "plan", .role = ROLE_PLAN, .run = multiply};
-    enter(race, &contender, planning, "", race->task->stored.values);
+    const struct contender contender = {.name = "plan", .role = ROLE_PLAN, .run = multiply};
+    enter(race, contender, planning, "", arrays_for(race, planning)->values);
 }
 
 void enter_other_plan(struct race *race, const struct planning *planning, const char *options)
 {
     struct contender contender = {.role = ROLE_OTHER, .run = multiply};
     snprintf(contender.name, sizeof contender.name, "%s", options);
-    enter(race, &contender, planning, options, race->task->stored.values);
+    enter(race, contender, planning, options, arrays_for(race, planning)->values);
 }
 
 /* It is planned with other values, so that only an update that works passes the check. */
 void enter_update(struct race *race, const struct planning *planning)
 {
-    const struct csr *a = &race->task->stored;
+    const struct csr *a = arrays_for(race, planning);
     void *negated = new_array(csr_entries(a), scalar_size(a->type));
     for (int32_t k = 0; k < csr_entries(a); k++)
         scalar_set(a->type, negated, k, -scalar_get(a->type, a->values, k));
-    struct contender contender = {
+    const struct contender contender = {
         .name = "update", .role = ROLE_UPDATE, .run = update, .answer = multiply};
-    enter(race, &contender, planning, "updates=yes", negated);
+    enter(race, contender, planning, "updates=yes", negated);
     free(negated);
 }

@@ -1,12 +1,13 @@
 #include "race.h"
+#include "support.h"
 
 #include <err.h>
 #include <omp.h>
 #include <stdlib.h>
 
-enum { MIN_TURNS = 5, MAX_TURNS = 255, WARMING_CALLS = 8 };
+enum { MIN_TURNS = 5, MAX_TURNS = 255, WARMING_CALLS = 8, MAX_SETUPS = 7 };
 
-static const double TURN_SECONDS = 4e-3;
+static const double TURN_SECONDS = 4e-3, SETUP_SECONDS = 0.5;
 
 static double time_calls(const struct contender *contender, const struct task *task, long calls)
 {
@@ -33,14 +34,43 @@ static bool qualifies(struct race *race, const struct contender *contender)
     return false;
 }
 
-void race_enter(struct race *race, const struct contender *contender)
+static int ascending(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* The allocator first returns its free memory, so that each set-up pays for fresh pages. */
+static bool set_up(struct contender *contender, const struct task *task)
+{
+    double times[MAX_SETUPS], spent = 0;
+    int count = 0;
+    for (; count < MAX_SETUPS && spent < SETUP_SECONDS * (count < 3 ? 3 : 1); count++) {
+        if (count)
+            contender->destroy(contender->state);
+        const double held = memory_mark(), start = omp_get_wtime();
+        if (!contender->create(contender, task))
+            return false;
+        contender->run(contender->state, task);
+        spent += times[count] = omp_get_wtime() - start;
+        contender->peak_bytes = memory_peak() - held;
+    }
+    qsort(times, (size_t)count, sizeof *times, ascending);
+    contender->first_seconds = times[(count - 1) / 2];
+    return true;
+}
+
+void race_enter(struct race *race, struct contender contender)
 {
     if (race->count == MAX_CONTENDERS)
         errx(EXIT_FAILURE, "more than %d contenders", MAX_CONTENDERS);
-    if (qualifies(race, contender))
-        race->contenders[race->count++] = *contender;
-    else
-        contender->destroy(contender->state);
+    if ((contender.create && !set_up(&contender, race->task)) || !qualifies(race, &contender)) {
+        contender.destroy(contender.state);
+        return;
+    }
+    if (contender.describe)
+        contender.describe(&contender);
+    race->contenders[race->count++] = contender;
 }
 
 /* A product that is shorter than a turn may find its matrix in cache. It gets unmeasured calls to
@@ -52,12 +82,6 @@ static double take_turn(const struct contender *contender, const struct task *ta
         return seconds;
     seconds = time_calls(contender, task, WARMING_CALLS + (long)(TURN_SECONDS / 4 / seconds));
     return time_calls(contender, task, 1 + (long)(TURN_SECONDS / seconds));
-}
-
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 void race_run(struct race *race, double seconds)
@@ -76,11 +100,16 @@ void race_run(struct race *race, double seconds)
     }
 }
 
+double race_score(const struct race *race, const struct contender *contender)
+{
+    return race->task->calls ? contender_setup(contender) + race->task->calls * contender->seconds : contender->seconds;
+}
+
 const struct contender *race_best(const struct race *race, enum role first, enum role last)
 {
     const struct contender *best = NULL;
     for (const struct contender *c = race->contenders; c < race->contenders + race->count; c++)
-        if (c->role >= first && c->role <= last && (!best || c->seconds < best->seconds))
+        if (c->role >= first && c->role <= last && (!best || race_score(race, c) < race_score(race, best)))
             best = c;
     return best;
 }

@@ -5,18 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PROFILE = 256, PEERS, MIN_ENTRIES, REAL_ONLY };
+enum { PROFILE = 256, PEERS, MIN_ENTRIES, REAL_ONLY, COPY };
 
 static const struct argp_option known_options[] = {
     {"case", 'c', "WORDS", 0,
      "A product to time; give it again for more. Words, joined by commas: double or float; complex "
      "(real matrices get imaginary parts); plain, transposed or conjugate; a number of vectors; "
-     "row or column, their order. The first of each is the default",
+     "row or column, their order. The first of each is the default. With calls=N, contenders are "
+     "told of N products, and compared by their totals, set-up included",
      0},
     {"option", 'o', "KEY=VALUE", 0, "A library option for all our plans", 0},
     {"also", 'a', "OPTIONS", 0,
      "One more plan of ours, such as isa=avx2 or 'variant=3x3 threads=1'", 0},
     {"update", 'u', NULL, 0, "Also time new values on the same pattern", 0},
+    {"copy", COPY, NULL, 0, "Have the library copy the arrays, of one triangle if that will do", 0},
     {"peers", PEERS, "LIST", 0,
      "Of mkl and librsb, or none (default: all that were built in). The CSR loop always runs", 0},
     {"profile", PROFILE, "FILE", 0, "The trained profile (default: that of the tool)", 0},
@@ -52,9 +54,10 @@ static double parse_number(struct argp_state *state, const char *text)
 static bool parse_scenario_word(struct scenario *scenario, const char *text, size_t length)
 {
     char *end;
-    long vectors = strtol(text, &end, 10);
-    if (end == text + length && vectors >= 1 && vectors <= 1024)
-        scenario->vectors = (int)vectors;
+    const bool of_calls = strncmp(text, "calls=", strlen("calls=")) == 0;
+    long count = strtol(text + (of_calls ? strlen("calls=") : 0), &end, 10);
+    if (end == text + length && count >= 1 && count <= (of_calls ? INT32_MAX : 1024))
+        *(of_calls ? &scenario->calls : &scenario->vectors) = (int)count;
     else if (is_word(text, length, "float"))
         scenario->single_precision = true;
     else if (is_word(text, length, "complex"))
@@ -84,6 +87,13 @@ static void add_scenario(struct argp_state *state, const char *words)
         argp_error(state, "more than %d cases", MAX_SCENARIOS);
     else
         settings->scenarios[settings->scenario_count++] = scenario;
+}
+
+static void add_usual_scenarios(struct argp_state *state)
+{
+    add_scenario(state, "double");
+    add_scenario(state, "calls=200");
+    add_scenario(state, "calls=20");
 }
 
 static void choose_peers(struct argp_state *state, char *list)
@@ -133,6 +143,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case 'u':
         settings->update = true;
         break;
+    case COPY:
+        settings->copy = true;
+        break;
     case 's':
         settings->seconds = parse_number(state, text);
         break;
@@ -155,7 +168,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         settings->matrices = state->argv + state->next;
         settings->matrix_count = state->argc - state->next;
         if (!settings->scenario_count)
-            add_scenario(state, "double");
+            add_usual_scenarios(state);
         break;
     case ARGP_KEY_NO_ARGS:
         argp_error(state, "no matrix was given");

@@ -19,7 +19,7 @@ struct settings {
     const char *profile;
     char options[1024];
     const struct peer *peers[MAX_PEERS]; /* some are NULL */
-    bool update;
+    bool update, copy;
     double seconds;
 
     struct table table;

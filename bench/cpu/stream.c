@@ -57,5 +57,5 @@ void enter_stream(struct race *race, double bytes)
                                   .run = read_all,
                                   .destroy = destroy,
                                   .bytes = (double)stream->chunks * chunk_bytes};
-    race_enter(race, &contender);
+    race_enter(race, contender);
 }

@@ -41,6 +41,14 @@ void *new_array(int64_t count, size_t size)
     return array;
 }
 
+void *new_object(size_t size)
+{
+    void *object = calloc(1, size);
+    if (!object)
+        errx(EXIT_FAILURE, "out of memory");
+    return object;
+}
+
 static double status_bytes(const char *key)
 {
     FILE *status = fopen("/proc/self/status", "r");

@@ -29,15 +29,15 @@ static const struct column {
 } columns[] = {
     [MICROSECONDS] = {"us", 1, "microseconds for one product with the predicted plan"},
     [GFLOPS] = {"GFLOP/s", 2, "counting both triangles, and no padding"},
-    [OVER_BEST] = {"best", 2, "its speed over that of the fastest peer,"},
-    [OVER_MKL] = {"MKL", 2, "of MKL's fastest form,"},
-    [OVER_LIBRSB] = {"librsb", 2, "of tuned librsb,"},
-    [OVER_CSR] = {"CSR", 2, "and of the CSR loop"},
+    [OVER_BEST] = {"best", 2, "its speed, or with calls=N that of its total, over the best peer's,"},
+    [OVER_MKL] = {"MKL", 2, "MKL's best form's,"},
+    [OVER_LIBRSB] = {"librsb", 2, "librsb's,"},
+    [OVER_CSR] = {"CSR", 2, "and the CSR loop's"},
     [SETUP] = {"set-up", 1, "from CSR arrays to a ready plan, in CSR products"},
     [UPDATE] = {"update", 1, "new values for matrix and plan, in CSR products"},
     [ENTRY_BYTES] = {"B/entry", 2, "the plan's bytes for each entry"},
     [SIZE] = {"size", 2, "the plan's bytes over those of CSR"},
-    [PEAK] = {"peak", 2, "the most memory that set-up adds at once, over the bytes of CSR"},
+    [PEAK] = {"peak", 2, "the most memory that set-up adds at once, over the plan's bytes"},
     [BANDWIDTH] = {"bw %", 0,
                    "bytes of plan and vectors a second, over a loop that only reads them"},
     [PREDICTED] = {"pred", 2, "predicted over measured time"},
@@ -55,11 +55,17 @@ static double best_seconds(const struct race *race, enum role first, enum role l
     return best ? best->seconds : NAN;
 }
 
-static double named_seconds(const struct race *race, const char *name)
+static double lead_over(const struct race *race, enum role first, enum role last)
+{
+    const struct contender *best = race_best(race, first, last);
+    return best ? race_score(race, best) / race_score(race, race->contenders) : NAN;
+}
+
+static double named_score(const struct race *race, const char *name)
 {
     for (int i = 0; i < race->count; i++)
         if (strncmp(race->contenders[i].name, name, NAME_SIZE - 1) == 0)
-            return race->contenders[i].seconds;
+            return race_score(race, &race->contenders[i]);
     return NAN;
 }
 
@@ -78,19 +84,19 @@ static void compute(double *figures, const struct table *table, const struct rac
 
     figures[MICROSECONDS] = 1e6 * plan->seconds;
     figures[GFLOPS] = 1e-9 * flops(race->task) / plan->seconds;
-    figures[OVER_BEST] = best_seconds(race, ROLE_CSR, ROLE_TUNED_LIBRSB) / plan->seconds;
-    figures[OVER_MKL] = best_seconds(race, ROLE_MKL, ROLE_MKL) / plan->seconds;
-    figures[OVER_LIBRSB] = best_seconds(race, ROLE_TUNED_LIBRSB, ROLE_TUNED_LIBRSB) / plan->seconds;
-    figures[OVER_CSR] = csr / plan->seconds;
-    figures[SETUP] = plan->setup_seconds / csr;
+    figures[OVER_BEST] = lead_over(race, ROLE_CSR, ROLE_TUNED_LIBRSB);
+    figures[OVER_MKL] = lead_over(race, ROLE_MKL, ROLE_MKL);
+    figures[OVER_LIBRSB] = lead_over(race, ROLE_LIBRSB, ROLE_TUNED_LIBRSB);
+    figures[OVER_CSR] = lead_over(race, ROLE_CSR, ROLE_CSR);
+    figures[SETUP] = contender_setup(plan) / csr;
     figures[UPDATE] = best_seconds(race, ROLE_UPDATE, ROLE_UPDATE) / csr;
     figures[ENTRY_BYTES] = plan->bytes / csr_entries(a);
     figures[SIZE] = plan->bytes / csr_bytes(a);
-    figures[PEAK] = plan->peak_bytes / csr_bytes(a);
+    figures[PEAK] = plan->peak_bytes / plan->bytes;
     figures[BANDWIDTH] = 100 * (moved / plan->seconds) / (stream->bytes / stream->seconds);
     figures[PREDICTED] = plan->predicted_seconds / plan->seconds;
     for (int i = 0; i < table->other_count; i++)
-        figures[FIRST_OTHER + i] = plan->seconds / named_seconds(race, table->others[i]);
+        figures[FIRST_OTHER + i] = race_score(race, plan) / named_score(race, table->others[i]);
 }
 
 static void print_figures(const struct table *table, const char *matrix, const char *scenario,
@@ -128,10 +134,10 @@ static void print_contender(const struct contender *contender, const struct race
         printf(" %7.1f GB/s", 1e-9 * contender->bytes / contender->seconds);
     else if (contender->role != ROLE_UPDATE)
         printf(" %7.2f GFLOP/s", 1e-9 * flops(race->task) / contender->seconds);
-    if (contender->setup_seconds > 0)
+    if (contender->create)
         printf("  set-up %6.1f (%.2f ns/entry)",
-               contender->setup_seconds / best_seconds(race, ROLE_CSR, ROLE_CSR),
-               1e9 * contender->setup_seconds / entries);
+               contender_setup(contender) / best_seconds(race, ROLE_CSR, ROLE_CSR),
+               1e9 * contender_setup(contender) / entries);
     if (contender->variant[0])
         printf("  %s, %d threads, %.2f B/entry, predicted %.1f us", contender->variant,
                contender->threads, contender->bytes / entries, 1e6 * contender->predicted_seconds);

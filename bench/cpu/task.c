@@ -81,6 +81,7 @@ struct task task_create(const struct csr *matrix, unsigned symmetry,
                         .op = scenario->op,
                         .order = scenario->order,
                         .vectors = scenario->vectors,
+.calls = scenario->calls,
                         .symmetry = symmetry};
     task.whole = csr_convert(matrix, task.type, false);
     task.stored = symmetry ? csr_convert(matrix, task.type, true) : task.whole;

@@ -11,13 +11,14 @@ struct scenario {
     rsbg_transpose op;
     rsbg_order order;
     int vectors;
+    int calls; /* that all contenders are told of; 0 for many */
 };
 
 struct task {
     rsbg_type type;
     rsbg_transpose op;
     rsbg_order order;
-    int vectors;
+    int vectors, calls;
 
     unsigned symmetry;  /* 0, RSBG_SYMMETRIC, RSBG_HERMITIAN or RSBG_SKEW */
     struct csr whole;   /* A */

@@ -97,7 +97,7 @@ double race_update(const struct race *race)
     rsbg_error error;
     require(measure_update(&update, race->runners->rig.engine, race->workload, protocol, &error),
             &error);
-    require(device_open(&cpu, &cpu_device, "cpu", NULL, options, &error), &error);
+    require(device_open(&cpu, &cpu_device, "cpu", options, &error), &error);
     variant_parse(&variant, "csr", device_variants(&cpu, 0));
     variant.threads = cpu.threads;
     require(problem_build(&csr, &problem, variant, 1, &error), &error);

@@ -51,16 +51,14 @@ rsbg_status rsbg_matrix_set_values(rsbg_matrix *matrix, const void *values, rsbg
     if (rsbg_matrix_entries(matrix) == 0)
         return RSBG_OK;
     REQUIRE(values, error);
-    matrix_set_values(matrix, values);
-    return RSBG_OK;
+    return matrix_set_values(matrix, values, error);
 }
 
 rsbg_status rsbg_matrix_scale(rsbg_matrix *matrix, const void *left, const void *right,
                               rsbg_error *error)
 {
     REQUIRE(matrix, error);
-    matrix_scale(matrix, left, right);
-    return RSBG_OK;
+    return matrix_scale(matrix, left, right, error);
 }
 
 rsbg_status rsbg_matrix_diagonal(const rsbg_matrix *matrix, void *diagonal, rsbg_error *error)

@@ -34,7 +34,7 @@ static rsbg_status check_sizes(int64_t rows, int64_t cols, rsbg_error *error)
 
 static rsbg_status symmetry_of_flags(enum symmetry *symmetry, unsigned flags, rsbg_error *error)
 {
-    switch (flags & ~(unsigned)(RSBG_ONE_BASED | RSBG_INDEX_64)) {
+    switch (flags & ~(unsigned)(RSBG_ONE_BASED | RSBG_INDEX_64 | RSBG_BORROW)) {
     case 0:
         *symmetry = SYMMETRY_GENERAL;
         return RSBG_OK;
@@ -49,7 +49,7 @@ static rsbg_status symmetry_of_flags(enum symmetry *symmetry, unsigned flags, rs
         return RSBG_OK;
     default:
         return FAIL(error, RSBG_ERROR_ARGUMENT,
-                    "a matrix takes the flags RSBG_ONE_BASED, RSBG_INDEX_64 and one of "
+                    "a matrix takes the flags RSBG_ONE_BASED, RSBG_INDEX_64, RSBG_BORROW and one of "
                     "RSBG_SYMMETRIC, RSBG_HERMITIAN and RSBG_SKEW, which %#x is not",
                     flags);
     }
@@ -90,6 +90,7 @@ rsbg_status rsbg_matrix_from_arrays(rsbg_matrix **out, rsbg_format format, rsbg_
                             .col_indices = col_indices,
                             .values = values,
                             .wide = flags & RSBG_INDEX_64,
+.lent = flags & RSBG_BORROW,
                             .base = flags & RSBG_ONE_BASED ? 1 : 0};
     TRY(symmetry_of_flags(&arrays.symmetry, flags, error));
     TRY(check_arrays(&arrays, error));

@@ -136,7 +136,14 @@ static bool set_vectors(rsbg_options *options, const char *value)
 static bool set_calls(rsbg_options *options, const char *value)
 {
     options->calls = 0;
-    return is(value, "many") || (read_positive(&options->calls, value) && options->calls >= 1);
+    options->calls_unknown = is(value, "auto");
+    return options->calls_unknown || is(value, "many") || (read_positive(&options->calls, value) && options->calls >= 1);
+}
+
+static bool set_reuse(rsbg_options *options, const char *value)
+{
+    options->reuse = 0;
+    return is(value, "many") || (read_positive(&options->reuse, value) && options->reuse >= 1);
 }
 
 static bool set_updates(rsbg_options *options, const char *value)
@@ -275,8 +282,11 @@ static const struct option {
     {"op", "plain|transposed|conjugate-transposed", "plain", set_op,
      "The operation to be fastest; every plan can do all three"},
     {"vectors", "N", "1", set_vectors, "Vectors per product to be fastest for, from 1 to 65536"},
-    {"calls", "N|many", "many", set_calls,
-     "Products expected, 1 or more, over which the build has to pay"},
+    {"calls", "N|many|auto", "many", set_calls,
+     "Products expected, 1 or more, over which the set-up has to pay; with auto a plan starts "
+     "as CSR, and converts once its products have cost as much as converting would"},
+    {"reuse", "N|many", "many", set_reuse,
+     "Products expected between two updates, 1 or more, over which an update has to pay"},
     {"updates", "yes|no", "no", set_updates, "Prepare for new values on the same pattern"},
     {"residence", "host|device|auto", "auto", set_residence,
      "Where x and y live; auto is the GPU if one is asked for, else the host"},

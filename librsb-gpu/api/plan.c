@@ -54,9 +54,18 @@ rsbg_status rsbg_measure(rsbg_record **out, const rsbg_matrix *matrix, const rsb
 
 static rsbg_status plan_predicted(rsbg_plan **out, struct ranking *ranking, rsbg_error *error)
 {
+    struct rental *rental = NULL;
     struct engine *engine;
-    TRY(ranking_build(ranking, ranking->candidates.items, &engine, error));
-    return plan_create(out, ranking, ranking->candidates.items, engine, 0, error);
+    if (ranking_starts_plain(ranking))
+        TRY(rental_create(&rental, ranking, error));
+    rsbg_status status = ranking_build(ranking, ranking->candidates.items, &engine, error);
+    if (status == RSBG_OK)
+        status = plan_create(out, ranking, ranking->candidates.items, engine, 0, error);
+    if (status == RSBG_OK)
+        (*out)->rental = rental;
+    else
+        rental_destroy(rental);
+    return status;
 }
 
 static rsbg_status plan_measured(rsbg_plan **out, struct ranking *ranking, rsbg_error *error)
@@ -82,9 +91,11 @@ rsbg_status rsbg_plan_create(rsbg_plan **out, const rsbg_matrix *matrix,
     REQUIRE(matrix, error);
     options = options_or_defaults(options);
     warn_before_predicting(matrix, profile, options);
+    struct lookup lookup = all_devices(false);
+    lookup.frugal = options->effort == EFFORT_PREDICT;
     struct ranking ranking;
     rsbg_status status =
-        ranking_create(&ranking, NULL, matrix, profile, options, all_devices(false), error);
+        ranking_create(&ranking, NULL, matrix, profile, options, lookup, error);
     if (status == RSBG_OK)
         status = options->effort == EFFORT_PREDICT ? plan_predicted(out, &ranking, error)
                                                    : plan_measured(out, &ranking, error);

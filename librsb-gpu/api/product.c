@@ -43,7 +43,7 @@ static rsbg_status multiply(rsbg_plan *plan, struct product product, const void 
         product.order = RSBG_COL_MAJOR;
     product.alpha = scalar_get(plan->engine->type, alpha, 0);
     product.beta = scalar_get(plan->engine->type, beta, 0);
-    return engine_multiply(plan->engine, &product, error);
+    return plan_multiply(plan, &product, error);
 }
 
 static struct product of_one(const rsbg_plan *plan, rsbg_transpose op, const void *x, void *y)

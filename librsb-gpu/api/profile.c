@@ -36,18 +36,12 @@ static rsbg_status default_path(char path[PATH_MAX], rsbg_error *error)
     return RSBG_OK;
 }
 
-/* Where this fails, whoever needs the machine tries again and says why. */
-static void note_host(rsbg_profile *profile)
-{
-    (void)machine_detect(&profile->host, NULL);
-}
 
 rsbg_status rsbg_profile_create(rsbg_profile **out, rsbg_error *error)
 {
     REQUIRE(out, error);
     if (!(*out = profile_create()))
         return OUT_OF_MEMORY(error, "a profile");
-    note_host(*out);
     return RSBG_OK;
 }
 
@@ -72,7 +66,6 @@ rsbg_status rsbg_profile_load(rsbg_profile **out, const char *path, rsbg_error *
     if (!path && access(found, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
         return create_in_place_of(out, found, error);
     TRY(profile_load(out, path ? path : found, error));
-    note_host(*out);
     return RSBG_OK;
 }
 
@@ -113,7 +106,7 @@ rsbg_status rsbg_profile_describe(rsbg_record **out, const rsbg_profile *profile
     REQUIRE(out, error);
     *out = NULL;
     struct device cpu;
-    TRY(device_open(&cpu, &cpu_device, "cpu", NULL, options_or_defaults(NULL), error));
+    TRY(device_open(&cpu, &cpu_device, "cpu", options_or_defaults(NULL), error));
     rsbg_record *root = record_create();
     profile_describe(root, profile ? profile : &built_in, &cpu.identity);
     return record_finish(out, root, error);

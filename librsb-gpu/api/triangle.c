@@ -54,7 +54,7 @@ rsbg_status rsbg_triangle_update(rsbg_triangle *triangle, const rsbg_matrix *mat
     if (matrix->type != triangle->type)
         return FAIL(error, RSBG_ERROR_ARGUMENT, "the triangle is %s, but the matrix is %s",
                     type_names[triangle->type], type_names[matrix->type]);
-    if (matrix->pattern.rows != triangle->rows || matrix->pattern_hash != triangle->pattern_hash)
+    if (matrix->pattern.rows != triangle->rows || matrix_hash(matrix) != triangle->pattern_hash)
         return FAIL(error, RSBG_ERROR_ARGUMENT,
                     "the matrix's pattern is not the one that the triangle was made from");
     return triangle_update(triangle, matrix, error);

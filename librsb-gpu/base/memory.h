@@ -13,6 +13,14 @@ enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 void *allocate(int64_t count, size_t size);
 void *allocate_zeroed(int64_t count, size_t size);
 
+/* The first touch of a huge page costs no more than that of 30 small ones. So memory that is about
+ * to be filled lies on huge pages to its end, unless it is tiny. Once it is known how many bytes
+ * are in use, the rest of their last page is given back. */
+void *allocate_generously(int64_t bytes);
+void give_back_rest(void *array, int64_t bytes, int64_t used);
+/* Both at once, for an array that will be filled. */
+void *allocate_to_fill(int64_t count, size_t size);
+
 /* Makes room for `count` items in the array that `address` points to, keeping its content and
  * growing geometrically. On failure the array stays as it was. */
 bool reserve(void *address, int64_t *capacity, int64_t count, size_t size);

@@ -40,7 +40,7 @@ struct command {
 
 /* The options that say what a plan is for and what it may be. */
 #define PLANNING_FLAGS                                                                             \
-    "profile device threads isa type op vectors calls residence transfers variant family r c "     \
+    "profile device threads isa type op vectors calls reuse residence transfers variant family r c "     \
     "triangle padding repeatable "
 
 #define COMMAND(name) extern const struct command name##_command;

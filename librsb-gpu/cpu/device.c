@@ -9,14 +9,11 @@
 #include <stdio.h>
 
 static rsbg_status open_cpu(struct device *device, __attribute__((unused)) const char *name,
-                            const struct machine *host, const rsbg_options *options,
+                            const rsbg_options *options,
                             rsbg_error *error)
 {
     *device = (struct device){device->methods, "cpu", .threads = machine_threads(options)};
     TRY(machine_isa(&device->isa, options, error));
-    if (host)
-        device->machine = *host;
-    else
         TRY(machine_detect(&device->machine, error));
     device->memory = device->machine.memory;
     struct identity *identity = &device->identity;
@@ -32,7 +29,7 @@ static rsbg_status open_cpu(struct device *device, __attribute__((unused)) const
 static rsbg_status describe(rsbg_record *list, rsbg_error *error)
 {
     struct device cpu = {0};
-    TRY(open_cpu(&cpu, "cpu", NULL, options_or_defaults(NULL), error));
+    TRY(open_cpu(&cpu, "cpu", options_or_defaults(NULL), error));
     rsbg_record *map = record_add_map(list, NULL);
     record_add_text(map, "name", cpu.name);
     record_add_boolean(map, "available", true);
@@ -53,6 +50,7 @@ const struct device_methods cpu_device = {.open = open_cpu,
                                           .weighed = TRANSFORM_MIRROR | TRANSFORM_TRANSPOSE |
                                                      TRANSFORM_PACK,
                                           .reads_pending = true,
-                                          .forecast = cpu_forecast,
+                                          .appraise = cpu_appraise,
+.forecast = cpu_forecast,
                                           .build = cpu_build,
                                           .syllabus = &cpu_syllabus};

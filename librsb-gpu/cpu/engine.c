@@ -137,7 +137,7 @@ static struct limits limits_of(const struct problem *problem, struct format form
         limits_for(&problem->device->machine, matrix->type, problem->options->vectors);
     if (is_mixed(format))
         limits.grain = matrix->pattern.rows > 64 * problem->device->threads * STRIP ? 3 * STRIP : 1;
-    else if (form_of(format) & WIDE_INDICES)
+    else if (form_of(format) & WHOLE_ROWS)
         limits.cols = INT32_MAX;
     else if (!(form_of(format) & LISTS_ROWS))
         limits.grain = format.r;
@@ -154,13 +154,14 @@ static struct cpu_workshop workshop_for(const struct problem *problem, struct va
                                 (int)max64(threads, device->threads)};
     const struct layout layout = {.limits = limits_of(problem, format_of(variant)),
                                   .fill = fmax(1, fill),
-                                  .updatable = problem->options->updates,
+                                  .in_place = is_in_place(variant),
+                                  .updatable = expects_updates(problem->options),
                                   .threads = threads,
                                   .team = crowd.team,
                                   .vectors = problem->options->vectors,
                                   .isa = device->isa};
     return (struct cpu_workshop){
-        {build_leaves, acquire, release_memory, select_rows, WORKSPACE_VECTORS},
+        {build_leaves, acquire, release_memory, select_rows, WORKSPACE_VECTORS, NEEDS_ORIGINS},
         crowd,
         layout,
         problem,

@@ -8,6 +8,7 @@ struct fact {
     struct note note;
     const struct feature *feature;
     unsigned lineage;
+    int64_t sample;
     char bytes[]; /* the answer, and then the question */
 };
 
@@ -16,7 +17,7 @@ static const struct fact *recall(const struct feature *feature, const struct vie
 {
     for (const struct note *note = view->matrix->notes; note; note = note->next) {
         const struct fact *fact = (const struct fact *)note;
-        if (fact->feature == feature && fact->lineage == view->lineage &&
+        if (fact->feature == feature && fact->lineage == view->lineage && fact->sample == view->sample &&
             memcmp(fact->bytes + feature->size, question, feature->question_size) == 0)
             return fact;
     }
@@ -36,7 +37,7 @@ rsbg_status feature_of(void *answer, const struct feature *feature, const struct
     struct fact *fact = allocate(1, sizeof *fact + feature->size + feature->question_size);
     if (!fact)
         return OUT_OF_MEMORY(error, "a matrix's features");
-    *fact = (struct fact){.feature = feature, .lineage = view->lineage};
+    *fact = (struct fact){.feature = feature, .lineage = view->lineage, .sample = view->sample};
     memcpy(fact->bytes, answer, feature->size);
     memcpy(fact->bytes + feature->size, question, feature->question_size);
     matrix_note(view->matrix, &fact->note);

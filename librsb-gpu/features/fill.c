@@ -15,6 +15,8 @@ enum {
     SIDE = 2 * REACH + 1,
     SHAPES = MAX_BLOCK * MAX_BLOCK,
     ROUND = 2048,
+    FIRST_ROUND = 48,   /* of a small sample */
+    VISIT_ENTRIES = 16, /* of a view's sample, that a visit counts as */
     MOST_ROUNDS = 8,
     COLD_ROUNDS = 3, /* where each sample waits for memory */
     COLD_ENTRIES = 1 << 22
@@ -131,10 +133,22 @@ static double cost_of(const struct fill *fill, int shape)
     return fill->ratio[r - 1][c - 1] * (1 + 4.0 / (r * c));
 }
 
-/* Returns whether the estimate is good enough. */
-static bool conclude(struct fill *fill, const struct census *census)
+/* Whether the cheapest shape leads all others by more than their errors. */
+static bool has_clear_leader(const struct fill *fill, const double *variance, int leader)
 {
-    double n = (double)census->count, cheapest = INFINITY, variance[SHAPES];
+    for (int shape = 0; shape < SHAPES; shape++) {
+        const double lead = cost_of(fill, shape) / cost_of(fill, leader) - 1;
+        if (shape != leader && lead * lead < 4 * (variance[shape] + variance[leader]))
+            return false;
+    }
+    return true;
+}
+
+/* Returns whether the estimate is good enough: for a choice, or else to be told. */
+static bool conclude(struct fill *fill, const struct census *census, bool for_choice)
+{
+    double n = (double)census->count, variance[SHAPES];
+    int leader = 0;
     for (int r = 1, shape = 0; r <= MAX_BLOCK; r++)
         for (int c = 1; c <= MAX_BLOCK; c++, shape++) {
             double sum = 0, squares = 0;
@@ -144,11 +158,13 @@ static bool conclude(struct fill *fill, const struct census *census)
             }
             fill->ratio[r - 1][c - 1] = fmax(1, r * c * sum / fmax(n, 1));
             variance[shape] = n > 0 ? squares / (sum * sum) - 1 / n : 0; /* of the mean, relative */
-            cheapest = fmin(cheapest, cost_of(fill, shape));
+            leader = cost_of(fill, shape) < cost_of(fill, leader) ? shape : leader;
         }
     fill->samples = census->count;
+    if (for_choice && has_clear_leader(fill, variance, leader))
+        return true;
     for (int shape = 0; shape < SHAPES; shape++)
-        if (cost_of(fill, shape) <= contending * cheapest &&
+        if (cost_of(fill, shape) <= contending * cost_of(fill, leader) &&
             variance[shape] > wanted_error * wanted_error)
             return false;
     return true;
@@ -161,17 +177,20 @@ static rsbg_status estimate(void *answer, const struct view *view,
     struct fill *fill = answer;
     const struct pattern *pattern = &view->pattern;
     int64_t entries = pattern_entries(pattern);
-    fill->exact = entries <= (int64_t)ROUND * MOST_ROUNDS;
-    const int64_t strata = fill->exact ? entries : ROUND;
+    const int64_t most = view->sample ? clamp64(view->sample / VISIT_ENTRIES, 2 * (int64_t)FIRST_ROUND, ROUND)
+                                      : (int64_t)ROUND * (entries < COLD_ENTRIES ? MOST_ROUNDS : COLD_ROUNDS);
+    fill->exact = entries <= most;
+    int64_t strata = fill->exact ? entries : view->sample ? max64(FIRST_ROUND, most / 8) : ROUND;
     struct census total = {0};
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    for (uint64_t round = 0; round < (entries < COLD_ENTRIES ? MOST_ROUNDS : COLD_ROUNDS);
-         round++) {
-        team_loop(strata >= ROUND ? view->threads : 1, strata, sample_strata,
-                  &(struct sampling){pattern, view->triangle, strata, random_bits(0, round), &total,
+    for (int64_t round = 0, taken = 0;; round++) {
+        team_loop((int)clamp64(strata / FIRST_ROUND, 1, view->threads), strata, sample_strata,
+                  &(struct sampling){pattern, view->triangle, strata, random_bits(0, (uint64_t)round), &total,
                                      &lock});
-        if (conclude(fill, &total) || fill->exact)
+        taken += strata;
+        if (conclude(fill, &total, view->sample) || fill->exact || taken >= most)
             break;
+        strata = min64(min64(2 * taken, most - taken), ROUND);
     }
     return RSBG_OK;
 }

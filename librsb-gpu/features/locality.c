@@ -18,13 +18,15 @@ enum {
     OVERLAP = 48, /* entries that a core looks ahead */
     LINES_IN_FLIGHT = 10,
     RAIL_SAMPLES = 256,
-    REACH_ROWS = 2048
+    REACH_ROWS = 2048,
+    MOST_TOUCHES = 1 << 20 /* lines that are told apart */
 };
 
 struct reads {
     const struct pattern *pattern;
     const int32_t *packed;
     int64_t element_bytes;
+    int64_t thinning; /* windows are so many times fewer, or shorter, than in a full sample */
 };
 
 static int64_t line_of(const struct reads *reads, int64_t entry)
@@ -43,10 +45,11 @@ static int64_t window_start(int64_t entries, int64_t length, int64_t number, int
 /* In a direct-mapped cache, which the first half of each window fills. */
 static double near_misses(const struct reads *reads)
 {
-    int64_t entries = pattern_entries(reads->pattern), length = min64(entries, NEAR_ENTRIES);
+    int64_t entries = pattern_entries(reads->pattern), length = min64(entries, NEAR_ENTRIES / divide_up(reads->thinning, NEAR_WINDOWS));
+    const int64_t windows = divide_up(NEAR_WINDOWS, reads->thinning);
     int64_t misses = 0, counted = 0, held[NEAR_LINES];
-    for (int window = 0; window < NEAR_WINDOWS; window++) {
-        int64_t first = window_start(entries, length, window, NEAR_WINDOWS);
+    for (int window = 0; window < windows; window++) {
+        int64_t first = window_start(entries, length, window, windows);
         memset(held, -1, sizeof held);
         for (int64_t k = 0; k < length; k++) {
             int64_t line = line_of(reads, first + k);
@@ -82,7 +85,7 @@ static int64_t list_lines(uint32_t *lines, const struct reads *reads, int64_t fi
         if (!is_rail(reads, row))
             for (int64_t k = max64(first, pattern->row_start[row]);
                  k < pattern->row_start[row + 1] && count < length; k++)
-                lines[count++] = (uint32_t)line_of(reads, k);
+                lines[count++] = (uint32_t)((line_of(reads, k) - 1) % MOST_TOUCHES + 1);
     return count;
 }
 
@@ -111,11 +114,12 @@ static struct misses count_rails(const struct reads *reads)
 {
     const struct pattern *pattern = reads->pattern;
     struct misses rails = {0};
-    for (int64_t sample = 0; sample < RAIL_SAMPLES; sample++) {
-        int64_t k = window_start(pattern_entries(pattern), 1, sample, RAIL_SAMPLES);
+    const int64_t samples = RAIL_SAMPLES / reads->thinning;
+    for (int64_t sample = 0; sample < samples; sample++) {
+        int64_t k = window_start(pattern_entries(pattern), 1, sample, samples);
         if (k > 0 && is_rail(reads, pattern_row_of(pattern, k))) {
-            rails.entries += 1.0 / RAIL_SAMPLES;
-            rails.misses += (line_of(reads, k) > line_of(reads, k - 1)) / (double)RAIL_SAMPLES;
+            rails.entries += 1.0 / (double)samples;
+            rails.misses += (line_of(reads, k) > line_of(reads, k - 1)) / (double)samples;
         }
     }
     rails.stalls = rails.misses / LINES_IN_FLIGHT;
@@ -126,8 +130,9 @@ static struct misses far_misses(const struct reads *reads, uint32_t *lines, int6
                                 uint8_t *touches)
 {
     struct misses sum = {0}, rails = count_rails(reads);
-    for (int window = 0; window < FAR_WINDOWS; window++) {
-        int64_t first = window_start(pattern_entries(reads->pattern), length, window, FAR_WINDOWS);
+    const int64_t windows = divide_up(FAR_WINDOWS, reads->thinning);
+    for (int window = 0; window < windows; window++) {
+        int64_t first = window_start(pattern_entries(reads->pattern), length, window, windows);
         count_window(&sum, lines, list_lines(lines, reads, first, length), touches);
     }
     double weight = (1 - rails.entries) / fmax(sum.entries, 1);
@@ -135,10 +140,11 @@ static struct misses far_misses(const struct reads *reads, uint32_t *lines, int6
                            weight * sum.stalls + rails.stalls};
 }
 
-static int64_t reach_of(const struct pattern *pattern)
+static int64_t reach_of(const struct reads *reads)
 {
+    const struct pattern *pattern = reads->pattern;
     int64_t reach = 0;
-    for (int64_t row = 0; row < pattern->rows; row += pattern->rows / REACH_ROWS + 1) {
+    for (int64_t row = 0; row < pattern->rows; row += pattern->rows * reads->thinning / REACH_ROWS + 1) {
         int64_t begin = pattern->row_start[row], end = pattern->row_start[row + 1];
         int64_t diagonal = row * pattern->cols / pattern->rows;
         if (begin < end)
@@ -161,7 +167,8 @@ struct question {
 static struct reads reads_of(const struct view *view, const struct question *question)
 {
     return (struct reads){&view->pattern, view->pending ? view->pending->packed : NULL,
-                          min64(question->element_bytes, CACHE_LINE)};
+                          min64(question->element_bytes, CACHE_LINE),
+ view->sample ? clamp64((int64_t)NEAR_WINDOWS * NEAR_ENTRIES / view->sample, 1, 32) : 1};
 }
 
 static rsbg_status find_near_misses(void *answer, const struct view *view, const void *asked,
@@ -169,8 +176,8 @@ static rsbg_status find_near_misses(void *answer, const struct view *view, const
 {
     const struct question *question = asked;
     const struct reads reads = reads_of(view, question);
-    *(double *)answer = share_outside(view_cols(view) * question->element_bytes, question->l1) *
-                        near_misses(&reads);
+    const double outside = share_outside(view_cols(view) * question->element_bytes, question->l1);
+    *(double *)answer = outside > 0 ? outside * near_misses(&reads) : 0;
     return RSBG_OK;
 }
 
@@ -191,14 +198,14 @@ static rsbg_status find_locality(void *answer, const struct view *view, const vo
     const struct reads reads = reads_of(view, question);
     const int64_t cols = view_cols(view);
     const double outside = share_outside(cols * question->element_bytes, question->l2);
-    locality->reach = view->scattered ? cols : reach_of(&view->pattern);
+    locality->reach = view->scattered ? cols : reach_of(&reads);
     TRY(feature_of(&locality->near_misses, &near_feature, view, question, error));
     if (outside == 0 || locality->near_misses < 1e-3)
         return RSBG_OK;
     int64_t length =
         min64(min64(question->panel_entries, MOST_FAR_ENTRIES), pattern_entries(&view->pattern));
     uint32_t *lines = allocate(length, sizeof *lines);
-    uint8_t *touches = allocate_zeroed(cols * reads.element_bytes / CACHE_LINE + 2, 1);
+    uint8_t *touches = allocate_zeroed(min64(cols * reads.element_bytes / CACHE_LINE, MOST_TOUCHES) + 2, 1);
     bool allocated = lines && touches;
     struct misses far = allocated ? far_misses(&reads, lines, length, touches) : (struct misses){0};
     locality->far_misses = outside * far.misses;

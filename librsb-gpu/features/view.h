@@ -14,6 +14,7 @@ struct view {
     const struct packing *pending; /* a renumbering of the columns that `pattern` has yet to get */
     unsigned lineage;              /* tells the patterns of one matrix apart; 0 for its own */
     int threads;                   /* for work on the pattern */
+    int64_t sample; /* about how many entries a feature is worth reading; 0: all that it wants */
 
     enum symmetry symmetry;
     bool triangle;  /* the entries below the diagonal are to stand for those above it too */

@@ -233,9 +233,13 @@ rsbg_status matrix_generate(rsbg_matrix **out, const struct recipe *recipe, int 
         pattern_destroy(&pattern);
         return status;
     }
-    TRY(matrix_around(out, pattern, complete.type, threads, error));
+    TRY(matrix_around(out, pattern, false, complete.type, threads, error));
+    if ((status = matrix_own_values(*out, false, error)) != RSBG_OK) {
+        matrix_destroy(*out);
+        *out = NULL;
+        return status;
+    }
     pattern_loop(&pattern, threads, fill_share, &(struct filling){*out, complete});
-    (*out)->symmetry = complete.symmetry;
-    matrix_seal(*out);
+    (*out)->symmetry = (*out)->declared = complete.symmetry;
     return RSBG_OK;
 }

@@ -143,5 +143,5 @@ rsbg_status graph_circuit(struct pattern *out, const struct sketch *sketch, rsbg
 {
     struct drawing drawing = drawing_of(sketch);
     TRY(draw(out, sketch->rows, write_wires, &drawing, error));
-    return pattern_mirror(out, SIDE_BOTH, NULL, sketch->threads, error);
+    return pattern_add_images(out, SIDE_BOTH, sketch->threads, error);
 }

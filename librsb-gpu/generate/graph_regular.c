@@ -79,7 +79,7 @@ rsbg_status graph_band(struct pattern *out, const struct sketch *sketch, rsbg_er
     TRY(pattern_from_rows(out, sketch->rows, sketch->cols, write, &band, sketch->threads, error));
     if (!mirrored || write == write_diagonals)
         return RSBG_OK;
-    return pattern_mirror(out, SIDE_LOWER, NULL, sketch->threads, error);
+    return pattern_add_images(out, SIDE_LOWER, sketch->threads, error);
 }
 
 rsbg_status graph_dense(struct pattern *out, const struct sketch *sketch, rsbg_error *error)

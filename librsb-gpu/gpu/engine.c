@@ -220,12 +220,12 @@ rsbg_status gpu_build(struct engine **out, const struct problem *problem, struct
     *out = &engine->engine;
     engine->shop =
         (struct gpu_workshop){{resident_create, acquire, release_memory, gpu_select,
-                               (int)max64(1, problem->options->vectors)},
+                               (int)max64(1, problem->options->vectors), NEEDS_ORIGINS | NEEDS_NUMBERING},
                               .channel.gpu = *gpu,
                               .variant = gpu_variant_of(variant),
                               .type = view.matrix->type,
                               .longest = (int32_t)max64(view.pattern.rows, view.pattern.cols),
-                              .updates = problem->options->updates,
+                              .updates = expects_updates(problem->options),
                               .scatters = view.symmetry == SYMMETRY_GENERAL &&
                                           !gpu_keeps_both(problem, gpu_variant_of(variant))};
     int previous;

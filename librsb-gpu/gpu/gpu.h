@@ -12,7 +12,7 @@ struct gpu {
 };
 
 /* The methods of these names. */
-rsbg_status gpu_open(struct device *device, const char *name, const struct machine *host,
+rsbg_status gpu_open(struct device *device, const char *name,
                      const rsbg_options *options, rsbg_error *error);
 void gpu_close(struct device *device);
 rsbg_status gpu_describe(rsbg_record *list, rsbg_error *failure);

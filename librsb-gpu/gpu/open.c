@@ -109,7 +109,7 @@ static struct identity identify(const struct gpu_properties *properties, const c
 }
 
 rsbg_status gpu_open(struct device *device, const char *name,
-                     __attribute__((unused)) const struct machine *host,
+                     
                      const rsbg_options *options, rsbg_error *error)
 {
     struct gpu gpu;

@@ -4,11 +4,13 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "machine/quota.h"
+#include "base/clock.h"
 
 #include <hwloc.h>
 #include <omp.h>
 #include <stdio.h>
 #include <string.h>
+#include <stdatomic.h>
 
 const char *const isa_names[ISA_AVX512 + 1] = {"auto", "portable", "avx2", "avx512"};
 
@@ -49,7 +51,7 @@ static void read_topology(struct machine *machine, hwloc_topology_t topology)
     machine->isa = widest_isa();
 }
 
-rsbg_status machine_detect(struct machine *machine, rsbg_error *error)
+static rsbg_status load_topology(struct machine *machine, rsbg_error *error)
 {
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0)
@@ -67,6 +69,25 @@ rsbg_status machine_detect(struct machine *machine, rsbg_error *error)
                   : FAIL(error, RSBG_ERROR_UNAVAILABLE, "hwloc cannot read the machine's topology");
 }
 
+/* hwloc takes as long as hundreds of small products. Of threads that ask at once, the first to
+ * finish leaves its answer; no lock is held that a fork could strand. */
+rsbg_status machine_detect(struct machine *machine, rsbg_error *error)
+{
+    static struct machine known;
+    static atomic_flag claimed = ATOMIC_FLAG_INIT;
+    static atomic_bool ready;
+    if (ready) {
+        *machine = known;
+        return RSBG_OK;
+    }
+    TRY(load_topology(machine, error));
+    if (!atomic_flag_test_and_set(&claimed)) {
+        known = *machine;
+        ready = true;
+    }
+    return RSBG_OK;
+}
+
 int64_t machine_beyond_caches(const struct machine *machine)
 {
     return clamp64(3 * machine->llc, 32 << 20, 512 << 20);
@@ -78,13 +99,26 @@ uint64_t machine_fingerprint(const struct machine *machine)
     return hash_bytes(machine->model, strlen(machine->model), hash_bytes(sizes, sizeof sizes, 0));
 }
 
+/* A container can be resized, so an answer serves for a second. */
+static int64_t recent_quota(void)
+{
+    static _Atomic double expiry;
+    static _Atomic int64_t cpus;
+    const double now = clock_seconds();
+    if (now >= expiry) {
+        cpus = quota_cpus("/proc/self/cgroup", "/sys/fs/cgroup");
+        expiry = now + 1;
+    }
+    return cpus;
+}
+
 int machine_threads(const rsbg_options *options)
 {
     if (options->threads)
         return options->threads;
     /* Unlike this thread's own mask, omp_get_num_procs stays whole when OpenMP binds threads. */
     int64_t threads = min64(omp_get_max_threads(), omp_get_num_procs());
-    threads = min64(threads, quota_cpus("/proc/self/cgroup", "/sys/fs/cgroup"));
+    threads = min64(threads, recent_quota());
     return (int)clamp64(threads, 1, min64(omp_get_thread_limit(), MAX_THREADS));
 }
 

@@ -4,6 +4,7 @@
 #include "matrix/rows.h"
 #include "matrix/symmetry.h"
 #include "matrix/values.h"
+#include "matrix/compressed.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -21,57 +22,15 @@ struct import {
     int threads;
     rsbg_error *error;
     struct pattern pattern;
+    bool lent, in_order; /* its columns are the caller's; they rise in each row */
     struct assembly assembly;
     int64_t duplicates;
 };
 
-struct narrowing {
-    int32_t *out;
-    const struct axis *axis;
-    int base;
-};
-
-/* 1 if an index is out of range; it then comes out as some other number. */
-static uint64_t narrow_run(const void *context, int64_t begin, int64_t end)
+static rsbg_status explain_indices(const struct axis *axis, const struct import *import)
 {
-    const struct narrowing *narrowing = context;
-    const struct axis *axis = narrowing->axis;
-    const int base = narrowing->base;
-    int32_t *out = narrowing->out;
-    const int32_t *narrow = axis->indices.array;
-    const int64_t *wide = axis->indices.array;
-    uint32_t size = (uint32_t)axis->size, outside = 0;
-    if (axis->indices.wide) {
-        for (int64_t k = begin; k < end; k++) {
-            uint64_t index = (uint64_t)wide[k] - (uint64_t)base;
-            outside |= index >= size;
-            out[k] = (int32_t)index;
-        }
-    } else if (out) {
-#pragma omp simd reduction(| : outside)
-        for (int64_t k = begin; k < end; k++) {
-            uint32_t index = (uint32_t)narrow[k] - (uint32_t)base;
-            outside |= index >= size;
-            out[k] = (int32_t)index;
-        }
-    } else {
-#pragma omp simd reduction(| : outside)
-        for (int64_t k = begin; k < end; k++)
-            outside |= (uint32_t)narrow[k] >= size;
-    }
-    return outside;
-}
-
-/* Copies indices as 32-bit ones from 0. Those that are so already may just be checked: out = NULL.
- */
-static rsbg_status narrow_indices(int32_t *out, const struct axis *axis,
-                                  const struct import *import)
-{
-    int64_t count = import->arrays->entries;
-    int base = import->arrays->base;
-    bool valid = !team_sum(team_for(import->threads, count), count, narrow_run,
-                           &(struct narrowing){out, axis, base});
-    for (int64_t k = 0; !valid && k < count; k++) {
+    const int base = import->arrays->base;
+    for (int64_t k = 0; k < import->arrays->entries; k++) {
         int64_t index = index_get(axis->indices, k);
         if (index < base || index - base >= axis->size)
             return FAIL(import->error, RSBG_ERROR_ARGUMENT,
@@ -79,41 +38,80 @@ static rsbg_status narrow_indices(int32_t *out, const struct axis *axis,
                         ", but the matrix has %d %ss, counted from %d",
                         k + base, axis->name, index, axis->size, axis->name, base);
     }
-    return RSBG_OK;
+    return FAIL(import->error, RSBG_ERROR_ARGUMENT, "the arrays changed while they were read");
 }
 
-static rsbg_status copy_starts(int64_t *out, const struct axis *axis, const struct import *import)
+struct narrowing {
+    int32_t *out;
+    const struct axis *axis;
+    int base;
+};
+
+static uint64_t narrow_range(const void *context, int64_t begin, int64_t end)
 {
-    int64_t base = import->arrays->base, end = import->arrays->entries + base, previous = base;
+    const struct narrowing *n = context;
+    return !indices_narrow(n->out, n->axis->indices, begin, end, n->base, n->axis->size);
+}
+
+static rsbg_status narrow_indices(int32_t *out, const struct axis *axis,
+                                  const struct import *import)
+{
+    const int64_t count = import->arrays->entries;
+    return team_sum(team_for(import->threads, count), count, narrow_range,
+                    &(struct narrowing){out, axis, import->arrays->base})
+               ? explain_indices(axis, import)
+               : RSBG_OK;
+}
+
+static rsbg_status explain_starts(const struct axis *axis, const struct import *import)
+{
+    int64_t base = import->arrays->base, end = import->arrays->entries + base;
     if (index_get(axis->indices, 0) != base || index_get(axis->indices, axis->size) != end)
         return FAIL(import->error, RSBG_ERROR_ARGUMENT,
                     "the %s starts run from %" PRId64 " to %" PRId64 ", not from %" PRId64
                     " to %" PRId64 "; check RSBG_ONE_BASED, RSBG_INDEX_64 and the entry count",
                     axis->name, index_get(axis->indices, 0), index_get(axis->indices, axis->size),
                     base, end);
-    for (int64_t line = 0; line <= axis->size; line++) {
-        int64_t start = index_get(axis->indices, line);
-        if (start < previous)
+    for (int64_t line = 0; line < axis->size; line++) {
+        int64_t start = index_get(axis->indices, line), stop = index_get(axis->indices, line + 1);
+        if (stop < start)
             return FAIL(import->error, RSBG_ERROR_ARGUMENT,
                         "%s %" PRId64 " ends at %" PRId64 ", before its start at %" PRId64,
-                        axis->name, line - 1 + base, start, previous);
-        out[line] = start - base;
-        previous = start;
+                        axis->name, line + base, stop, start);
     }
     return RSBG_OK;
 }
 
-static rsbg_status copy_compressed(struct import *import, struct axis major, struct axis minor)
+/* With `in_place`, the pattern gets the caller's own columns if they are in order. */
+static rsbg_status read_compressed(struct import *import, struct axis major, struct axis minor,
+                                   bool in_place)
 {
-    TRY(pattern_create(&import->pattern, major.size, minor.size, import->arrays->entries,
+    const struct arrays *arrays = import->arrays;
+    struct pattern *pattern = &import->pattern;
+    TRY(pattern_create(pattern, major.size, minor.size, in_place ? 0 : arrays->entries,
                        import->error));
-    TRY(copy_starts(import->pattern.row_start, &major, import));
-    return narrow_indices(import->pattern.columns, &minor, import);
+    const enum soundness soundness = compressed_read(
+        pattern, &(struct compressed){major.indices, minor.indices, arrays->entries, arrays->base, in_place},
+        import->threads);
+    if (soundness == COMPRESSED_BROKEN) {
+        TRY(explain_starts(&major, import));
+        return explain_indices(&minor, import);
+    }
+    import->in_order = soundness == COMPRESSED_IN_ORDER;
+    if (in_place && !import->in_order) {
+        pattern_destroy(pattern);
+        return read_compressed(import, major, minor, false);
+    }
+    if ((import->lent = in_place)) {
+        free(pattern->columns);
+        pattern->columns = minor.indices.array;
+    }
+    return RSBG_OK;
 }
 
 static rsbg_status rows_from_csc(struct import *import)
 {
-    TRY(copy_compressed(import, import->columns, import->rows));
+    TRY(read_compressed(import, import->columns, import->rows, false));
     struct pattern by_rows;
     TRY(pattern_from_coordinates(&by_rows, &import->assembly.source,
                                  coordinates_of_transpose(&import->pattern), import->threads,
@@ -191,9 +189,11 @@ static rsbg_status sort_coordinates(struct import *import, int32_t *copies[2])
 
 static rsbg_status group_by_row(struct import *import)
 {
-    if (import->arrays->format == RSBG_CSR)
-        return copy_compressed(import, import->rows, import->columns);
-    if (import->arrays->format == RSBG_CSC)
+    const struct arrays *arrays = import->arrays;
+    if (arrays->format == RSBG_CSR)
+        return read_compressed(import, import->rows, import->columns,
+                               arrays->lent && !arrays->wide && !arrays->base && arrays->entries);
+    if (arrays->format == RSBG_CSC)
         return rows_from_csc(import);
     int32_t *copies[2] = {NULL, NULL};
     rsbg_status status = sort_coordinates(import, copies);
@@ -202,21 +202,35 @@ static rsbg_status group_by_row(struct import *import)
     return status;
 }
 
-static rsbg_status build_pattern(struct import *import)
+static void drop_pattern(struct import *import)
+{
+    import->pattern.columns = import->lent ? NULL : import->pattern.columns;
+    import->lent = false;
+    pattern_destroy(&import->pattern);
+}
+
+/* Arrays with entries on both sides are taken to be whole, unless they are known to be `ragged`. */
+static rsbg_status build_pattern(struct import *import, bool ragged)
 {
     struct pattern *pattern = &import->pattern;
     struct assembly *assembly = &import->assembly;
     TRY(group_by_row(import));
-    TRY(pattern_put_in_order(pattern, &assembly->source, &assembly->first, import->threads,
-                             import->error));
+    if (!import->in_order)
+        TRY(pattern_put_in_order(pattern, &assembly->source, &assembly->first, import->threads,
+                                 import->error));
     import->duplicates = import->arrays->entries - pattern_entries(pattern);
     if (import->arrays->symmetry == SYMMETRY_GENERAL)
         return RSBG_OK;
     enum side side = pattern_side(pattern, import->threads);
     assembly->one_triangle = side != SIDE_BOTH;
-    if (side == SIDE_BOTH && pattern_is_symmetric(pattern, import->threads))
+    if (side == SIDE_BOTH && !ragged)
         return RSBG_OK;
-    return pattern_mirror(pattern, side, &assembly->twin, import->threads, import->error);
+    struct pattern both;
+    rsbg_status status =
+        pattern_mirror(&both, pattern, side, &assembly->twin, import->threads, import->error);
+    drop_pattern(import);
+    *pattern = both;
+    return status;
 }
 
 static rsbg_status explain_lost_symmetry(const rsbg_matrix *matrix, rsbg_error *error)
@@ -236,20 +250,47 @@ static rsbg_status explain_lost_symmetry(const rsbg_matrix *matrix, rsbg_error *
                 symmetry_names[matrix->declared], row + 1, column + 1, column + 1, row + 1);
 }
 
-static rsbg_status build_matrix(rsbg_matrix **out, struct import *import)
+static rsbg_status build_matrix(rsbg_matrix **out, struct import *import, bool ragged)
 {
-    TRY(build_pattern(import));
+    const struct arrays *arrays = import->arrays;
+    TRY(build_pattern(import, ragged));
     struct pattern pattern = import->pattern;
     import->pattern = (struct pattern){0};
-    TRY(matrix_around(out, pattern, import->arrays->type, import->threads, import->error));
+    TRY(matrix_around(out, pattern, import->lent, arrays->type, import->threads, import->error));
     rsbg_matrix *matrix = *out;
-    matrix->symmetry = symmetry_for_type(import->arrays->symmetry, matrix->type);
+    matrix->declared = symmetry_for_type(arrays->symmetry, matrix->type);
+    matrix->borrows = arrays->lent;
     matrix->duplicates = import->duplicates;
     matrix->assembly = import->assembly;
     import->assembly = (struct assembly){0};
-    matrix_seal(matrix);
-    matrix_set_values(matrix, import->arrays->values);
-    return explain_lost_symmetry(matrix, import->error);
+    return matrix_set_values(matrix, arrays->values, import->error);
+}
+
+static rsbg_status attempt(rsbg_matrix **out, const struct arrays *arrays, bool ragged, int threads,
+                           rsbg_error *error)
+{
+    struct import import = {
+        .arrays = arrays,
+        .rows = {"row", {(void *)arrays->row_indices, arrays->wide}, arrays->rows},
+        .columns = {"column", {(void *)arrays->col_indices, arrays->wide}, arrays->cols},
+        .threads = threads,
+        .error = error};
+    matrix_destroy(*out);
+    *out = NULL;
+    rsbg_status status = build_matrix(out, &import, ragged);
+    drop_pattern(&import);
+    assembly_destroy(&import.assembly);
+    return status;
+}
+
+/* Values that bear a symmetry out vouch for the pattern too, which saves a pass. */
+static rsbg_status import_checked(rsbg_matrix **out, const struct arrays *arrays, int threads,
+                                  rsbg_error *error)
+{
+    TRY(attempt(out, arrays, false, threads, error));
+    if ((*out)->symmetry != (*out)->declared && !pattern_is_symmetric(&(*out)->pattern, threads))
+        TRY(attempt(out, arrays, true, threads, error));
+    return explain_lost_symmetry(*out, error);
 }
 
 rsbg_status matrix_import(rsbg_matrix **out, const struct arrays *arrays, int threads,
@@ -259,15 +300,7 @@ rsbg_status matrix_import(rsbg_matrix **out, const struct arrays *arrays, int th
     if (arrays->symmetry != SYMMETRY_GENERAL && arrays->rows != arrays->cols)
         return FAIL(error, RSBG_ERROR_ARGUMENT, "a %s matrix must be square, not %d by %d",
                     symmetry_names[arrays->symmetry], arrays->rows, arrays->cols);
-    struct import import = {
-        .arrays = arrays,
-        .rows = {"row", {(void *)arrays->row_indices, arrays->wide}, arrays->rows},
-        .columns = {"column", {(void *)arrays->col_indices, arrays->wide}, arrays->cols},
-        .threads = threads,
-        .error = error};
-    rsbg_status status = build_matrix(out, &import);
-    pattern_destroy(&import.pattern);
-    assembly_destroy(&import.assembly);
+    rsbg_status status = import_checked(out, arrays, threads, error);
     if (status != RSBG_OK) {
         matrix_destroy(*out);
         *out = NULL;

@@ -13,6 +13,7 @@ struct arrays {
     const void *row_indices, *col_indices, *values;
     bool wide; /* the indices are int64_t */
     int base;
+    bool lent; /* the matrix may use them in place */
 };
 
 /* Checks every index. Whatever is wrong with the arrays is an RSBG_ERROR_ARGUMENT. A Hermitian

@@ -13,7 +13,7 @@ struct indices {
 static inline bool indices_allocate(struct indices *indices, int64_t count, int64_t largest)
 {
     indices->wide = indices->wide || largest > INT32_MAX;
-    indices->array = allocate(count, indices->wide ? sizeof(int64_t) : sizeof(int32_t));
+    indices->array = allocate_to_fill(count, indices->wide ? sizeof(int64_t) : sizeof(int32_t));
     return indices->array;
 }
 

@@ -9,6 +9,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *const symmetry_names[SYMMETRY_SKEW + 1] = {"general", "symmetric", "hermitian",
                                                        "skew-symmetric"};
@@ -39,8 +40,8 @@ int32_t pattern_row_of(const struct pattern *pattern, int64_t entry)
 rsbg_status pattern_create(struct pattern *pattern, int32_t rows, int32_t cols, int64_t entries,
                            rsbg_error *error)
 {
-    *pattern = (struct pattern){rows, cols, allocate((int64_t)rows + 1, sizeof(int64_t)),
-                                allocate(entries, sizeof(int32_t))};
+    *pattern = (struct pattern){rows, cols, allocate_to_fill((int64_t)rows + 1, sizeof(int64_t)),
+                                allocate_to_fill(entries, sizeof(int32_t))};
     if (!pattern->row_start || !pattern->columns) {
         pattern_destroy(pattern);
         return OUT_OF_MEMORY(error, "a matrix's indices");
@@ -57,30 +58,82 @@ void pattern_destroy(struct pattern *pattern)
     *pattern = (struct pattern){0};
 }
 
-rsbg_status matrix_create(rsbg_matrix **out, rsbg_type type, int32_t rows, int32_t cols,
-                          int64_t entries, int threads, rsbg_error *error)
+/* It frees the arrays even if it fails. */
+static struct holding *holding_of(void *first, void *second)
 {
-    *out = NULL;
-    struct pattern pattern;
-    TRY(pattern_create(&pattern, rows, cols, entries, error));
-    return matrix_around(out, pattern, type, threads, error);
+    struct holding *holding = allocate(1, sizeof *holding);
+    if (holding)
+        *holding = (struct holding){1, {first, second}};
+    else
+        free(first), free(second);
+    return holding;
 }
 
-rsbg_status matrix_around(rsbg_matrix **out, struct pattern pattern, rsbg_type type, int threads,
-                          rsbg_error *error)
+static struct holding *hold(struct holding *holding)
 {
-    *out = NULL;
-    rsbg_matrix *matrix = allocate(1, sizeof *matrix);
-    void *values = allocate(pattern_entries(&pattern), type_size(type));
-    if (!matrix || !values) {
-        pattern_destroy(&pattern);
-        free(matrix);
-        free(values);
-        return OUT_OF_MEMORY(error, "a matrix's values");
+    if (holding)
+        holding->holders++;
+    return holding;
+}
+
+static void let_go(struct holding *holding)
+{
+    if (!holding || --holding->holders > 0)
+        return;
+    free(holding->arrays[0]);
+    free(holding->arrays[1]);
+    free(holding);
+}
+
+rsbg_status matrix_around(rsbg_matrix **out, struct pattern pattern, bool lent, rsbg_type type,
+                          int threads, rsbg_error *error)
+{
+    struct holding *held = holding_of(pattern.row_start, lent ? NULL : pattern.columns);
+    if (!(*out = held ? allocate(1, sizeof **out) : NULL)) {
+        let_go(held);
+        return OUT_OF_MEMORY(error, "a matrix");
     }
-    *matrix = (rsbg_matrix){.pattern = pattern, .type = type, .values = values, .threads = threads};
-    *out = matrix;
+    **out = (rsbg_matrix){pattern, type, .held_pattern = held, .threads = threads};
     return RSBG_OK;
+}
+
+rsbg_status matrix_own_values(rsbg_matrix *matrix, bool keep, rsbg_error *error)
+{
+    if (matrix->held_values && matrix->held_values->holders == 1)
+        return RSBG_OK;
+    const int64_t entries = pattern_entries(&matrix->pattern);
+    void *values = allocate_to_fill(entries, type_size(matrix->type));
+    struct holding *held = values ? holding_of(values, NULL) : NULL;
+    if (!held)
+        return OUT_OF_MEMORY(error, "a matrix's values");
+    if (keep && entries)
+        memcpy(values, matrix->values, (size_t)entries * type_size(matrix->type));
+    matrix_borrow_values(matrix, values);
+    matrix->held_values = held;
+    return RSBG_OK;
+}
+
+void matrix_borrow_values(rsbg_matrix *matrix, const void *values)
+{
+    let_go(matrix->held_values);
+    matrix->held_values = NULL;
+    matrix->values = (void *)values;
+}
+
+rsbg_matrix *matrix_snapshot(const rsbg_matrix *matrix)
+{
+    rsbg_matrix *snapshot = allocate(1, sizeof *snapshot);
+    if (snapshot)
+        *snapshot = (rsbg_matrix){matrix->pattern,
+                                  matrix->type,
+                                  matrix->symmetry,
+                                  matrix->values,
+                                  hold(matrix->held_pattern),
+                                  hold(matrix->held_values),
+                                  .pattern_hash = matrix->pattern_hash,
+                                  .threads = matrix->threads,
+                                  .declared = matrix->declared};
+    return snapshot;
 }
 
 enum { HASHED_CHUNK = 1 << 20 };
@@ -108,16 +161,18 @@ static uint64_t hash_array(const void *array, int64_t bytes, uint64_t seed, int 
                            &(struct hashing){array, bytes, seed});
 }
 
-void matrix_seal(rsbg_matrix *matrix)
+/* Caches of measurements know a matrix by it, so it cannot change. */
+uint64_t matrix_hash(const rsbg_matrix *matrix)
 {
     const struct pattern *pattern = &matrix->pattern;
+    if (matrix->pattern_hash)
+        return matrix->pattern_hash;
     uint64_t hash = (uint64_t)pattern->rows << 32 | (uint64_t)pattern->cols;
     hash = hash_array(pattern->row_start, (int64_t)sizeof(int64_t) * pattern->rows, hash,
                       matrix->threads);
-    matrix->pattern_hash =
-        hash_array(pattern->columns, (int64_t)sizeof(int32_t) * pattern_entries(pattern), hash,
-                   matrix->threads);
-    matrix->declared = matrix->symmetry;
+    hash = hash_array(pattern->columns, (int64_t)sizeof(int32_t) * pattern_entries(pattern), hash,
+                      matrix->threads);
+    return ((rsbg_matrix *)matrix)->pattern_hash = hash;
 }
 
 void assembly_destroy(struct assembly *assembly)
@@ -139,13 +194,13 @@ void matrix_destroy(rsbg_matrix *matrix)
 {
     if (!matrix)
         return;
-    pattern_destroy(&matrix->pattern);
+    let_go(matrix->held_pattern);
+    let_go(matrix->held_values);
     assembly_destroy(&matrix->assembly);
     for (struct note *note = matrix->notes, *next; note; note = next) {
         next = note->next;
         free(note);
     }
-    free(matrix->values);
     free(matrix);
 }
 

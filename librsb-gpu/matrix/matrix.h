@@ -40,12 +40,20 @@ struct note {
     struct note *next;
 };
 
+/* Arrays that are freed when the last matrix that shows them lets go. */
+struct holding {
+    _Atomic int64_t holders;
+    void *arrays[2]; /* NULL for one that is the caller's */
+};
+
 struct rsbg_matrix {
     struct pattern pattern;
     rsbg_type type;
     enum symmetry symmetry;
     void *values;
-    uint64_t pattern_hash;  /* of the sizes and both arrays; set by matrix_seal */
+    struct holding *held_pattern, *held_values; /* the second is NULL for the caller's values */
+    bool borrows;                               /* new values too */
+    _Atomic uint64_t pattern_hash;              /* 0 until matrix_hash is called */
     int threads;            /* for work on the matrix itself */
     int64_t duplicates;     /* input entries that were added to an earlier one */
     enum symmetry declared; /* `symmetry` is this whenever the values bear it out */
@@ -99,14 +107,19 @@ void pattern_destroy(struct pattern *pattern);
 rsbg_status pattern_transpose(struct pattern *out, int64_t **origin, const struct pattern *pattern,
                               int threads, rsbg_error *error);
 
-/* A general matrix with room for its entries, for the caller to fill and then seal. */
-rsbg_status matrix_create(rsbg_matrix **out, rsbg_type type, int32_t rows, int32_t cols,
-                          int64_t entries, int threads, rsbg_error *error);
-/* The same around a finished pattern, which it takes over even if it fails. */
-rsbg_status matrix_around(rsbg_matrix **out, struct pattern pattern, rsbg_type type, int threads,
-                          rsbg_error *error);
-void matrix_seal(rsbg_matrix *matrix);
+/* A general matrix with no values yet. It takes over the pattern even if it fails, but for columns
+ * that are `lent`. */
+rsbg_status matrix_around(rsbg_matrix **out, struct pattern pattern, bool lent, rsbg_type type,
+                          int threads, rsbg_error *error);
+/* Gives it values that nobody else sees, and so may be written: with `keep`, the same as before. */
+rsbg_status matrix_own_values(rsbg_matrix *matrix, bool keep, rsbg_error *error);
+void matrix_borrow_values(rsbg_matrix *matrix, const void *values);
+/* The matrix as it is now, on the same arrays; it takes no new values. NULL if memory ran out. */
+rsbg_matrix *matrix_snapshot(const rsbg_matrix *matrix);
 void matrix_destroy(rsbg_matrix *matrix);
+
+/* Of the sizes and the pattern. Threads may ask at once. */
+uint64_t matrix_hash(const rsbg_matrix *matrix);
 
 /* Threads may do this at once. It is no change to the matrix that its users could see. */
 void matrix_note(const rsbg_matrix *matrix, struct note *note);

@@ -12,7 +12,7 @@ static uint64_t find_sides(const void *context, int64_t begin, int64_t end)
 {
     const struct pattern *pattern = context;
     uint64_t below = 0, above = 0;
-    for (int64_t row = begin; row < end; row++) {
+    for (int64_t row = begin; row < end && !(below & above); row++) {
         if (pattern_row_length(pattern, row) > 0) {
             below |= pattern->columns[pattern->row_start[row]] < row;
             above |= pattern->columns[pattern->row_start[row + 1] - 1] > row;
@@ -93,24 +93,28 @@ static rsbg_status merge_sides(struct pattern *both, struct indices *twin, int t
     return status;
 }
 
-rsbg_status pattern_mirror(struct pattern *pattern, enum side side, struct indices *twin,
+rsbg_status pattern_mirror(struct pattern *both, const struct pattern *pattern, enum side side, struct indices *twin,
                            int threads, rsbg_error *error)
 {
     int64_t entries = pattern_entries(pattern);
-    struct pattern both;
     struct sorter sorter;
-    TRY(pattern_create(&both, pattern->rows, pattern->cols, 2 * entries, error));
+    TRY(pattern_create(both, pattern->rows, pattern->cols, 2 * entries, error));
     if ((twin && !indices_allocate(twin, 2 * entries, entries)) ||
-        !sorter_create(&sorter, coordinates_of_transpose(pattern), threads)) {
-        pattern_destroy(&both);
+        !sorter_create(&sorter, coordinates_of_transpose(pattern), threads))
         return OUT_OF_MEMORY(error, "mirroring a triangle");
-    }
-    const struct mirroring mirroring = {pattern, &both, side, twin ? *twin : (struct indices){0}};
-    sorter_count(&sorter, both.row_start + 1);
+    const struct mirroring mirroring = {pattern, both, side, twin ? *twin : (struct indices){0}};
+    sorter_count(&sorter, both->row_start + 1);
     lay_out(&mirroring, threads);
-    sorter_place(&sorter, both.row_start + 1, both.columns, mirroring.twin, true);
+    sorter_place(&sorter, both->row_start + 1, both->columns, mirroring.twin, true);
     pattern_loop(pattern, threads, place_given, &mirroring);
     free(sorter.extents);
+    return side == SIDE_BOTH ? merge_sides(both, twin, threads, error) : RSBG_OK;
+}
+
+rsbg_status pattern_add_images(struct pattern *pattern, enum side side, int threads, rsbg_error *error)
+{
+    struct pattern both;
+    rsbg_status status = pattern_mirror(&both, pattern, side, NULL, threads, error);
     pattern_replace(pattern, both);
-    return side == SIDE_BOTH ? merge_sides(pattern, twin, threads, error) : RSBG_OK;
+    return status;
 }

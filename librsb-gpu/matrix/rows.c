@@ -73,7 +73,7 @@ static void write_rows(const void *context, struct row_range rows)
 rsbg_status pattern_from_rows(struct pattern *out, int32_t rows, int32_t cols, row_writer *write,
                               const void *context, int threads, rsbg_error *error)
 {
-    *out = (struct pattern){rows, cols, allocate((int64_t)rows + 1, sizeof(int64_t)), NULL};
+    *out = (struct pattern){rows, cols, allocate_to_fill((int64_t)rows + 1, sizeof(int64_t)), NULL};
     if (!out->row_start)
         return OUT_OF_MEMORY(error, "a matrix's indices");
     const struct writing writing = {out, write, context};
@@ -81,7 +81,7 @@ rsbg_status pattern_from_rows(struct pattern *out, int32_t rows, int32_t cols, r
     out->row_start[0] = 0;
     for (int32_t row = 0; row < rows; row++)
         out->row_start[row + 1] += out->row_start[row];
-    out->columns = allocate(pattern_entries(out), sizeof(int32_t));
+    out->columns = allocate_to_fill(pattern_entries(out), sizeof(int32_t));
     if (!out->columns) {
         pattern_destroy(out);
         return OUT_OF_MEMORY(error, "a matrix's indices");

@@ -3,6 +3,7 @@
 #include "matrix/rows.h"
 #include "matrix/symmetry.h"
 #include "matrix/typed.h"
+#include "base/error.h"
 
 #include <string.h>
 
@@ -68,15 +69,21 @@ static void gather_range(const void *context, int64_t begin, int64_t end)
                    given, begin, end);
 }
 
-void matrix_set_values(rsbg_matrix *matrix, const void *values)
+rsbg_status matrix_set_values(rsbg_matrix *matrix, const void *values, rsbg_error *error)
 {
     const struct assembly *assembly = &matrix->assembly;
     bool mapped = assembly->twin.array || assembly->first.array || assembly->source.array;
-    for_entries(mapped ? gather_range : copy_range,
-                (struct transfer){matrix, matrix->values, values});
+    if (matrix->borrows && !mapped)
+        matrix_borrow_values(matrix, values);
+    else {
+        TRY(matrix_own_values(matrix, false, error));
+        for_entries(mapped ? gather_range : copy_range,
+                    (struct transfer){matrix, matrix->values, values});
+    }
     bool holds = assembly->one_triangle ? matrix_diagonal_allows(matrix, matrix->declared)
                                         : matrix_has_symmetry(matrix, matrix->declared);
     matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;
+    return RSBG_OK;
 }
 
 /* left(i) right(j), with the factor of the larger index first: an entry and its image then round
@@ -112,12 +119,14 @@ static void scale_share(const void *context, struct row_range rows)
     CALL_TYPED(scale_rows, s->matrix->type, s->matrix, s->left, s->right, rows);
 }
 
-void matrix_scale(rsbg_matrix *matrix, const void *left, const void *right)
+rsbg_status matrix_scale(rsbg_matrix *matrix, const void *left, const void *right, rsbg_error *error)
 {
+    TRY(matrix_own_values(matrix, true, error));
     pattern_loop(&matrix->pattern, matrix->threads, scale_share,
                  &(struct scaling){matrix, left, right});
     bool holds = matrix_has_symmetry(matrix, matrix->declared);
     matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;
+    return RSBG_OK;
 }
 
 static void copy_diagonal(const void *context, int64_t begin, int64_t end)

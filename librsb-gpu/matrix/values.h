@@ -6,10 +6,10 @@
 #include "matrix/matrix.h"
 
 /* In the order of the matrix's assembly. */
-void matrix_set_values(rsbg_matrix *matrix, const void *values);
+rsbg_status matrix_set_values(rsbg_matrix *matrix, const void *values, rsbg_error *error);
 
 /* A = diag(left) A diag(right); NULL stands for ones. */
-void matrix_scale(rsbg_matrix *matrix, const void *left, const void *right);
+rsbg_status matrix_scale(rsbg_matrix *matrix, const void *left, const void *right, rsbg_error *error);
 
 /* Fills min(rows, cols) elements. */
 void matrix_diagonal(const rsbg_matrix *matrix, void *diagonal);

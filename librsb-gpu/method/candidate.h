@@ -41,7 +41,7 @@ struct candidate {
     struct estimate
         estimate; /* that the seconds come from; with no formula unless they are its sum */
     double build_seconds;
-    double update_seconds; /* of new values; 0 if that was not trained */
+    double update_seconds; /* of new values */
     double dense_mflops;   /* the kernel's rate on long rows, for the classic rule: rate / fill */
     enum limit limit;
 };
@@ -70,6 +70,23 @@ static inline const char *candidate_family(const struct candidate *candidate)
 static inline bool stores_triangle(const struct candidate *candidate)
 {
     return candidate->variant.transforms & TRANSFORM_MIRROR;
+}
+
+/* Whether the pins allow it. */
+bool candidate_is_allowed(const struct candidate *candidate, const rsbg_options *pins);
+
+/* What ranks: a product's time, and its shares of the build and of an update. */
+static inline double cost_per_call(const rsbg_options *options, double seconds,
+                                   double build_seconds, double update_seconds)
+{
+    return seconds + (options->calls > 0 ? build_seconds / options->calls : 0) +
+           (options->reuse > 0 ? update_seconds / options->reuse : 0);
+}
+
+static inline double candidate_cost(const struct candidate *candidate, const rsbg_options *options)
+{
+    return cost_per_call(options, candidate->seconds, candidate->build_seconds,
+                         candidate->update_seconds);
 }
 
 #endif

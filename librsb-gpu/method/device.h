@@ -4,6 +4,7 @@
 
 #include "method/candidate.h"
 #include "method/engine.h"
+#include "base/arithmetic.h"
 
 struct device {
     const struct device_methods *methods;
@@ -22,13 +23,21 @@ struct problem {
     const struct device *device;
     const struct calibration *calibration; /* NULL: the built-in model */
     bool ignores_symmetry;
+    /* Only the winner is wanted, so no more is looked at than it is likely to repay. */
+    bool frugal;
+};
+
+/* What the sizes of a matrix tell, before any of it is read. */
+struct appraisal {
+    struct variant baseline; /* which takes no time to build */
+    double product_seconds;  /* with that */
+    double setup_seconds;    /* of choosing and building another, at least */
 };
 
 struct device_methods {
-    /* `name` is a value of the option `device`. `host` is NULL, or this machine as it was detected
-     * before. Fails with the reason if there is no such device. */
-    rsbg_status (*open)(struct device *device, const char *name, const struct machine *host,
-                        const rsbg_options *options, rsbg_error *error);
+    /* `name` is a value of the option `device`. Fails with the reason if there is no such one. */
+    rsbg_status (*open)(struct device *device, const char *name, const rsbg_options *options,
+                        rsbg_error *error);
     /* Engines built on the device stay usable. May be NULL. */
     void (*close)(struct device *device);
     /* Adds a map for each device of its kind, or one with `available` false and a `reason`. */
@@ -39,8 +48,10 @@ struct device_methods {
     unsigned implied;   /* those that it always makes where they may pay, and does not name */
     bool reads_pending; /* its forecasts can do with a view whose renumbering is pending */
 
+    struct appraisal (*appraise)(const struct problem *problem); /* may be NULL */
     /* Appends, in any order, those of `variants` that it offers for the view, and `pin` if that is
-     * not NULL. The option `threads` is obeyed here; the caller applies the other pins. */
+     * not NULL. For a frugal problem it may leave out all that cannot win. The option `threads` is
+     * obeyed here; the caller applies the other pins. */
     rsbg_status (*forecast)(struct candidates *candidates, const struct problem *problem,
                             const struct view *view, struct variants variants,
                             const struct variant *pin, rsbg_error *error);
@@ -58,11 +69,10 @@ static inline struct variants device_variants(const struct device *device, unsig
 }
 
 static inline rsbg_status device_open(struct device *device, const struct device_methods *methods,
-                                      const char *name, const struct machine *host,
-                                      const rsbg_options *options, rsbg_error *error)
+                                      const char *name,                                      const rsbg_options *options, rsbg_error *error)
 {
     device->methods = methods;
-    return methods->open(device, name, host, options, error);
+    return methods->open(device, name, options, error);
 }
 
 static inline void device_close(struct device *device)
@@ -83,12 +93,17 @@ static inline rsbg_status problem_build(struct engine **out, const struct proble
     return status;
 }
 
+/* A frugal problem's features read one entry in so many, which takes a few products' time. */
+enum { THINNEST_SAMPLE = 48, SMALLEST_SAMPLE = 1024 };
+
 /* With a symmetry, all products are with the matrix itself. */
 static inline struct view problem_view(const struct problem *problem)
 {
     struct view view = view_of(problem->matrix, problem->device->threads);
     view.symmetry = problem->ignores_symmetry ? SYMMETRY_GENERAL : view.symmetry;
     view.backward = problem->options->op != RSBG_NO_TRANS && view.symmetry == SYMMETRY_GENERAL;
+    if (problem->frugal)
+        view.sample = max64(pattern_entries(&view.pattern) / THINNEST_SAMPLE, SMALLEST_SAMPLE);
     return view;
 }
 

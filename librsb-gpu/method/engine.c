@@ -10,7 +10,7 @@ void *engine_create(size_t size, const struct engine_methods *methods, const str
     struct engine *engine = allocate_zeroed(1, size);
     if (engine)
         *engine = (struct engine){
-            methods,  view->matrix->type, view->symmetry, view->pattern.rows, view->pattern.cols,
+            methods,  view->matrix->type, view->symmetry, view->pattern.rows, view_cols(view),
             .fill = 1};
     return engine;
 }
@@ -24,6 +24,7 @@ void engine_destroy(struct engine *engine)
     engine_destroy(engine->children[1]);
     if (engine->methods->release)
         engine->methods->release(engine);
+    matrix_destroy(engine->kept);
     free(engine);
 }
 

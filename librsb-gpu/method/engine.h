@@ -36,6 +36,7 @@ struct engine {
     /* Of one that holds the matrix */
     double fill;    /* stored values, padding included, over the true values that they stand for */
     bool updatable; /* it knows where each value comes from, and needs no pattern for new ones */
+    rsbg_matrix *kept; /* a snapshot, if it multiplies from the matrix's own arrays */
 };
 
 /* `size` bytes of zeros that begin with an engine for the view; NULL if memory has run out. */

@@ -207,6 +207,18 @@ rsbg_status calibration_merge(struct calibration *calibration, const struct cali
     return merge_bandwidths(calibration, other, error);
 }
 
+rsbg_status calibration_copy(struct calibration *calibration, const struct calibration *other,
+                             rsbg_type type, rsbg_error *error)
+{
+    struct calibration part = *other;
+    for (; part.curve_count && part.curves->key.type < type; part.curve_count--)
+        part.curves++;
+    while (part.curve_count && part.curves[part.curve_count - 1].key.type > type)
+        part.curve_count--;
+    calibration->identity = other->identity;
+    return calibration_merge(calibration, &part, error);
+}
+
 void calibration_destroy(struct calibration *calibration)
 {
     for (int64_t i = 0; i < calibration->curve_count; i++)

@@ -61,7 +61,10 @@ rsbg_status calibration_add_bandwidth(struct calibration *calibration, struct ba
 /* Copies in all of `other` but its identity, except where the same thing was measured later. */
 rsbg_status calibration_merge(struct calibration *calibration, const struct calibration *other,
                               rsbg_error *error);
-/* The same for one curve, and for one constant. */
+/* What of `other` concerns one type, into an empty calibration. */
+rsbg_status calibration_copy(struct calibration *calibration, const struct calibration *other,
+                             rsbg_type type, rsbg_error *error);
+/* As calibration_merge, for one curve, and for one constant. */
 rsbg_status calibration_merge_curve(struct calibration *calibration, const struct curve *curve,
                                     rsbg_error *error);
 rsbg_status calibration_merge_constant(struct calibration *calibration,

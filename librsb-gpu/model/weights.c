@@ -70,13 +70,12 @@ struct interval interval_around(double seconds, double spread,
                              seconds * exp(SPREADS_IN_INTERVAL * hypot(spread, others))};
 }
 
-static const char build_name[] = "memory.build";
+/* The factors of release 1.0, named "build", are of other encoders. */
+static const char build_name[] = "memory.setup";
 
-/* A GPU's profile of release 1.0 has one factor for all types. */
 double build_factor(const struct calibration *calibration, rsbg_type type)
 {
-    const double factor = known(calibration, type_names[type], build_name,
-                                calibration_constant(calibration, "build", 1));
+    const double factor = known(calibration, type_names[type], build_name, 1);
     return fmin(fmax(factor, 1e-4), 1e4);
 }
 

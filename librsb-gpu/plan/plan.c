@@ -8,13 +8,22 @@
 
 #include <stdlib.h>
 
-static void note_choice(rsbg_plan *plan, struct ranking *ranking)
+/* The old engine may hold the ranking's matrix. */
+static void take_engine(rsbg_plan *plan, const struct ranking *ranking,
+                        const struct candidate *choice, struct engine *engine)
 {
-    for (int64_t i = ranking->allowed - 1; i >= 0; i--)
+    plan->choice = *choice;
+    plan->general = stores_triangle(choice) ? (struct candidate){0} : *choice;
+    for (int64_t i = 0; i < ranking->allowed && !plan->general.name[0]; i++)
         if (!stores_triangle(&ranking->candidates.items[i]))
             plan->general = ranking->candidates.items[i];
-    if (!stores_triangle(&plan->choice))
-        plan->general = plan->choice;
+    plan->pattern_hash = engine_core(engine)->kept ? 0 : matrix_hash(ranking->matrix);
+    engine_destroy(plan->engine);
+    plan->engine = engine;
+}
+
+static void take_site(rsbg_plan *plan, struct ranking *ranking)
+{
     plan->options = ranking->options;
     plan->options.progress = NULL;
     plan->options.cache = NULL;
@@ -33,12 +42,34 @@ rsbg_status plan_create(rsbg_plan **out, struct ranking *ranking, const struct c
         engine_destroy(engine);
         return OUT_OF_MEMORY(error, "a plan");
     }
-    *plan = (rsbg_plan){engine, pattern_entries(&ranking->matrix->pattern),
-                        ranking->matrix->pattern_hash, .choice = *choice,
+    *plan = (rsbg_plan){.entries = pattern_entries(&ranking->matrix->pattern),
                         .measured_seconds = measured_seconds};
-    note_choice(plan, ranking);
+    take_engine(plan, ranking, choice, engine);
+    take_site(plan, ranking);
     *out = plan;
     return RSBG_OK;
+}
+
+/* A conversion that fails is no failure of the product. */
+static void consider_converting(rsbg_plan *plan)
+{
+    struct ranking ranking = {engine_core(plan->engine)->kept, plan->options, .site = plan->site};
+    struct engine *engine = NULL;
+    if (rental_reconsider(plan->rental, &ranking) &&
+        ranking_build(&ranking, ranking.candidates.items, &engine, NULL) == RSBG_OK) {
+        take_engine(plan, &ranking, ranking.candidates.items, engine);
+        plan->options = ranking.options;
+        rental_destroy(plan->rental);
+        plan->rental = NULL;
+    }
+    ranking_destroy(&ranking);
+}
+
+rsbg_status plan_multiply(rsbg_plan *plan, const struct product *product, rsbg_error *error)
+{
+    if (plan->rental && rental_note_product(plan->rental, product->vectors))
+        consider_converting(plan);
+    return engine_multiply(plan->engine, product, error);
 }
 
 /* Happens at most once: the new engine relies on no symmetry. */
@@ -53,6 +84,7 @@ static rsbg_status rebuild_as_general(rsbg_plan *plan, const rsbg_matrix *matrix
                                     .ignores_symmetry = true};
     struct engine *engine;
     TRY(problem_build(&engine, &problem, plan->general.variant, plan->general.fill, error));
+    plan->pattern_hash = matrix_hash(matrix);
     engine_destroy(plan->engine);
     plan->engine = engine;
     plan->choice = plan->general;
@@ -60,16 +92,28 @@ static rsbg_status rebuild_as_general(rsbg_plan *plan, const rsbg_matrix *matrix
     return RSBG_OK;
 }
 
-rsbg_status plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *error)
+static bool has_planned_pattern(const rsbg_plan *plan, const rsbg_matrix *matrix)
 {
     const struct pattern *pattern = &matrix->pattern;
+    const rsbg_matrix *kept = engine_core(plan->engine)->kept;
+    if (pattern->rows != plan->engine->rows || pattern->cols != plan->engine->cols ||
+        pattern_entries(pattern) != plan->entries)
+        return false;
+    if (kept && kept->held_pattern == matrix->held_pattern)
+        return true;
+    return matrix_hash(matrix) == (plan->pattern_hash ? plan->pattern_hash : matrix_hash(kept));
+}
+
+rsbg_status plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *error)
+{
     if (matrix->type != plan->engine->type)
         return FAIL(error, RSBG_ERROR_ARGUMENT, "the plan is for %s values, and the matrix has %s",
                     type_names[plan->engine->type], type_names[matrix->type]);
-    if (matrix->pattern_hash != plan->pattern_hash || pattern->rows != plan->engine->rows ||
-        pattern->cols != plan->engine->cols || pattern_entries(pattern) != plan->entries)
+    if (!has_planned_pattern(plan, matrix))
         return FAIL(error, RSBG_ERROR_ARGUMENT,
                     "the matrix has another pattern than the plan; make a new plan for it");
+    if (plan->rental)
+        plan->rental->updates++;
     struct view view = view_of(matrix, plan->site.device.threads);
     view.symmetry = plan->engine->symmetry;
     if (view.symmetry == SYMMETRY_GENERAL || view.symmetry == matrix->symmetry)
@@ -94,6 +138,8 @@ void plan_describe(rsbg_record *map, const rsbg_plan *plan)
         record_add_real(map, "measured_seconds", plan->measured_seconds);
     record_add_real(map, "least_bytes", plan->choice.traffic.least);
     record_add_real(map, "expected_bytes", plan->choice.traffic.expected);
+    if (plan->options.calls_unknown)
+        record_add_boolean(map, "may_convert", plan->rental != NULL);
     rsbg_record *model = record_add_map(map, "model");
     record_add_text(model, "source", plan->from_profile ? "profile" : "built-in");
     if (plan->from_profile && plan->site.mismatch[0])
@@ -107,6 +153,7 @@ void plan_destroy(rsbg_plan *plan)
     if (!plan)
         return;
     engine_destroy(plan->engine);
+    rental_destroy(plan->rental);
     device_close(&plan->site.device);
     free(plan);
 }

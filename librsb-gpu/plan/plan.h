@@ -2,12 +2,12 @@
 #ifndef RSBG_PLAN_PLAN_H
 #define RSBG_PLAN_PLAN_H
 
-#include "plan/ranking.h"
+#include "plan/rental.h"
 
 struct rsbg_plan {
     struct engine *engine;
     int64_t entries;
-    uint64_t pattern_hash;
+    uint64_t pattern_hash; /* 0 while the engine keeps the pattern itself */
 
     struct site site; /* borrows nothing: it has no calibration and no path */
     bool from_profile;
@@ -15,12 +15,14 @@ struct rsbg_plan {
     struct candidate choice;
     double measured_seconds;  /* 0 if it was not timed */
     struct candidate general; /* for values without the symmetry; nameless if the pins allow none */
+    struct rental *rental;    /* while it may yet convert itself */
 };
 
 /* Takes over the engine, even if it fails, and the ranking's device. `measured_seconds` may be 0.
  */
 rsbg_status plan_create(rsbg_plan **out, struct ranking *ranking, const struct candidate *choice,
                         struct engine *engine, double measured_seconds, rsbg_error *error);
+rsbg_status plan_multiply(rsbg_plan *plan, const struct product *product, rsbg_error *error);
 rsbg_status plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *error);
 void plan_describe(rsbg_record *map, const rsbg_plan *plan);
 void plan_destroy(rsbg_plan *plan);

@@ -9,24 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool name_fits(const char *pin, const char *name)
-{
-    return !*pin || strcmp(pin, name) == 0;
-}
 
-static bool is_allowed(const struct candidate *candidate, const rsbg_options *pins)
-{
-    return name_fits(pins->variant, candidate->name) &&
-           name_fits(pins->family, candidate_family(candidate)) &&
-           (!pins->r || pins->r == candidate->r) && (!pins->c || pins->c == candidate->c) &&
-           !(stores_triangle(candidate) ? pins->no_triangle : pins->only_triangle) &&
-           !(pins->no_padding && candidate->padded) && (!pins->repeatable || candidate->repeatable);
-}
 
-static double candidate_cost(const struct candidate *candidate, const rsbg_options *options)
-{
-    return cost_per_call(options, candidate->seconds, candidate->build_seconds);
-}
+
+/* No plan is built at length for a gain that so many products would not repay. */
+static const double very_many_calls = 5000;
 
 /* In single precision, so that the order of a sum's terms does not break a tie. */
 static int compare_numbers(double a, double b)
@@ -37,7 +24,7 @@ static int compare_numbers(double a, double b)
 static int compare_candidates(const void *left, const void *right, void *options)
 {
     const struct candidate *a = left, *b = right;
-    int order = is_allowed(b, options) - is_allowed(a, options);
+    int order = candidate_is_allowed(b, options) - candidate_is_allowed(a, options);
     if (!order)
         order = compare_numbers(candidate_cost(a, options), candidate_cost(b, options));
     if (!order)
@@ -51,8 +38,8 @@ static rsbg_status explain_empty(const struct ranking *ranking, rsbg_error *erro
     const char *device = ranking->site.device.name;
     bool variant = !pins->variant[0], family = !pins->family[0];
     for (int64_t i = 0; i < ranking->candidates.count; i++) {
-        variant |= name_fits(pins->variant, ranking->candidates.items[i].name);
-        family |= name_fits(pins->family, candidate_family(&ranking->candidates.items[i]));
+        variant |= !strcmp(pins->variant, ranking->candidates.items[i].name);
+        family |= !strcmp(pins->family, candidate_family(&ranking->candidates.items[i]));
     }
     if (!variant || !family)
         return FAIL(error, RSBG_ERROR_ARGUMENT,
@@ -64,30 +51,53 @@ static rsbg_status explain_empty(const struct ranking *ranking, rsbg_error *erro
                 device);
 }
 
-static struct problem problem_of(const struct ranking *ranking)
+struct problem ranking_problem(const struct ranking *ranking)
 {
     return (struct problem){ranking->matrix, &ranking->options, &ranking->site.device,
-                            .calibration = ranking->site.calibration};
+                            .calibration = ranking->site.calibration, .frugal = ranking->frugal};
 }
 
-static rsbg_status ranking_predict(struct ranking *ranking, rsbg_error *error)
+bool ranking_starts_plain(const struct ranking *ranking)
 {
-    const struct problem problem = problem_of(ranking);
+    const struct problem problem = ranking_problem(ranking);
+    const rsbg_options *options = &ranking->options;
+    struct appraisal appraisal;
+    return ranking->frugal && options->calls_unknown && !options->repeatable && names_cpu(options->device) &&
+           problem_may_stay_plain(&appraisal, &problem);
+}
+
+static rsbg_status list_candidates(struct ranking *ranking, rsbg_error *error)
+{
+    const struct problem problem = ranking_problem(ranking);
     struct candidates *list = &ranking->candidates;
     TRY(transforms_forecast(list, &problem, error));
+    rsbg_options options = ranking->options;
+    options.calls = options.calls == 0 && ranking->frugal ? very_many_calls : options.calls;
     if (list->count)
-        qsort_r(list->items, (size_t)list->count, sizeof *list->items, compare_candidates,
-                &ranking->options);
+        qsort_r(list->items, (size_t)list->count, sizeof *list->items, compare_candidates, &options);
     while (ranking->allowed < list->count &&
-           is_allowed(&list->items[ranking->allowed], &ranking->options))
+           candidate_is_allowed(&list->items[ranking->allowed], &ranking->options))
         ranking->allowed++;
-    return ranking->allowed ? RSBG_OK : explain_empty(ranking, error);
+    return RSBG_OK;
+}
+
+/* Pins may rule out all the likely variants. */
+rsbg_status ranking_predict(struct ranking *ranking, rsbg_error *error)
+{
+    ranking->candidates.count = ranking->allowed = 0;
+    TRY(list_candidates(ranking, error));
+    if (ranking->allowed)
+        return RSBG_OK;
+    if (!ranking->frugal)
+        return explain_empty(ranking, error);
+    ranking->frugal = false;
+    return ranking_predict(ranking, error);
 }
 
 rsbg_status ranking_build(const struct ranking *ranking, const struct candidate *candidate,
                           struct engine **out, rsbg_error *error)
 {
-    const struct problem problem = problem_of(ranking);
+    const struct problem problem = ranking_problem(ranking);
     return problem_build(out, &problem, candidate->variant, candidate->fill, error);
 }
 
@@ -115,6 +125,8 @@ static rsbg_status rank_on(struct ranking *ranking, const char *device, struct l
         !options->time_download)
         options->host_vectors = true;
     TRY(site_open(&ranking->site, device, lookup, profile, options, error));
+    if (ranking_starts_plain(ranking))
+        options->calls = 1;
     return ranking_predict(ranking, error);
 }
 
@@ -151,7 +163,7 @@ rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
                            const rsbg_options *options, struct lookup lookup, rsbg_error *error)
 {
     struct ranking unwanted, *other = rival ? rival : &unwanted;
-    *ranking = *other = (struct ranking){.matrix = matrix, .options = *options};
+    *ranking = *other = (struct ranking){matrix, *options, .frugal = lookup.frugal};
     bool automatic = strcmp(options->device, "auto") == 0;
     if (automatic && !options->device_vectors) {
         rsbg_status status = rank_on_either(ranking, other, lookup, profile, error);
@@ -161,13 +173,12 @@ rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
     }
     /* Vectors on a GPU are out of the CPU's reach, which leaves "auto" no choice. */
     TRY(rank_on(ranking, automatic ? "gpu" : options->device, lookup, profile, error));
-    if (!rival || automatic)
+    if (!rival || automatic || site_is_gpu(&ranking->site))
         return RSBG_OK;
     rsbg_error ignored;
-    const char *opposite = site_is_gpu(&ranking->site) ? "cpu" : "gpu";
     lookup.on_this_machine = false;
     lookup.in_the_profile = true;
-    return try_ranking(rival, opposite, lookup, profile, &ignored, error);
+    return try_ranking(rival, "gpu", lookup, profile, &ignored, error);
 }
 
 void ranking_destroy(struct ranking *ranking)

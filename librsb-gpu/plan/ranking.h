@@ -7,6 +7,7 @@
 struct ranking {
     const rsbg_matrix *matrix;
     rsbg_options options; /* the caller's, with the vectors' residence settled */
+    bool frugal; /* as in a problem */
     struct site site;
     struct candidates candidates; /* those that the pins allow, best first; then the others */
     int64_t allowed;
@@ -14,11 +15,17 @@ struct ranking {
 };
 
 /* Ranks on the device that the options choose. If `rival` is given it gets the other kind of
- * device, where that is known, and else no candidates. Destroy both, after a failure too. */
+ * device, where that is known and no GPU was asked for, and else no candidates. Destroy both, after a failure too. */
 rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
                            const rsbg_matrix *matrix, const rsbg_profile *profile,
                            const rsbg_options *options, struct lookup lookup, rsbg_error *error);
+/* Ranks again on the same site. */
+rsbg_status ranking_predict(struct ranking *ranking, rsbg_error *error);
 void ranking_destroy(struct ranking *ranking);
+
+struct problem ranking_problem(const struct ranking *ranking);
+/* Whether the plan is to start as CSR, and convert itself later. */
+bool ranking_starts_plain(const struct ranking *ranking);
 
 rsbg_status ranking_build(const struct ranking *ranking, const struct candidate *candidate,
                           struct engine **out, rsbg_error *error);
@@ -26,12 +33,6 @@ rsbg_status ranking_build(const struct ranking *ranking, const struct candidate 
 /* Of one product, with all its vectors and no padding. */
 double ranking_flops(const struct ranking *ranking);
 
-/* What ranks: a product's time, and its share of the build. */
-static inline double cost_per_call(const rsbg_options *options, double seconds,
-                                   double build_seconds)
-{
-    return options->calls > 0 ? seconds + build_seconds / options->calls : seconds;
-}
 
 /* Whether the best of `a` costs less than the best of `b`, which may have none. */
 bool ranking_beats(const struct ranking *a, const struct ranking *b);

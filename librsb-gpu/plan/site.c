@@ -34,7 +34,7 @@ static rsbg_status open_gpu(struct site *site, const char *name, struct lookup l
 {
     rsbg_error cause = {RSBG_ERROR_UNAVAILABLE, "the profile knows no GPU"};
     if (lookup.on_this_machine &&
-        device_open(&site->device, lookup.gpu, name, NULL, options, &cause) == RSBG_OK)
+        device_open(&site->device, lookup.gpu, name, options, &cause) == RSBG_OK)
         return RSBG_OK;
     const struct calibration *known = lookup.in_the_profile ? find_gpu(profile, name) : NULL;
     if (!known || cause.status == RSBG_ERROR_MEMORY)
@@ -48,9 +48,8 @@ rsbg_status site_open(struct site *site, const char *name, struct lookup lookup,
                       const rsbg_profile *profile, const rsbg_options *options, rsbg_error *error)
 {
     bool cpu = names_cpu(name);
-    const struct machine *host = profile && profile->host.cores ? &profile->host : NULL;
     *site = (struct site){.profile_path = profile ? profile->path : NULL};
-    TRY(cpu ? device_open(&site->device, lookup.cpu, name, host, options, error)
+    TRY(cpu ? device_open(&site->device, lookup.cpu, name, options, error)
             : open_gpu(site, name, lookup, profile, options, error));
     site->calibration = profile_find(profile, &site->device.identity, site->mismatch);
     return RSBG_OK;

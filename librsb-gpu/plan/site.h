@@ -5,10 +5,11 @@
 #include "method/device.h"
 #include "store/profile.h"
 
-/* The kinds of device, and where to look for a GPU. */
+/* The kinds of device, where to look for a GPU, and how hard to look at the matrix. */
 struct lookup {
     const struct device_methods *cpu, *gpu;
     bool on_this_machine, in_the_profile;
+    bool frugal; /* as in a problem */
 };
 
 struct site {

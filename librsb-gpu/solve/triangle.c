@@ -159,7 +159,7 @@ rsbg_status triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix,
         return OUT_OF_MEMORY(error, "a triangle");
     *triangle = (rsbg_triangle){.type = matrix->type,
                                 .rows = matrix->pattern.rows,
-                                .pattern_hash = matrix->pattern_hash,
+                                .pattern_hash = matrix_hash(matrix),
                                 .unit_diagonal = form.unit_diagonal,
                                 .threads = threads};
     rsbg_status status = build(triangle, matrix, form, error);

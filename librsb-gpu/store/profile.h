@@ -14,8 +14,6 @@ struct rsbg_profile {
     int64_t revision; /* how often its file has been written */
     struct calibration *calibrations;
     int64_t count, capacity;
-    /* This machine, or zeros; never saved. Detecting it can take longer than a prediction. */
-    struct machine host;
     /* A sentence, if the user named a file that is not there; never saved. */
     char absence[sizeof(rsbg_error)];
 };

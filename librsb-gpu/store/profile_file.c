@@ -198,7 +198,6 @@ rsbg_status profile_save(rsbg_profile *profile, const char *path, rsbg_error *er
     if (status == RSBG_OK) {
         rsbg_profile before = *profile;
         *profile = *saved;
-        profile->host = before.host;
         *saved = before;
     }
     profile_destroy(saved);

@@ -44,7 +44,7 @@ struct campaign {
     const struct scale *scale;
     struct observation *observations;
     int64_t count, capacity;
-    double build_seconds, expected_build_seconds;
+    double build_logarithms, builds; /* of their times over those expected */
 };
 
 /* A variant that the device gets wrong, or has no room for, has been reported with its curve. */
@@ -69,8 +69,8 @@ static rsbg_status observe(struct campaign *campaign, const struct problem *prob
                           cause.message);
         return RSBG_OK;
     }
-    campaign->build_seconds += clock_seconds() - start;
-    campaign->expected_build_seconds += candidate->build_seconds;
+    campaign->build_logarithms += log((clock_seconds() - start) / candidate->build_seconds);
+    campaign->builds++;
     gauge_await(&trainer->gauge, threads);
     if (measure_product(&timing, engine, workload, protocol, NULL) == RSBG_OK) {
         const double noise = fmax(gauge_disturbance(&trainer->gauge, threads), timing.spread);
@@ -185,7 +185,7 @@ rsbg_status train_weights(struct trainer *trainer, rsbg_type type, double deadli
     if (status == RSBG_OK && campaign.count > 0)
         status = learn_weights(trainer->calibration, campaign.observations, campaign.count, error);
     if (status == RSBG_OK && campaign.count > 0)
-        status = build_factor_note(campaign.build_seconds / campaign.expected_build_seconds,
+        status = build_factor_note(exp(campaign.build_logarithms / campaign.builds),
                                    trainer->calibration, type, error);
     free(campaign.observations);
     return status;

@@ -9,6 +9,9 @@ static const struct transform *const table[TRANSFORM_COUNT] = {
 
 /* ---- Forecasts ---- */
 
+/* The share of the baseline's time that a typical best variant saves. */
+static const double hoped_saving = 0.5;
+
 struct search {
     struct candidates *candidates;
     const struct problem *problem;
@@ -28,7 +31,8 @@ static rsbg_status is_wanted(bool *out, const struct search *search, const struc
     if (!*out || (pinned & so_far) == (made | bit) || (search->implied & so_far) == (made | bit))
         return RSBG_OK;
     *out = false;
-    if (search->pin || !(search->problem->device->methods->weighed & bit))
+    const bool barred = search->problem->frugal && bit == TRANSFORM_MIRROR && search->problem->options->no_triangle;
+    if (search->pin || barred || !(search->problem->device->methods->weighed & bit))
         return RSBG_OK;
     return table[n]->may_pay(out, view, search->problem, error);
 }
@@ -39,7 +43,7 @@ static rsbg_status forecast_after(const struct search *search, const struct view
     const bool sketch = search->problem->device->methods->reads_pending;
     struct rewriting rewriting;
     rsbg_status status =
-        transform_rewrite(&rewriting, table[n], view, sketch ? DEPTH_SKETCH : DEPTH_PATTERN, error);
+        transform_rewrite(&rewriting, table[n], view, sketch ? 0 : NEEDS_NUMBERING, error);
     if (status == RSBG_OK)
         status = forecast_from(search, &rewriting.view, made | 1U << n, n + 1, error);
     rewriting_destroy(&rewriting);
@@ -58,7 +62,7 @@ static rsbg_status forecast_from(const struct search *search, const struct view 
         TRY(device->methods->forecast(search->candidates, search->problem, view,
                                       device_variants(device, pin->transforms), pin, error));
     if ((made & search->implied) == search->implied &&
-        (!pin || (!named && !(pinned && !pin->transforms))))
+        (!pin || (!search->problem->frugal && !named && !(pinned && !pin->transforms))))
         TRY(device->methods->forecast(search->candidates, search->problem, view,
                                       device_variants(device, named), NULL, error));
     for (int n = next; n < TRANSFORM_COUNT; n++) {
@@ -70,13 +74,35 @@ static rsbg_status forecast_from(const struct search *search, const struct view 
     return RSBG_OK;
 }
 
+bool problem_may_stay_plain(struct appraisal *appraisal, const struct problem *problem)
+{
+    if (!problem->device->methods->appraise)
+        return false;
+    *appraisal = problem->device->methods->appraise(problem);
+    struct candidate plain = {appraisal->baseline, .r = 1, .c = 1, .repeatable = true};
+    variant_name(plain.name, plain.variant);
+    return candidate_is_allowed(&plain, problem->options);
+}
+
+/* Whether the products are too few to repay any variant but the baseline. */
+static bool is_not_worth_a_look(struct variant *baseline, const struct problem *problem)
+{
+    const double calls = problem->options->calls;
+    struct appraisal appraisal;
+    if (!problem->frugal || calls == 0 || !problem_may_stay_plain(&appraisal, problem))
+        return false;
+    *baseline = appraisal.baseline;
+    return hoped_saving * calls * appraisal.product_seconds < appraisal.setup_seconds;
+}
+
 rsbg_status transforms_forecast(struct candidates *candidates, const struct problem *problem,
                                 rsbg_error *error)
 {
     const struct view view = problem_view(problem);
     struct variant pin;
     const bool pinned =
-        variant_parse(&pin, problem->options->variant, device_variants(problem->device, 0));
+        variant_parse(&pin, problem->options->variant, device_variants(problem->device, 0)) ||
+        is_not_worth_a_look(&pin, problem);
     const struct search search = {candidates, problem, pinned ? &pin : NULL,
                                   transforms_implied(problem)};
     return forecast_from(&search, &view, 0, 0, error);
@@ -108,7 +134,7 @@ rsbg_status transforms_build(struct engine **out, struct workshop *workshop,
     if (!first->applies(view))
         return FAIL(error, RSBG_ERROR_ARGUMENT, "the matrix cannot be stored as this variant");
     struct rewriting rewriting;
-    rsbg_status status = transform_rewrite(&rewriting, first, view, DEPTH_VALUES, error);
+    rsbg_status status = transform_rewrite(&rewriting, first, view, workshop->needs, error);
     if (status == RSBG_OK)
         status =
             transforms_build(out, workshop, &rewriting.view, transforms & (transforms - 1), error);

@@ -14,7 +14,7 @@ static rsbg_status may_pay(bool *out, __attribute__((unused)) const struct view 
     return RSBG_OK;
 }
 
-static rsbg_status rewrite(struct rewriting *rewriting, __attribute__((unused)) enum depth depth,
+static rsbg_status rewrite(struct rewriting *rewriting, __attribute__((unused)) unsigned needs,
                            __attribute__((unused)) rsbg_error *error)
 {
     rewriting->view.triangle = true;

@@ -16,19 +16,23 @@ static bool applies(const struct view *view)
     return pattern_entries(&view->pattern) < UINT32_MAX;
 }
 
+/* Just to look at it takes a pass over the entries, and one over the columns. */
 static rsbg_status may_pay(bool *out, const struct view *view, const struct problem *problem,
                            rsbg_error *error)
 {
     const int64_t vectors = clamp64(problem->options->vectors, 1, MANY_VECTORS);
+    const int64_t element_bytes = (int64_t)type_size(view->matrix->type) * vectors;
+    const struct machine *machine = &problem->device->machine;
+    const bool reused = pattern_entries(&view->pattern) >= view->pattern.cols;
+    const bool distant = view->pattern.cols * element_bytes > machine->l2;
     double misses = 0;
-    if (!view->triangle)
-        TRY(near_misses_of(&misses, view, &problem->device->machine,
-                           (int64_t)type_size(view->matrix->type) * vectors, error));
+    if (!view->triangle && reused && (distant || !problem->frugal))
+        TRY(near_misses_of(&misses, view, machine, element_bytes, error));
     *out = misses > scattered_misses;
     return RSBG_OK;
 }
 
-static rsbg_status rewrite(struct rewriting *rewriting, enum depth depth, rsbg_error *error)
+static rsbg_status rewrite(struct rewriting *rewriting, unsigned needs, rsbg_error *error)
 {
     struct view *view = &rewriting->view;
     TRY(packing_create(&rewriting->packing, &view->pattern, view->threads, error));
@@ -37,7 +41,7 @@ static rsbg_status rewrite(struct rewriting *rewriting, enum depth depth, rsbg_e
     view->scattered = true;
     view->moved += (int64_t)rewriting->packing.cols << view->triangle;
     view->nanoseconds += 10;
-    if (depth == DEPTH_SKETCH && !view->triangle) {
+    if (!(needs & NEEDS_NUMBERING) && !view->triangle) {
         view->pending = &rewriting->packing;
         view->lineage |= LINEAGE_PENDING;
         return RSBG_OK;

@@ -29,7 +29,7 @@ rsbg_status wrapper_update(struct engine *engine, const struct view *view, rsbg_
         return engine_update(engine->children[0], view, error);
     struct rewriting rewriting;
     rsbg_status status = transform_rewrite(&rewriting, ((struct wrapper *)engine)->transform, view,
-                                           DEPTH_VALUES, error);
+                                           ((struct wrapper *)engine)->workshop->needs, error);
     if (status == RSBG_OK)
         status = engine_update(engine->children[0], &rewriting.view, error);
     rewriting_destroy(&rewriting);

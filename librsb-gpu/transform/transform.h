@@ -11,6 +11,12 @@ struct selection {
     int32_t count, length;
 };
 
+/* What is needed of a view besides its pattern. */
+enum {
+    NEEDS_ORIGINS = 1,
+    NEEDS_NUMBERING = 2 /* without this, a renumbering of the columns may stay pending */
+};
+
 /* What transforms need of the device that an engine is built on. It is the first member of a
  * structure of the device's own, which outlives the engines. */
 struct workshop {
@@ -24,7 +30,8 @@ struct workshop {
     /* y = S x, or y = S^T x + beta y. */
     rsbg_status (*select)(struct workshop *workshop, struct selection selection,
                           const struct product *product, rsbg_error *error);
-    int vectors; /* that a workspace should hold */
+    int vectors;    /* that a workspace should hold */
+    unsigned needs; /* of `build` */
 };
 
 /* A view, with what it owns. */
@@ -35,13 +42,6 @@ struct rewriting {
     struct packing packing;
 };
 
-/* How much of a view is needed. */
-enum depth {
-    DEPTH_SKETCH,  /* a renumbering may stay pending */
-    DEPTH_PATTERN, /* the pattern as it will be stored */
-    DEPTH_VALUES   /* and the origins */
-};
-
 struct transform {
     const char *key; /* under which a plan's description says whether it was made; or NULL */
     bool (*applies)(const struct view *view);
@@ -49,7 +49,7 @@ struct transform {
     rsbg_status (*may_pay)(bool *out, const struct view *view, const struct problem *problem,
                            rsbg_error *error);
     /* The rewriting starts with a copy of the old view, and owns nothing. */
-    rsbg_status (*rewrite)(struct rewriting *rewriting, enum depth depth, rsbg_error *error);
+    rsbg_status (*rewrite)(struct rewriting *rewriting, unsigned needs, rsbg_error *error);
     /* For the engine that takes the old view's products to a child */
     const struct engine_methods *methods;
     size_t size;
@@ -67,11 +67,11 @@ struct wrapper {
 /* Destroy the rewriting after a failure too. */
 static inline rsbg_status transform_rewrite(struct rewriting *rewriting,
                                             const struct transform *transform,
-                                            const struct view *view, enum depth depth,
+                                            const struct view *view, unsigned needs,
                                             rsbg_error *error)
 {
     *rewriting = (struct rewriting){.view = *view};
-    return transform->rewrite(rewriting, depth, error);
+    return transform->rewrite(rewriting, needs, error);
 }
 
 /* The view takes the rewriting's own pattern, whose origins are as yet places in the old view. */

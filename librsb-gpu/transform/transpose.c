@@ -19,10 +19,10 @@ static rsbg_status may_pay(bool *out, const struct view *view, const struct prob
     return RSBG_OK;
 }
 
-static rsbg_status rewrite(struct rewriting *rewriting, enum depth depth, rsbg_error *error)
+static rsbg_status rewrite(struct rewriting *rewriting, unsigned needs, rsbg_error *error)
 {
     struct view *view = &rewriting->view;
-    TRY(pattern_transpose(&rewriting->pattern, depth == DEPTH_VALUES ? &rewriting->origin : NULL,
+    TRY(pattern_transpose(&rewriting->pattern, needs & NEEDS_ORIGINS ? &rewriting->origin : NULL,
                           &view->pattern, view->threads, error));
     rewriting_adopt(rewriting);
     view->lineage |= TRANSFORM_TRANSPOSE;

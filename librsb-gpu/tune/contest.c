@@ -19,7 +19,7 @@ static const double screening_share = 0.8;   /* of a time limit; the rest is the
 static double measured_cost(const struct contest *contest, const struct contender *contender)
 {
     return cost_per_call(&contest->ranking->options, contender->measurement.seconds,
-                         contender->measurement.build_seconds);
+                         contender->measurement.build_seconds, contender->candidate.update_seconds);
 }
 
 static void place_all(struct contest *contest)
@@ -63,7 +63,7 @@ static struct cache_key key_of(const struct contest *contest, const struct candi
 {
     const struct ranking *ranking = contest->ranking;
     return (struct cache_key){.identity = &ranking->site.device.identity,
-                              .pattern = ranking->matrix->pattern_hash,
+                              .pattern = matrix_hash(ranking->matrix),
                               .type = ranking->matrix->type,
                               .operation = contest->operation,
                               .variant = candidate->name,

@@ -51,7 +51,7 @@ static void check_round_trip(const rsbg_matrix *matrix, const char *path, int fi
     rsbg_matrix *copy;
     insist(ftruncate(file, 0) == 0 && market_write(matrix, path, NULL) == RSBG_OK);
     insist(market_read(&copy, path, &options, 1, NULL) == RSBG_OK);
-    insist(copy->pattern_hash == matrix->pattern_hash && copy->symmetry == matrix->symmetry);
+    insist(matrix_hash(copy) == matrix_hash(matrix) && copy->symmetry == matrix->symmetry);
     for (int64_t k = 0; k < pattern_entries(&matrix->pattern); k++) {
         double _Complex a = scalar_get(matrix->type, matrix->values, k);
         double _Complex b = scalar_get(matrix->type, copy->values, k);

@@ -360,7 +360,7 @@ int main(int argc, char **argv)
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
     if (strcmp(device_name, "cpu") != 0 &&
-        device_open(&device, &gpu_device, device_name, NULL, options_or_defaults(NULL), &error) !=
+        device_open(&device, &gpu_device, device_name, options_or_defaults(NULL), &error) !=
             RSBG_OK) {
         print_error("%s\n", error.message);
         return EXIT_FAILURE;

@@ -132,10 +132,9 @@ static rsbg_status forecast(struct candidates *candidates, const struct problem 
     return RSBG_OK;
 }
 
-static rsbg_status open_cpu(struct device *device, const char *name, const struct machine *host,
-                            const rsbg_options *options, rsbg_error *error)
+static rsbg_status open_cpu(struct device *device, const char *name,                            const rsbg_options *options, rsbg_error *error)
 {
-    (void)name, (void)host, (void)error;
+    (void)name, (void)error;
     int threads = options->threads ? options->threads : FAKE_THREADS;
     *device = (struct device){&cpu_device,
                               "cpu",
@@ -146,10 +145,9 @@ static rsbg_status open_cpu(struct device *device, const char *name, const struc
     return RSBG_OK;
 }
 
-static rsbg_status open_gpu(struct device *device, const char *name, const struct machine *host,
-                            const rsbg_options *options, rsbg_error *error)
+static rsbg_status open_gpu(struct device *device, const char *name,                            const rsbg_options *options, rsbg_error *error)
 {
-    (void)host, (void)options;
+    (void)options;
     if (!fake.has_gpu)
         return FAIL(error, RSBG_ERROR_UNAVAILABLE, "%s: no card is plugged in", name);
     *device =

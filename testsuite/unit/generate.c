@@ -72,7 +72,7 @@ TEST(threads_change_nothing_and_degrees_are_as_asked)
         rsbg_matrix *one = generated(recipe, 1), *many = generated(recipe, 5);
         int64_t entries = pattern_entries(&one->pattern);
         assert_in_range(entries, 30000 * 6, 30000 * 8);
-        assert_int_equal(one->pattern_hash, many->pattern_hash);
+        assert_int_equal(matrix_hash(one), matrix_hash(many));
         assert_memory_equal(one->values, many->values, (size_t)entries * sizeof(double));
         matrix_destroy(one);
         matrix_destroy(many);

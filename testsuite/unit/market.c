@@ -36,7 +36,7 @@ static void assert_reads_as(const rsbg_matrix *matrix, const char *path, int thr
     rsbg_error error;
     if (market_read(&copy, path, &(rsbg_options){.types = 1U << matrix->type}, threads, &error))
         fail_msg("%s", error.message);
-    assert_int_equal(copy->pattern_hash, matrix->pattern_hash);
+    assert_int_equal(matrix_hash(copy), matrix_hash(matrix));
     assert_int_equal(copy->symmetry, matrix->symmetry);
     int64_t wrong = 0;
     for (int64_t k = 0; k < pattern_entries(&matrix->pattern); k++)

@@ -38,7 +38,7 @@ static struct variant variant_number(int64_t number, const struct oracle *oracle
 static struct device small_device(void)
 {
     struct device device;
-    assert_ok(device_open(&device, &cpu_device, "cpu", NULL, options_or_defaults(NULL), NULL));
+    assert_ok(device_open(&device, &cpu_device, "cpu", options_or_defaults(NULL), NULL));
     device.machine.l2 = device.machine.llc = 6 << 10;
     return device;
 }

@@ -183,7 +183,7 @@ TEST(an_update_checks_the_matrix_and_outlives_symmetry)
     fake_option("variant", "3x3-sym");
     rsbg_plan *pinned = make_plan();
     rsbg_matrix other = *fake.matrix;
-    other.pattern_hash++;
+    other.pattern_hash = matrix_hash(&other) + 1;
     assert_int_equal(rsbg_plan_update(plan, &other, NULL), RSBG_ERROR_ARGUMENT);
     other = *fake.matrix;
     other.type = RSBG_FLOAT;

@@ -247,7 +247,7 @@ TEST(training_gives_the_curves_that_predictions_follow)
         skip();
     const rsbg_options options = {.threads = 1, .quick = true};
     struct device device;
-    assert_ok(device_open(&device, &cpu_device, "cpu", NULL, &options, NULL));
+    assert_ok(device_open(&device, &cpu_device, "cpu", &options, NULL));
     struct calibration calibration = {.identity = device.identity};
     struct trainer trainer = {&options, &device, cpu_device.syllabus, .calibration = &calibration,
                               .deadline = INFINITY};

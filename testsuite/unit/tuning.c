@@ -171,7 +171,7 @@ TEST(the_cache_remembers_each_problem_apart)
     assert_int_equal(assert_winner("measure", "2x4"), 7);
     fake_option("vectors", "4");
     assert_int_equal(assert_winner("measure", "2x4"), 7);
-    fake.matrix->pattern_hash++;
+    fake.matrix->pattern_hash = matrix_hash(fake.matrix) + 1;
     assert_int_equal(assert_winner("measure", "2x4"), 7);
 }
 

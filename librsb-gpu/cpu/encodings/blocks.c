@@ -1,34 +1,115 @@
 /* RxC: r x c blocks on the matrix's grid, padded with zeros. groups-RxC: the same off the grid; a
  * block starts at a group of like rows, and at any column. A block that would stick out of the box
  * is moved back into it, so kernels need no code for ragged edges. */
-#include "cpu/encodings/merge.h"
+#include "cpu/encodings/strip.h"
 
-static bool add_block(struct draft *draft, struct strip *strip, const int32_t *columns,
-                      int64_t lead)
+#include <string.h>
+
+struct columns {
+    const int32_t *at;
+    int64_t count;
+};
+
+static int64_t unite(int32_t *both, struct columns a, struct columns b)
+{
+    int64_t count = 0, i = 0, j = 0;
+    while (i < a.count && j < b.count) {
+        const int32_t from_a = a.at[i], from_b = b.at[j];
+        both[count++] = from_a < from_b ? from_a : from_b;
+        i += from_a <= from_b;
+        j += from_b <= from_a;
+    }
+    while (i < a.count)
+        both[count++] = a.at[i++];
+    while (j < b.count)
+        both[count++] = b.at[j++];
+    return count;
+}
+
+/* The columns that any row of the strip has. The rows of a node of a mesh are equal or, in a
+ * triangle, begin alike, and need no merging. The room is two halves of `entries` each. */
+static struct columns merge_rows(int32_t *room, const struct strip *strip, const int32_t *columns)
+{
+    struct columns merged = {0};
+    for (const struct run *run = strip->first; run < strip->end; run++) {
+        const struct columns own = {columns + run->begin, run->length};
+        if (run + 1 < strip->end && run[1].length >= own.count &&
+            memcmp(own.at, columns + run[1].begin, (size_t)own.count * sizeof *columns) == 0)
+            continue;
+        int32_t *both = merged.at == room ? room + strip->entries : room;
+        merged = merged.count ? (struct columns){both, unite(both, merged, own)} : own;
+    }
+    return merged;
+}
+
+/* Lists the blocks' first columns, notes for each column where its top value goes, and counts the
+ * blocks. Columns count from the box, and there is no branch to mispredict. */
+static int64_t cover(uint16_t *firsts, uint32_t *slots, const struct draft *draft,
+                     struct columns merged)
 {
     const int r = draft->format.r, c = draft->format.c;
-    const bool tall = block_is_column_major(r, c);
-    const int64_t down = tall ? 1 : c, across = tall ? r : 1;
-    int64_t first = !draft->format.encoding->on_grid || c == 1 ? lead : lead - (int32_t)lead % c;
-    first = clamp64(first, draft->box.cols.begin, draft->box.cols.end - c);
-    uint32_t *block = draft->sources + draft->source_count;
-    for (int i = 0; i < r; i++) {
-        uint32_t next = strip->next[i], end = strip->end[i];
-        for (int j = 0; j < c; j++) {
-            bool present = next < end && columns[next] == first + j;
-            block[i * down + j * across] = present ? next : PADDING;
-            next += present;
-        }
-        strip->next[i] = next;
+    const uint32_t across = block_is_column_major(r, c) ? (uint32_t)r : 1, area = (uint32_t)(r * c);
+    const int32_t corner = draft->box.cols.begin, last = range_size(draft->box.cols) - c;
+    const int grid = draft->format.encoding->on_grid ? c : 1, shift = corner % grid;
+    const uint64_t reciprocal = (uint64_t)UINT32_MAX / (uint64_t)grid + 1;
+    int32_t first = -c, block = -1;
+    for (int64_t n = 0; n < merged.count; n++) {
+        const int32_t column = merged.at[n] - corner;
+        int32_t fresh = (int32_t)((uint64_t)(column + shift) * reciprocal >> 32) * grid - shift;
+        fresh = (int32_t)clamp64(fresh, 0, last);
+        const int32_t past = column >= first + c;
+        first += -past & (fresh - first);
+        block += past;
+        firsts[block] = (uint16_t)first;
+        if (slots)
+            slots[column] = (uint32_t)block * area + (uint32_t)(column - first) * across;
     }
-    draft->indices[draft->index_count++] = (uint16_t)(first - draft->box.cols.begin);
-    draft->source_count += (int64_t)r * c;
-    return true;
+    return block + 1;
+}
+
+static void place_rows(struct draft *draft, const struct strip *strip, const int32_t *columns,
+                       int64_t values)
+{
+    const int r = draft->format.r, c = draft->format.c;
+    const int64_t down = block_is_column_major(r, c) ? 1 : c, corner = draft->box.cols.begin;
+    const uint32_t *slots = draft->slots;
+    uint32_t *sources = draft->sources + draft->source_count;
+    if (values > strip->entries)
+        memset(sources, UINT8_MAX, (size_t)values * sizeof *sources);
+    for (const struct run *run = strip->first; run < strip->end; run++) {
+        uint32_t *own = sources + (run->row - strip->row) * down;
+        uint32_t source = (uint32_t)(run->begin - draft->base);
+        for (const int32_t *at = columns + run->begin, *end = at + run->length; at < end; at++)
+            own[slots[*at - corner]] = source++;
+    }
+    draft->source_count += values;
+}
+
+static int64_t add_blocks(struct draft *draft, const struct strip *strip, const int32_t *columns)
+{
+    if (2 * strip->entries > draft->merged_capacity &&
+        !reserve(&draft->merged, &draft->merged_capacity, 2 * strip->entries, sizeof(int32_t)))
+        return -1;
+    const struct columns merged = merge_rows(draft->merged, strip, columns);
+    if (!draft_reserve(draft, merged.count, 0))
+        return -1;
+    const int64_t blocks = cover(draft->indices + draft->index_count,
+                                 draft->counting ? NULL : draft->slots, draft, merged);
+    const int64_t values = blocks * draft->format.r * draft->format.c;
+    draft->index_count += blocks;
+    if (draft->counting)
+        return blocks;
+    if (!draft_reserve(draft, 0, values))
+        return -1;
+    place_rows(draft, strip, columns, values);
+    return blocks;
 }
 
 static bool encode(struct draft *draft, const struct tile *tile)
 {
-    return merge_rows(draft, tile, add_block, 0);
+    return (draft->counting || reserve(&draft->slots, &draft->slot_capacity,
+                                       range_size(draft->box.cols), sizeof *draft->slots)) &&
+           add_strips(draft, tile, add_blocks);
 }
 
 static bool is_offered_on_grid(const struct view *view, struct format format,

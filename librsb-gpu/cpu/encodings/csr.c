@@ -1,29 +1,32 @@
-/* csr: whole rows with 32-bit columns, as a solver's own loop runs them. */
+/* csr: whole rows with 32-bit columns, as a solver's own loop runs them. Without transforms the
+ * leaves are the matrix's own arrays, and no encoder runs. */
 #include "cpu/encodings/encoding.h"
 
 #include <string.h>
 
-static void append_wide(struct draft *draft, int32_t index)
+static void append(struct draft *draft, const void *items, int64_t count, size_t size)
 {
-    memcpy(draft->indices + draft->index_count, &index, sizeof index);
-    draft->index_count += 2;
+    memcpy(draft->indices + draft->index_count, items, (size_t)count * size);
+    draft->index_count += count * (int64_t)(size / sizeof *draft->indices);
 }
 
+/* The starts of all rows of the box, and then the columns. */
 static bool encode(struct draft *draft, const struct tile *tile)
 {
-    if (!draft_reserve(draft, 4 * tile->count + 2 * tile->entries, tile->entries))
+    const struct run *run = tile->runs, *end = run + tile->count;
+    const int64_t rows = range_size(draft->box.rows);
+    if (!draft_reserve(draft, 4 * (rows + 1) + 2 * tile->entries, tile->entries))
         return false;
-    for (const struct run *run = tile->runs; run < tile->runs + tile->count; run++) {
-        append_wide(draft, run->row - draft->box.rows.begin);
-        append_wide(draft, run->length);
-        for (int64_t k = run->begin; k < run->begin + run->length; k++) {
-            append_wide(draft, tile->columns[k] - draft->box.cols.begin);
-            draft->sources[draft->source_count++] = (uint32_t)(k - draft->base);
-        }
-        draft->tally.uneven += run > tile->runs && run->length != run[-1].length;
+    for (int64_t row = draft->box.rows.begin, start = 0; row <= draft->box.rows.end; row++) {
+        append(draft, &start, 1, sizeof start);
+        start += run < end && run->row == row ? run++->length : 0;
     }
-    draft->tally.strips = (double)tile->count;
-    draft->tally.steps = (double)tile->entries;
+    for (run = tile->runs; run < end; run++) {
+        append(draft, tile->columns + run->begin, run->length, sizeof *tile->columns);
+        for (int64_t k = run->begin; k < run->begin + run->length; k++)
+            draft->sources[draft->source_count++] = (uint32_t)(k - draft->base);
+    }
+    draft->tally = (struct tally){.strips = (double)rows, .steps = (double)tile->entries};
     return true;
 }
 

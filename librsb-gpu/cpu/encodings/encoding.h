@@ -41,6 +41,9 @@ struct draft {
     int64_t stray_count, stray_capacity;
     struct run *pieces; /* for sorting */
     int64_t piece_capacity;
+    int32_t *merged; /* for merging rows */
+    uint32_t *slots; /* of each column of the box, in the strip in hand */
+    int64_t merged_capacity, slot_capacity;
 };
 
 /* Of a typical core, for the model to go by where nothing was trained. */
@@ -105,6 +108,12 @@ static inline unsigned form_of(struct format format)
 static inline bool is_mixed(struct format format)
 {
     return !format.encoding->encode;
+}
+
+/* Whether the variant multiplies from the matrix's own arrays. */
+static inline bool is_in_place(struct variant variant)
+{
+    return variant.encoding == &csr_encoding.encoding && !variant.transforms;
 }
 
 static inline bool format_equals(struct format a, struct format b)

@@ -14,7 +14,7 @@
     OWN(ell,       strips, LISTS_COLUMNS)              \
     OWN(diagonals, strips, SKEWED)                     \
     OWN(coo,       coo,    SINGLE_STEPS)               \
-    OWN(csr,       csr,    WIDE_INDICES)               \
+    OWN(csr,       csr,    WHOLE_ROWS)               \
     OTHER(blocks)                                      \
     OTHER(mixed)
 /* clang-format on */

@@ -65,17 +65,18 @@ INLINE void multiply_csr(const struct leaf *leaf, const struct call *call,
     const struct scalar_side scatter = scalar_side_of(&call->scatter);
     const int32_t *index = leaf->indices;
     const scalar *value = leaf->values;
-    for (int64_t strip = leaf->strips; strip > 0; strip--) {
-        int32_t row = *index++, steps = *index++;
+    const int64_t *starts = leaf->starts, corner = leaf->cols.begin;
+    for (int64_t row = 0, rows = leaf->strips; row < rows; row++) {
+        int64_t steps = starts[row + 1] - starts[row];
         scalar sum = {{0}}, mine = {{0}};
         if (sweep & SWEEP_SCATTER)
             mine = times(scatter.alpha, 1, scatter.x[row]);
 #pragma GCC unroll 2
         for (; steps > 0; steps--, index++, value++) {
             if (sweep & SWEEP_GATHER)
-                accumulate(&sum, times(*value, gather.sign, gather.x[*index]));
+                accumulate(&sum, times(*value, gather.sign, gather.x[*index - corner]));
             if (sweep & SWEEP_SCATTER)
-                accumulate(&scatter.y[*index], times(*value, scatter.sign, mine));
+                accumulate(&scatter.y[*index - corner], times(*value, scatter.sign, mine));
         }
         if (sweep & SWEEP_GATHER)
             accumulate(&gather.y[row], times(gather.alpha, 1, sum));

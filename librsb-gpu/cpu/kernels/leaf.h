@@ -25,7 +25,7 @@ enum {
     LISTS_COLUMNS = 4, /* or a value for each of STRIP rows, and has a column for each */
     LISTS_ROWS = 8,    /* a strip names all of its STRIP rows */
     SINGLE_STEPS = 16, /* a strip has one step, and does not say so */
-    WIDE_INDICES = 32  /* of 32 bits */
+    WHOLE_ROWS = 32    /* CSR: a strip for each row, as long as `starts` says; the matrix's columns */
 };
 
 #define KERNEL_SET(name, ...) name##_kernels,
@@ -51,6 +51,7 @@ struct leaf {
     enum kernel_set kernels;
     int r, c;
     int64_t strips;
+    const int64_t *starts;
     const void *indices;
     void *values;
     int64_t stride; /* bytes from one stream of values to the next; 0 if there is one only */

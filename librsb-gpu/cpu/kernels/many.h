@@ -54,7 +54,7 @@ INLINE void add_to_row(const struct many_side *many, int64_t row, int piece, vec
 
 INLINE int64_t index_at(const struct leaf *leaf, unsigned form, int64_t place)
 {
-    return form & WIDE_INDICES ? ((const int32_t *)leaf->indices)[place]
+    return form & WHOLE_ROWS ? ((const int32_t *)leaf->indices)[place] - leaf->cols.begin
                                : ((const uint16_t *)leaf->indices)[place];
 }
 
@@ -62,6 +62,11 @@ INLINE int64_t row_of_lane(const struct leaf *leaf, unsigned form, int64_t place
 {
     return form & LISTS_ROWS ? index_at(leaf, form, place + lane)
                              : index_at(leaf, form, place) + lane;
+}
+
+INLINE int64_t row_of_strip(const struct leaf *leaf, unsigned form, int64_t strip, int64_t place, int lane)
+{
+    return form & WHOLE_ROWS ? strip : row_of_lane(leaf, form, place, lane);
 }
 
 INLINE int64_t column_of_lane(const struct leaf *leaf, unsigned form, int64_t place, int lane)
@@ -141,14 +146,16 @@ INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int fir
         struct row_sums sums[MAX_BLOCK];
         struct row_factors mine[MAX_BLOCK];
         UNROLLED (k, r * pieces) {
-            int64_t row = row_of_lane(&own, form, rows, k / pieces);
+            int64_t row = row_of_strip(&own, form, strip, rows, k / pieces);
             sums[k / pieces].of[k % pieces] = (vec){0};
             if (sweep & SWEEP_SCATTER)
                 mine[k / pieces].of[k % pieces] =
                     scaled_factor(piece_of_x(&scatter, row, k % pieces), &scatter.side);
         }
-        place += form & LISTS_ROWS ? STRIP : 1;
-        int64_t steps = form & SINGLE_STEPS ? 1 : index_at(&own, form, place++);
+        place += form & LISTS_ROWS ? STRIP : !(form & WHOLE_ROWS);
+        int64_t steps = form & WHOLE_ROWS     ? own.starts[strip + 1] - own.starts[strip]
+                        : form & SINGLE_STEPS ? 1
+                                              : index_at(&own, form, place++);
         const int64_t next = (steps + 1) * places + 1; /* from a step to the next slice's */
         bool foresee = form & LISTS_ROWS && sweep & SWEEP_GATHER && strip + 1 < own.strips;
         int64_t foreseen = foresee ? index_at(&own, form, place + next - 1) : 0;
@@ -161,7 +168,7 @@ INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int fir
         }
         if (sweep & SWEEP_GATHER)
             UNROLLED (k, r * pieces)
-                add_to_row(&gather, row_of_lane(&own, form, rows, k / pieces), k % pieces,
+                add_to_row(&gather, row_of_strip(&own, form, strip, rows, k / pieces), k % pieces,
                            multiply(sums[k / pieces].of[k % pieces], gather.side.alpha));
     }
 }

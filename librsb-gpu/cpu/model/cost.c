@@ -250,7 +250,8 @@ struct offer kernel_offer(const struct conditions *conditions, struct format for
                            .strays = weight * kernel_time(conditions, FORMAT_COO, stray).seconds}};
 }
 
-/* It was timed on one thread in cache, and on all out of it. */
+/* It was timed on one thread in cache, and on all out of it. Untrained, a value takes two
+ * cycles, or the time to read it, its source and its place, and to write it. */
 double update_seconds(const struct conditions *conditions, double values, double width)
 {
     const struct curve *near =
@@ -258,10 +259,26 @@ double update_seconds(const struct conditions *conditions, double values, double
     const struct curve *far =
         curve_of(conditions, FORMAT_OF_UPDATES, OPERATION_UPDATE, REGIME_MEMORY);
     if (!near || !far || values <= 0)
-        return 0;
+        return team_seconds(conditions, 0) +
+               values * fmax(0.6e-9 / conditions->threads,
+                             (3.0 * (double)type_size(conditions->type) + 4) / conditions->bandwidth);
     double in_cache = seconds_on_curve(near, values / width, values) / conditions->threads;
     double in_memory = fmax(in_cache, seconds_on_curve(far, values / width, values));
     return team_seconds(conditions, 0) + blend(conditions, in_cache, in_memory);
+}
+
+/* Nanoseconds for each thing, as fitted on a Zen 4 core; training scales them to the machine. */
+double build_seconds(const struct conditions *conditions, struct building building, int threads)
+{
+    const double nanoseconds = (1 + building.nanoseconds) * building.entries + 12 * building.runs +
+                               1 * building.values + 0.1 * building.bytes;
+    return build_factor(conditions->calibration, conditions->type) *
+           (building.entries > 0 ? 150e-6 + 1e-9 * nanoseconds / threads : 5e-6);
+}
+
+double choosing_seconds(const struct conditions *conditions, double entries)
+{
+    return build_factor(conditions->calibration, conditions->type) * (100e-6 + fmin(1e-9 * entries, 2e-3));
 }
 
 double team_seconds(const struct conditions *conditions, int barriers)

@@ -55,14 +55,32 @@ struct kernel_time kernel_time(const struct conditions *conditions, struct forma
 struct offer kernel_offer(const struct conditions *conditions, struct format format,
                           struct tally tally);
 
+/* The elements of x that a product brings in: no more than a cache line for each entry. */
+static inline double columns_read(const struct view *view)
+{
+    const double line = CACHE_LINE / (double)type_size(view->matrix->type);
+    return view->backward ? view->pattern.cols
+                          : fmin(view->pattern.cols, line * (double)pattern_entries(&view->pattern));
+}
+
 /* What x and y add to the curves, which were measured with them in cache. */
 double vector_seconds(const struct conditions *conditions, double rows, double cols);
 
 /* One gather serves all formats, and is timed on this one. */
 #define FORMAT_OF_UPDATES ((struct format){&slices_encoding, STRIP, 1})
 
-/* Of giving so many stored values, in rows of this width, new values; 0 if that was not trained. */
+/* Of giving so many stored values, in rows of this width, new values. */
 double update_seconds(const struct conditions *conditions, double values, double width);
+
+/* What a build handles. */
+struct building {
+    double entries, runs, values, bytes;
+    double nanoseconds; /* more for each entry */
+};
+
+double build_seconds(const struct conditions *conditions, struct building building, int threads);
+/* Of a frugal ranking. */
+double choosing_seconds(const struct conditions *conditions, double entries);
 
 /* Of starting the threads, and of the barriers between them. */
 double team_seconds(const struct conditions *conditions, int barriers);

@@ -39,7 +39,7 @@ static void add_share(struct contents *contents, const struct study *study, stru
 
 static bool has_whole_rows(struct format format)
 {
-    return !is_mixed(format) && form_of(format) & WIDE_INDICES;
+    return !is_mixed(format) && form_of(format) & WHOLE_ROWS;
 }
 
 /* The blocks of the grid are known from the fill, and their strips from those of single rows. */
@@ -182,7 +182,7 @@ static struct traffic traffic_of(const struct study *study, const struct content
 {
     double element = (double)type_size(study->conditions.type) * study->conditions.vectors;
     bool backward = study->conditions.sweep == SWEEP_SCATTER;
-    double rows = study->view->pattern.rows, cols = study->view->pattern.cols;
+    double rows = study->view->pattern.rows, cols = columns_read(study->view);
     double least = contents->bytes + (rows + cols) * element;
     double copies = (spilled_elements(study, contents, threads) / study->conditions.vectors +
                      (double)study->view->moved) *
@@ -242,12 +242,12 @@ static bool time_on(struct candidate *candidate, const struct study *study,
     double terms[TERM_COUNT] = {
         [TERM_KERNELS] =
             skew * time.seconds +
-            vector_seconds(&conditions, rows, view->pattern.cols + view->triangle * rows)};
+            vector_seconds(&conditions, rows, columns_read(view) + view->triangle * rows)};
     count_terms(terms, study, contents, threads);
     add_up(candidate, terms, &conditions, (conditions.sweep != SWEEP_GATHER) + view->scattered);
     candidate->limit = limit_of(candidate, terms, &conditions, contents, time, skew);
     conditions_settle(&conditions, 2.5 * contents->bytes); /* with the matrix, and the sources */
-    candidate->update_seconds =
+    candidate->update_seconds = is_in_place(candidate->variant) ? 0 :
         update_seconds(&conditions, contents->values, contents->values / fmax(rows, 1));
     const double *weights = study->conditions.weights;
     return candidate->estimate.known - call_seconds + weights[TERM_SPILL] * terms[TERM_SPILL] +
@@ -255,20 +255,6 @@ static bool time_on(struct candidate *candidate, const struct study *study,
            0.25 * candidate->seconds;
 }
 
-/* Nanoseconds for each thing that building handles, which training scales to the machine. */
-static double build_seconds(const struct study *study, const struct contents *contents, int threads)
-{
-    const struct conditions *conditions = &study->conditions;
-    double entries = study->survey.entries;
-    double nanoseconds =
-        1.5 * contents->values + (1 + study->view->nanoseconds) * entries + 12 * study->survey.runs;
-    if (is_mixed(contents->format)) /* a second survey, and a sample of each leaf in each format on
-                                       the menu */
-        nanoseconds +=
-            3 * (12 * fmin(entries, 32768) + 1536 * study->survey.leaves * study->menu.count);
-    return build_factor(conditions->calibration, conditions->type) *
-           (5e-6 + 1e-9 * nanoseconds / threads);
-}
 
 static double dense_mflops(const struct study *study, struct format format)
 {
@@ -305,6 +291,16 @@ static void describe(struct candidate *candidate, const struct study *study,
     candidate->dense_mflops = dense_mflops(study, format);
 }
 
+static struct building building_of(const struct study *study, struct variant variant,
+                                   const struct contents *contents)
+{
+    const struct survey *survey = &study->survey;
+    if (is_in_place(variant))
+        return (struct building){0};
+    return (struct building){survey->entries, survey->runs + (study->view->triangle ? 2.0 * study->view->pattern.rows : 0), contents->values, contents->bytes,
+                             study->view->nanoseconds + (is_mixed(contents->format) ? 0.5 * study->menu.count : 0)};
+}
+
 /* On `threads` threads; for 0, on the best number. */
 static rsbg_status forecast(struct candidate *candidate, struct study *study, int threads,
                             rsbg_error *error)
@@ -321,7 +317,7 @@ static rsbg_status forecast(struct candidate *candidate, struct study *study, in
         if (other.seconds < candidate->seconds)
             *candidate = other;
     }
-    candidate->build_seconds = build_seconds(study, &contents, candidate->variant.threads);
+    candidate->build_seconds = build_seconds(&study->conditions, building_of(study, candidate->variant, &contents), candidate->variant.threads);
     return RSBG_OK;
 }
 
@@ -335,19 +331,92 @@ static bool is_offered(const struct study *study, struct format format, const st
            (pin && format_equals(format_of(*pin), format));
 }
 
+static int shape_number(struct format format)
+{
+    return (format.r - 1) * MAX_BLOCK + format.c - 1;
+}
+
+/* For a frugal problem: of the shapes on the grid, a bit for each of the few that the pins allow and
+ * whose kernels take least. The other terms are much the same for all. */
+static rsbg_status shortlist_shapes(uint64_t *shortlist, struct study *study,
+                                    const rsbg_options *options, struct variants variants,
+                                    rsbg_error *error)
+{
+    const double near_enough = 1.04;
+    double costs[MAX_BLOCK * MAX_BLOCK], least = INFINITY;
+    uint64_t allowed = *shortlist = 0;
+    struct candidate stub = {.repeatable = true};
+    while (variants_next(&stub.variant, &variants)) {
+        const struct format format = format_of(stub.variant);
+        stub.padded = (stub.r = format.r) * (stub.c = format.c) > 1;
+        if (!format.encoding->on_grid || !is_offered(study, format, NULL) || !candidate_is_allowed(&stub, options))
+            continue;
+        struct tally tally;
+        TRY(tally_of(&tally, study, format, error));
+        const int shape = shape_number(format);
+        costs[shape] = kernel_time(&study->conditions, format, tally).seconds;
+        least = fmin(least, costs[shape]);
+        allowed |= (uint64_t)1 << shape;
+    }
+    for (int shape = 0; shape < COUNT_OF(costs); shape++)
+        if (allowed >> shape & 1 && costs[shape] <= near_enough * least)
+            *shortlist |= (uint64_t)1 << shape;
+    return RSBG_OK;
+}
+
+static rsbg_status add_candidate(struct candidates *candidates, struct study *study,
+                                 struct variant variant, int threads, rsbg_error *error)
+{
+    struct candidate *candidate = candidates_add(candidates, variant);
+    return candidate ? forecast(candidate, study, threads, error) : OUT_OF_MEMORY(error, "a ranking");
+}
+
+static rsbg_status forecast_all(struct candidates *candidates, struct study *study,
+                                const struct problem *problem, struct variants variants,
+                                const struct variant *pin, rsbg_error *error)
+{
+    const rsbg_options *options = problem->options;
+    const bool alone = problem->frugal && pin;
+    uint64_t shortlist = UINT64_MAX;
+    if (!alone || is_mixed(format_of(*pin)))
+        TRY(study_draw_up_menu(study, error));
+    if (alone)
+        return add_candidate(candidates, study, *pin, options->threads, error);
+    if (problem->frugal)
+        TRY(shortlist_shapes(&shortlist, study, options, variants, error));
+    for (struct variant variant; variants_next(&variant, &variants);) {
+        const struct format format = format_of(variant);
+        if (is_offered(study, format, pin) && (!format.encoding->on_grid || shortlist >> shape_number(format) & 1))
+            TRY(add_candidate(candidates, study, variant, options->threads, error));
+    }
+    return RSBG_OK;
+}
+
 rsbg_status cpu_forecast(struct candidates *candidates, const struct problem *problem,
                          const struct view *view, struct variants variants,
                          const struct variant *pin, rsbg_error *error)
 {
     struct study study;
     rsbg_status status = study_open(&study, problem, view, error);
-    for (struct variant variant; status == RSBG_OK && variants_next(&variant, &variants);) {
-        if (!is_offered(&study, format_of(variant), pin))
-            continue;
-        struct candidate *candidate = candidates_add(candidates, variant);
-        status = candidate ? forecast(candidate, &study, problem->options->threads, error)
-                           : OUT_OF_MEMORY(error, "a ranking");
-    }
+    if (status == RSBG_OK)
+        status = forecast_all(candidates, &study, problem, variants, pin, error);
     study_close(&study);
     return status;
+}
+
+struct appraisal cpu_appraise(const struct problem *problem)
+{
+    const struct view view = problem_view(problem);
+    const struct format csr = {&csr_encoding, 1, 1};
+    const double entries = (double)pattern_entries(&view.pattern), rows = view.pattern.rows;
+    const struct tally tally = {rows, .steps = entries};
+    struct conditions conditions = conditions_of(problem, &view);
+    const double bytes = tally_bytes(tally, csr, conditions.type);
+    conditions_settle(&conditions, bytes);
+    const struct building least = {entries, rows, entries, 0.75 * bytes, .nanoseconds = 0};
+    return (struct appraisal){
+        {&csr_encoding.encoding, 1, 1, .transforms = 0},
+        team_seconds(&conditions, 0) + kernel_time(&conditions, csr, tally).seconds +
+            vector_seconds(&conditions, rows, columns_read(&view)),
+        choosing_seconds(&conditions, entries) + build_seconds(&conditions, least, conditions.threads)};
 }

@@ -9,4 +9,6 @@ rsbg_status cpu_forecast(struct candidates *candidates, const struct problem *pr
                          const struct view *view, struct variants variants,
                          const struct variant *pin, rsbg_error *error);
 
+struct appraisal cpu_appraise(const struct problem *problem);
+
 #endif

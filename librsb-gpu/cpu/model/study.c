@@ -120,7 +120,7 @@ static void add_offer(struct study *study, const struct trial *trial)
 }
 
 /* Some formats are always on it, for the leaves that no window fell in. */
-static rsbg_status draw_up_menu(struct study *study, rsbg_error *error)
+rsbg_status study_draw_up_menu(struct study *study, rsbg_error *error)
 {
     struct variants all = device_variants(study->conditions.device, 0);
     const struct trial *trial;
@@ -150,13 +150,13 @@ rsbg_status study_open(struct study *study, const struct problem *problem, const
         return OUT_OF_MEMORY(error, "a survey");
     const struct subject subject = {
         pattern, view->pending, view->triangle,
-        limits_for(&device->machine, conditions->type, conditions->vectors), conditions->threads};
+        limits_for(&device->machine, conditions->type, conditions->vectors), conditions->threads, view->sample};
     TRY(survey_take(&study->survey, &subject, error));
     double size = (double)type_size(conditions->type);
     conditions_settle(conditions,
                       study->survey.entries * (size + 2) +
-                          ((double)pattern->rows + pattern->cols) * size * conditions->vectors);
-    return draw_up_menu(study, error);
+                          (pattern->rows + columns_read(view)) * size * conditions->vectors);
+    return RSBG_OK;
 }
 
 void study_close(struct study *study)
@@ -177,6 +177,8 @@ rsbg_status menu_for(struct menu *menu, const struct problem *problem, const str
     }
     struct study study;
     rsbg_status status = study_open(&study, problem, view, error);
+    if (status == RSBG_OK)
+        status = study_draw_up_menu(&study, error);
     *menu = study.menu;
     study_close(&study);
     return status;

@@ -21,10 +21,13 @@ struct study {
     const struct trial *choices[REGIONS];
 };
 
-/* Surveys the view and draws up the menu. The study must be closed even if this fails. */
+/* Surveys the view. The study must be closed even if this fails. */
 rsbg_status study_open(struct study *study, const struct problem *problem, const struct view *view,
                        rsbg_error *error);
 void study_close(struct study *study);
+
+/* Fills in the menu and the choices. */
+rsbg_status study_draw_up_menu(struct study *study, rsbg_error *error);
 
 /* Made when it is first asked for. Not for blocks on the grid, which the fill serves. */
 rsbg_status study_trial(const struct trial **out, struct study *study, struct format format,

@@ -4,32 +4,45 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <stdatomic.h>
 
 /* The first cache line of each allocation. */
 struct chunk {
     struct chunk *previous;
 };
 
+static char *take_from_slab(struct slab *slab, int64_t bytes)
+{
+    const int64_t at = atomic_fetch_add(&slab->taken, bytes);
+    return at + bytes <= slab->bytes ? slab->memory + at : NULL;
+}
+
+static char *take_from_heap(struct arena *arena, int64_t bytes)
+{
+    struct chunk *chunk = allocate(bytes + CACHE_LINE, 1);
+    if (!chunk)
+        return NULL;
+    chunk->previous = arena->last;
+    arena->last = chunk;
+    return (char *)chunk + CACHE_LINE;
+}
+
 /* Streams are spaced evenly within a page, lest they meet in the same sets of a cache. */
 static bool add_chunk(struct arena *arena, int64_t least)
 {
     enum { PAGE = 4096 };
-    int64_t wanted = max64(arena->expected - arena->used, arena->used / 4) / arena->streams;
-    int64_t stride = round_up(max64(least, wanted), PAGE) + PAGE / arena->streams;
-    struct chunk *chunk = allocate(stride * arena->streams + CACHE_LINE, 1);
-    if (!chunk)
-        return false;
-    chunk->previous = arena->last;
-    arena->last = chunk;
-    arena->next = (char *)chunk + CACHE_LINE;
-    arena->left = arena->stride = stride;
-    return true;
+    int64_t wanted = max64(arena->expected - arena->used, arena->used / 16) / arena->streams;
+    arena->left = arena->stride = round_up(max64(least, wanted), PAGE) + PAGE / arena->streams;
+    arena->next = take_from_slab(arena->slab, arena->stride * arena->streams);
+    if (!arena->next)
+        arena->next = take_from_heap(arena, arena->stride * arena->streams);
+    return arena->next;
 }
 
 void *arena_take(struct arena *arena, int64_t bytes)
 {
     bytes = round_up(bytes, CACHE_LINE);
-    if ((!arena->last || bytes > arena->left) && !add_chunk(arena, bytes))
+    if ((!arena->next || bytes > arena->left) && !add_chunk(arena, bytes))
         return NULL;
     arena->next += bytes;
     arena->left -= bytes;

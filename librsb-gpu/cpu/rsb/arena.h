@@ -5,12 +5,20 @@
 
 #include <stdint.h>
 
+/* One allocation for all arenas of a plan, so that a small plan takes few huge pages. */
+struct slab {
+    char *memory;
+    int64_t bytes;
+    _Atomic int64_t taken;
+};
+
 struct arena {
+    struct slab *slab; /* only while it is being filled */
     int streams;
     int64_t expected; /* bytes in all; start the rest at zero */
     int64_t used;
     int64_t stride; /* from one stream to the next, in what was taken last */
-    struct chunk *last;
+    struct chunk *last; /* of those that the slab had no room for */
     char *next;
     int64_t left; /* in each stream */
 };

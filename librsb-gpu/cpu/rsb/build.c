@@ -13,6 +13,7 @@ struct builder {
     const struct rsb *rsb;
     const struct view *view;
     struct band *band;
+    struct tree tree;
     struct draft draft, stray_draft;
 
     /* Of the panel in hand */
@@ -53,12 +54,18 @@ static bool store(struct builder *builder, struct draft *draft, int64_t entries)
     struct band *band = builder->band;
     size_t size = type_size(builder->view->matrix->type);
     int64_t slots = draft->source_count;
+    if (builder->tree.packing)
+        trace_to_matrix(draft, builder->tree.origin);
     if (builder->view->origin)
         trace_to_matrix(draft, builder->view->origin);
     struct format format = draft->format;
     struct leaf leaf = {draft->box.rows, draft->box.cols, format.encoding->kernels,
                         format.r,        format.c,        .strips = (int64_t)draft->tally.strips};
     leaf.indices = copy_into(&band->arena, draft->indices, draft->index_count, sizeof(uint16_t));
+    if (leaf.indices && form_of(format) & WHOLE_ROWS) {
+        leaf.starts = leaf.indices;
+        leaf.indices = leaf.starts + leaf.strips + 1;
+    }
     make_room_for_values(&leaf, band, slots, (int64_t)size);
     uint32_t *sources = NULL;
     if (builder->rsb->layout.updatable &&
@@ -71,7 +78,7 @@ static bool store(struct builder *builder, struct draft *draft, int64_t entries)
                      (const char *)builder->view->matrix->values + (size_t)draft->base * size,
                      draft->sources, slots, size);
     leaves->items[leaves->count++] = (struct stored_leaf){
-        leaf, builder->mirrored, format.encoding, entries, slots, draft->base, sources};
+        leaf, builder->mirrored, format.encoding, entries, slots, draft->base, .sources = sources};
     return true;
 }
 
@@ -100,7 +107,7 @@ static bool add_tile(void *context, const struct tile *tile)
 
 /* The diagonal has no mirror image, so a triangle keeps it in leaves of its own. They are padded
  * only if the others are, and left out of the balance. */
-static bool add_diagonal(struct builder *builder, struct tree *tree, const struct panel *panel)
+static bool add_diagonal(struct builder *builder, const struct panel *panel)
 {
     struct format others = builder->rsb->layout.menu.offers[0].format;
     struct menu menu = {
@@ -109,12 +116,12 @@ static bool add_diagonal(struct builder *builder, struct tree *tree, const struc
                                             : FORMAT_COO}}};
     builder->menu = &menu;
     builder->mirrored = false;
-    bool added = tree_walk(tree, &builder->view->pattern, panel, PART_DIAGONAL);
+    bool added = tree_walk(&builder->tree, &builder->view->pattern, panel, PART_DIAGONAL);
     builder->menu = NULL;
     return added;
 }
 
-static bool add_panel(struct builder *builder, struct tree *tree, int64_t p)
+static bool add_panel(struct builder *builder, int64_t p)
 {
     const struct rsb *rsb = builder->rsb;
     bool triangle = rsb->layout.triangle;
@@ -122,24 +129,32 @@ static bool add_panel(struct builder *builder, struct tree *tree, int64_t p)
     builder->leaves = &rsb->leaves[p];
     builder->mirrored = triangle;
     builder->seconds = 0;
-    return tree_walk(tree, &builder->view->pattern, &rsb->panels[p],
+    return tree_walk(&builder->tree, &builder->view->pattern, &rsb->panels[p],
                      triangle ? PART_BELOW_DIAGONAL : PART_ALL) &&
-           (!triangle || add_diagonal(builder, tree, &rsb->panels[p]));
+           (!triangle || add_diagonal(builder, &rsb->panels[p]));
 }
 
-static void open_arenas(struct band *band, const struct rsb *rsb, const struct view *view)
+/* The slab has room for half as much again as is expected. What is not touched costs nothing. */
+static bool open_arenas(struct rsb *rsb, const struct view *view)
 {
     const struct layout *layout = &rsb->layout;
+    struct slab *slab = &rsb->slab;
     struct format first = layout->menu.offers[0].format;
     int64_t size = (int64_t)type_size(rsb->engine.type), step = (int64_t)first.r * first.c;
     int64_t entries = pattern_entries(&view->pattern) + (layout->triangle ? rsb->engine.rows : 0);
     int64_t slots =
-        (int64_t)(1.05 * layout->fill * (double)(entries >> layout->triangle)) / layout->threads;
-    bool dealt = is_dealt(form_of(first), step * size);
-    int64_t index_bytes = (first.encoding->step_bytes + 4) * slots / step;
-    band->arena = (struct arena){1, .expected = index_bytes + (dealt ? 0 : slots * size)};
-    band->dealt_arena = (struct arena){STREAMS, .expected = dealt ? slots * size : 0};
-    band->source_arena = (struct arena){1, .expected = slots * (int64_t)sizeof(uint32_t)};
+        (int64_t)(1.03 * layout->fill * (double)(entries >> layout->triangle)) / layout->threads;
+    int64_t strips = min64(slots / step, rsb->engine.rows / first.r / layout->threads);
+    int64_t indices = first.encoding->step_bytes * slots / step + first.encoding->strip_bytes * strips;
+    int64_t dealt = is_dealt(form_of(first), step * size) ? slots * size : 0;
+    int64_t sources = layout->updatable ? slots * (int64_t)sizeof(uint32_t) : 0;
+    for (struct band *band = rsb->bands; band < rsb->bands + layout->threads; band++) {
+        band->arena = (struct arena){slab, 1, .expected = indices + slots * size - dealt};
+        band->dealt_arena = (struct arena){slab, STREAMS, .expected = dealt};
+        band->source_arena = (struct arena){slab, 1, .expected = sources};
+    }
+    slab->bytes = (indices + slots * size + sources) * layout->threads * 3 / 2;
+    return (slab->memory = allocate_generously(slab->bytes));
 }
 
 struct order {
@@ -154,35 +169,46 @@ static uint64_t build_band(const void *context, int64_t thread, __attribute__((u
     const struct order *order = context;
     const struct rsb *rsb = order->rsb;
     struct builder builder = {.rsb = rsb, .view = order->view, .band = &rsb->bands[thread]};
-    struct tree tree = {.limits = rsb->layout.limits, .visit = add_tile, .context = &builder};
-    open_arenas(builder.band, rsb, order->view);
+    builder.tree = (struct tree){rsb->layout.limits, order->view->pending, add_tile, .context = &builder};
     bool built = true;
     for (int64_t p = 0; p < rsb->panel_count && built; p++)
         if (rsb->panels[p].thread == thread) {
-            built = add_panel(&builder, &tree, p);
+            built = add_panel(&builder, p);
             order->seconds[p] = builder.seconds;
         }
-    free(tree.stack);
+    tree_destroy(&builder.tree);
     draft_destroy(&builder.draft);
     draft_destroy(&builder.stray_draft);
     return !built;
 }
 
-rsbg_status rsb_build(struct rsb *rsb, const struct view *view, rsbg_error *error)
+static bool encode_panels(struct rsb *rsb, const struct view *view)
 {
     const int threads = rsb->layout.threads;
-    TRY(panels_cut(&rsb->panels, &rsb->panel_count, &view->pattern, rsb->layout.limits, threads,
-                   error));
-    rsb->leaves = allocate_zeroed(rsb->panel_count, sizeof *rsb->leaves);
-    rsb->bands = allocate_zeroed(threads, sizeof *rsb->bands);
     double *seconds = allocate_zeroed(rsb->panel_count, sizeof *seconds);
-    bool built = rsb->leaves && rsb->bands && seconds;
+    const bool built = seconds && open_arenas(rsb, view) &&
+                       !team_sum(threads, threads, build_band, &(struct order){rsb, view, seconds});
     if (built) {
-        built = !team_sum(threads, threads, build_band, &(struct order){rsb, view, seconds});
         panels_balance(rsb->panels, seconds, rsb->panel_count, threads);
+        give_back_rest(rsb->slab.memory, rsb->slab.bytes, min64(rsb->slab.taken, rsb->slab.bytes));
     }
     free(seconds);
-    return built ? rsb_schedule(rsb, error) : OUT_OF_MEMORY(error, "a plan's leaves");
+    return built;
+}
+
+rsbg_status rsb_build(struct rsb *rsb, const struct view *view, rsbg_error *error)
+{
+    const struct layout *layout = &rsb->layout;
+    TRY(panels_cut(&rsb->panels, &rsb->panel_count, &view->pattern, layout->limits,
+                   layout->threads, error));
+    rsb->leaves = allocate_zeroed(rsb->panel_count, sizeof *rsb->leaves);
+    rsb->bands = allocate_zeroed(layout->threads, sizeof *rsb->bands);
+    if (!rsb->leaves || !rsb->bands ||
+        !(layout->in_place ? rsb_cut_in_place(rsb, &view->pattern) : encode_panels(rsb, view)))
+        return OUT_OF_MEMORY(error, "a plan's leaves");
+    if (layout->in_place)
+        TRY(rsb_show(rsb, view->matrix, error));
+    return rsb_schedule(rsb, error);
 }
 
 void rsb_release(struct engine *engine)
@@ -196,6 +222,7 @@ void rsb_release(struct engine *engine)
         arena_destroy(&rsb->bands[t].source_arena);
         free(rsb->bands[t].buffer);
     }
+    free(rsb->slab.memory);
     free(rsb->panels);
     free(rsb->leaves);
     free(rsb->bands);

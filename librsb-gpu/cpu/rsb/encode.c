@@ -74,7 +74,7 @@ static int64_t next_group(const struct tile *tile, int64_t run)
 static int take_windows(struct tile windows[WINDOWS], const struct tile *tile)
 {
     int64_t runs =
-        round_up(divide_up(WINDOW_ENTRIES * tile->count, tile->entries), 2 * (int64_t)STRIP);
+        round_up(divide_up(min64(WINDOW_ENTRIES, tile->entries / 64 + 1) * tile->count, tile->entries), 2 * (int64_t)STRIP);
     windows[0] = *tile;
     if (tile->count < WINDOWS * (runs + 4 * (int64_t)MAX_BLOCK))
         return 1;
@@ -114,4 +114,6 @@ void draft_destroy(struct draft *draft)
     free(draft->sources);
     free(draft->strays);
     free(draft->pieces);
+    free(draft->merged);
+    free(draft->slots);
 }

@@ -107,7 +107,9 @@ static struct coefficient mirror_of(struct coefficient of, enum symmetry symmetr
 rsbg_status rsb_multiply(struct engine *engine, const struct product *product,
                          __attribute__((unused)) rsbg_error *error)
 {
-    const struct rsb *rsb = (const struct rsb *)engine;
+    struct rsb *rsb = (struct rsb *)engine;
+    if (rsb->loose && op_transposes(product->op))
+        rsb_tighten(rsb);
     const struct coefficient stored = {product->alpha, op_conjugates(product->op)};
     struct pass pass = {
         rsb,

@@ -4,11 +4,6 @@
 #include "base/error.h"
 #include "base/record.h"
 
-#define EACH_LEAF(stored, rsb, p)                                                                  \
-    for (int64_t(p) = 0; (p) < (rsb)->panel_count; (p)++)                                          \
-        for (int64_t k = 0; k < (rsb)->leaves[p].count && ((stored) = &(rsb)->leaves[p].items[k]); \
-             k++)
-
 /* A triangle's fill is that of the entries below the diagonal. */
 static rsbg_status build(struct rsb *rsb, const struct view *view, rsbg_error *error)
 {
@@ -22,7 +17,7 @@ static rsbg_status build(struct rsb *rsb, const struct view *view, rsbg_error *e
     }
     for (const struct band *band = rsb->bands; band < rsb->bands + rsb->layout.threads; band++)
         bytes += band->arena.used + band->dealt_arena.used + band->source_arena.used;
-    rsb->engine.bytes = bytes;
+    rsb->engine.bytes = bytes + (rsb->layout.in_place ? matrix_csr_bytes(view->matrix) : 0);
     rsb->engine.fill = entries ? (double)slots / (double)entries : 1;
     rsb->engine.updatable = rsb->layout.updatable;
     return RSBG_OK;
@@ -32,6 +27,8 @@ static rsbg_status build(struct rsb *rsb, const struct view *view, rsbg_error *e
 static rsbg_status update(struct engine *engine, const struct view *view, rsbg_error *error)
 {
     struct rsb *rsb = (struct rsb *)engine;
+    if (rsb->layout.in_place)
+        return rsb_show(rsb, view->matrix, error);
     if (engine->updatable) {
         rsb_update(rsb, view->matrix);
         return RSBG_OK;

@@ -18,6 +18,7 @@ struct layout {
     struct limits limits;
     double fill;    /* as predicted; it sizes the first allocation */
     bool triangle;  /* the entries below the diagonal stand for those above it too */
+    bool in_place;  /* the leaves are rows of the matrix's own arrays */
     bool updatable; /* each value's source is kept */
     int threads;    /* that have work */
     int team;       /* as in struct job */
@@ -32,6 +33,7 @@ struct stored_leaf {
     int64_t entries, slots;
     int64_t base;      /* value k is entry base + sources[k] of the matrix */
     uint32_t *sources; /* NULL unless the layout is updatable */
+    int64_t bounds[2]; /* of its entries, in place */
 };
 
 struct leaves {
@@ -65,9 +67,16 @@ struct rsb {
     struct leaves *leaves; /* of each panel, in Z order */
     int64_t panel_count;
     struct band *bands;
+    struct slab slab;
+    bool loose;          /* the boxes of leaves in place are yet as wide as the matrix */
     bool spills[2];      /* in each direction */
     int most_vectors[2]; /* that the workspace holds */
 };
+
+#define EACH_LEAF(stored, rsb, p)                                                                  \
+    for (int64_t(p) = 0; (p) < (rsb)->panel_count; (p)++)                                          \
+        for (int64_t k = 0; k < (rsb)->leaves[p].count && ((stored) = &(rsb)->leaves[p].items[k]); \
+             k++)
 
 /* `*out` is to be destroyed after a failure too. */
 rsbg_status rsb_create(struct engine **out, const struct view *view, const struct layout *layout,
@@ -82,6 +91,15 @@ void rsb_release(struct engine *engine);
 
 /* Sets the bands' panels and routes, and allocates the workspace. Part of rsb_build. */
 rsbg_status rsb_schedule(struct rsb *rsb, rsbg_error *error);
+void rsb_route(struct rsb *rsb);
+
+/* ---- Leaves in place ---- */
+
+/* Gives each panel its leaves, which rsb_show then points at a matrix. False if memory ran out. */
+bool rsb_cut_in_place(struct rsb *rsb, const struct pattern *pattern);
+rsbg_status rsb_show(struct rsb *rsb, const rsbg_matrix *matrix, rsbg_error *error);
+/* Narrows the boxes to the columns in use, so that a product backward spills less. */
+void rsb_tighten(struct rsb *rsb);
 
 rsbg_status rsb_multiply(struct engine *engine, const struct product *product, rsbg_error *error);
 

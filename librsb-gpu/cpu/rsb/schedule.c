@@ -12,6 +12,7 @@ static void note_output(struct route *route, struct range output)
 
 static void route_band(const struct rsb *rsb, struct band *band)
 {
+    band->routes[FORWARD].spill = band->routes[BACKWARD].spill = (struct range){0, 0};
     for (int64_t p = band->first; p < band->end; p++)
         for (int64_t k = 0; k < rsb->leaves[p].count; k++) {
             const struct stored_leaf *stored = &rsb->leaves[p].items[k];
@@ -21,6 +22,12 @@ static void route_band(const struct rsb *rsb, struct band *band)
             else if (rsb->engine.symmetry == SYMMETRY_GENERAL)
                 note_output(&band->routes[BACKWARD], stored->leaf.cols);
         }
+}
+
+void rsb_route(struct rsb *rsb)
+{
+    for (int t = 0; t < rsb->layout.threads; t++)
+        route_band(rsb, &rsb->bands[t]);
 }
 
 /* The column where the diagonal of the rectangle meets this row. */
@@ -64,10 +71,9 @@ rsbg_status rsb_schedule(struct rsb *rsb, rsbg_error *error)
     rsb->most_vectors[FORWARD] = WORKSPACE_VECTORS;
     rsb->most_vectors[BACKWARD] = (int)clamp64(rsb->layout.vectors, 1, WORKSPACE_VECTORS);
     assign_panels(rsb);
-    for (int t = 0; t < rsb->layout.threads; t++) {
-        route_band(rsb, &rsb->bands[t]);
+    rsb_route(rsb);
+    for (int t = 0; t < rsb->layout.threads; t++)
         if (!allocate_buffer(rsb, &rsb->bands[t]))
             return OUT_OF_MEMORY(error, "a plan's workspace");
-    }
     return RSBG_OK;
 }

@@ -7,13 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WINDOW_ENTRIES = 1024, LONGEST_GROUPED_ROW = 2048 };
+enum { WINDOW_ENTRIES = 1024, SMALL_WINDOW_ENTRIES = 256, LONGEST_GROUPED_ROW = 2048 };
 
 struct surveyor {
     struct survey *survey;
     const struct subject *subject;
     int32_t cols;
     int64_t panel_entries;
+    int64_t length; /* of a window, at least; 0 if one window is the whole pattern */
 
     /* Of the window in hand */
     int64_t entries;
@@ -55,17 +56,17 @@ static struct panel panel_between(const struct pattern *pattern, int64_t begin, 
 }
 
 /* Somewhere in [first, end), and of two strips at least unless its rows are very long. */
-static struct panel pick_window(const struct pattern *pattern, int64_t first, int64_t end)
+static struct panel pick_window(const struct pattern *pattern, int64_t first, int64_t end, int64_t length)
 {
     int64_t entries = pattern_entries(pattern);
-    int64_t aim = first + random_below(0, (uint64_t)first, end - first - WINDOW_ENTRIES);
+    int64_t aim = first + random_below(0, (uint64_t)first, end - first - length);
     int64_t begin = next_boundary(pattern, aim, 0);
     if (begin == entries)
         begin = aim;
     int64_t least_row =
         min64((int64_t)pattern_row_of(pattern, begin) + 2 * (int64_t)STRIP, pattern->rows);
     int64_t stop =
-        next_boundary(pattern, min64(begin + WINDOW_ENTRIES, entries), (int32_t)least_row);
+        next_boundary(pattern, min64(begin + length, entries), (int32_t)least_row);
     return panel_between(pattern, begin,
                          min64(stop, begin + 3 * (int64_t)STRIP * LONGEST_GROUPED_ROW));
 }
@@ -91,6 +92,7 @@ static bool keep_tile(void *context, const struct tile *tile)
                                   .region = surveyor->stratum * REGIONS_ACROSS + across};
     specimen->tile.frame = tile->matrix;
     survey->run_count += tile->count;
+    survey->sampled += tile->entries;
     survey->entries += surveyor->weight * (double)tile->entries;
     survey->runs += surveyor->weight * (double)tile->count;
     for (const struct run *run = tile->runs; run < tile->runs + tile->count; run++)
@@ -100,24 +102,6 @@ static bool keep_tile(void *context, const struct tile *tile)
     return true;
 }
 
-/* A copy of the window alone, with its columns renumbered. */
-static rsbg_status pack_window(struct pattern *copy, struct panel *window,
-                               const struct subject *subject, rsbg_error *error)
-{
-    const struct pattern *pattern = subject->pattern;
-    int32_t first = pattern_row_of(pattern, window->begin), rows = window->rows.end - first;
-    int64_t entries = window->end - window->begin;
-    TRY(pattern_create(copy, rows, subject->packing->cols, entries, error));
-    for (int32_t row = 0; row < rows; row++) {
-        int64_t begin = max64(pattern->row_start[first + row], window->begin);
-        int64_t end = min64(pattern->row_start[first + row + 1], window->end);
-        copy->row_start[row] = begin - window->begin;
-        packing_apply_to_row(subject->packing, pattern, begin, end,
-                             copy->columns + copy->row_start[row], NULL);
-    }
-    *window = (struct panel){{0, rows}, 0, entries, 0};
-    return RSBG_OK;
-}
 
 static rsbg_status survey_window(struct surveyor *surveyor, struct tree *tree, int number,
                                  int windows, rsbg_error *error)
@@ -128,20 +112,31 @@ static rsbg_status survey_window(struct surveyor *surveyor, struct tree *tree, i
     int64_t first = share_start(entries, number, windows),
             end = share_start(entries, number + 1, windows);
     struct panel window =
-        windows == 1 ? panel_between(pattern, 0, entries) : pick_window(pattern, first, end);
+        surveyor->length ? pick_window(pattern, first, end, surveyor->length) : panel_between(pattern, 0, entries);
     int64_t strata =
         clamp64(entries / min64(max64(surveyor->panel_entries, 1), subject->limits.entries), 1,
-                REGIONS_DOWN);
+                subject->sample ? clamp64(windows / 2, 1, REGIONS_DOWN) : REGIONS_DOWN);
     surveyor->entries = window.end - window.begin;
     surveyor->weight = (double)(end - first) / (double)surveyor->entries;
     surveyor->stratum = (int)(number * strata / windows);
-    if (subject->packing) {
-        TRY(pack_window(&surveyor->survey->packed_windows[number], &window, subject, error));
-        pattern = &surveyor->survey->packed_windows[number];
-    }
     if (!tree_walk(tree, pattern, &window, subject->triangle ? PART_BELOW_DIAGONAL : PART_ALL))
         return OUT_OF_MEMORY(error, "a survey");
+    surveyor->survey->packed_windows[number] = tree->columns;
+    tree->columns = NULL;
+    tree->column_capacity = 0;
     return RSBG_OK;
+}
+
+/* A small sample has shorter windows, so as to have several. */
+static int count_windows(int64_t *length, const struct pattern *pattern, int64_t sample)
+{
+    const int64_t entries = pattern_entries(pattern), most = (int64_t)SURVEY_WINDOWS * WINDOW_ENTRIES;
+    const int64_t two_strips = entries / max64(pattern->rows, 1) * 2 * STRIP;
+    const int64_t wanted = sample ? min64(sample, most) : most;
+    *length = entries <= 2 * wanted ? 0 : min64(wanted, max64(wanted / SURVEY_WINDOWS, SMALL_WINDOW_ENTRIES));
+    if (!*length)
+        return entries > 0;
+    return (int)max64(wanted / max64(*length, wanted < most ? two_strips : 0), 1);
 }
 
 rsbg_status survey_take(struct survey *survey, const struct subject *subject, rsbg_error *error)
@@ -151,15 +146,13 @@ rsbg_status survey_take(struct survey *survey, const struct subject *subject, rs
     struct surveyor surveyor = {
         survey, subject, subject->packing ? subject->packing->cols : pattern->cols,
         .panel_entries = panel_entries(pattern, subject->limits, subject->threads)};
-    struct tree tree = {.limits = subject->limits, .visit = keep_tile, .context = &surveyor};
+    struct tree tree = {subject->limits, subject->packing, keep_tile, .context = &surveyor};
     tree.limits.entries = INT64_MAX;
-    int64_t entries = pattern_entries(pattern);
-    int windows =
-        entries > 2 * (int64_t)SURVEY_WINDOWS * WINDOW_ENTRIES ? SURVEY_WINDOWS : entries > 0;
+    const int windows = count_windows(&surveyor.length, pattern, subject->sample);
     rsbg_status status = RSBG_OK;
     for (int number = 0; number < windows && status == RSBG_OK; number++)
         status = survey_window(&surveyor, &tree, number, windows, error);
-    free(tree.stack);
+    tree_destroy(&tree);
     for (int64_t k = 0; k < survey->count; k++)
         survey->specimens[k].tile.runs = survey->all_runs + survey->specimens[k].first_run;
     return status;
@@ -170,7 +163,7 @@ void survey_destroy(struct survey *survey)
     free(survey->specimens);
     free(survey->all_runs);
     for (int number = 0; number < SURVEY_WINDOWS; number++)
-        pattern_destroy(&survey->packed_windows[number]);
+        free(survey->packed_windows[number]);
     for (int helper = 0; helper < SURVEY_DRAFTS; helper++)
         draft_destroy(&survey->drafts[helper].draft);
 }
@@ -200,7 +193,7 @@ static uint64_t tally_share(const void *context, int64_t helper,
 rsbg_status survey_tally(struct tally regions[REGIONS], struct survey *survey, struct format format,
                          rsbg_error *error)
 {
-    const int helpers = (int)min64(min64(survey->threads, SURVEY_DRAFTS), survey->count);
+    const int helpers = (int)clamp64(survey->sampled / 2048, 1, min64(survey->threads, SURVEY_DRAFTS));
     bool tallied =
         !team_sum(helpers, helpers, tally_share, &(struct tallying){survey, format, helpers});
     memset(regions, 0, REGIONS * sizeof *regions);

@@ -16,6 +16,7 @@ struct subject {
     bool triangle;
     struct limits limits;
     int threads;
+    int64_t sample; /* as in a view */
 };
 
 struct specimen {
@@ -32,9 +33,10 @@ struct survey {
     double visits; /* of a leaf to a stretch of STRIP rows, which is about a cache line of y */
     struct specimen *specimens;
     int64_t count, capacity;
+    int64_t sampled; /* entries */
     struct run *all_runs;
     int64_t run_count, run_capacity;
-    struct pattern packed_windows[SURVEY_WINDOWS];
+    int32_t *packed_windows[SURVEY_WINDOWS]; /* their columns */
     int threads;
     struct {
         struct draft draft;

@@ -5,6 +5,8 @@
 
 #include "base/memory.h"
 
+#include <stdlib.h>
+
 enum { SHORTEST_BAND = 2048 };
 
 /* Runs on the stack, which moves as it grows. */
@@ -81,6 +83,24 @@ static bool walk(struct tree *tree, struct tile tile, struct node node, int64_t 
            walk_left_and_right(tree, tile, lower, top, cut);
 }
 
+static bool renumber(struct tree *tree, struct tile *tile, struct node root,
+                     const struct pattern *pattern, const struct panel *panel)
+{
+    const int64_t entries = panel->end - panel->begin;
+    if (!reserve(&tree->columns, &tree->column_capacity, entries, sizeof *tree->columns) ||
+        !reserve(&tree->origin, &tree->origin_capacity, entries, sizeof *tree->origin))
+        return false;
+    for (struct run *run = tree->stack; run < tree->stack + root.count; run++) {
+        const int64_t at = run->begin - panel->begin;
+        packing_apply_to_row(tree->packing, pattern, run->begin, run->begin + run->length,
+                             tree->columns + at, tree->origin + at);
+        run->begin = at;
+    }
+    tile->columns = tree->columns;
+    tile->frame.cols.end = tile->matrix.cols.end = tree->packing->cols;
+    return true;
+}
+
 bool tree_walk(struct tree *tree, const struct pattern *pattern, const struct panel *panel,
                enum part part)
 {
@@ -88,5 +108,14 @@ bool tree_walk(struct tree *tree, const struct pattern *pattern, const struct pa
     if (!reserve(&tree->stack, &tree->capacity, most, sizeof(struct run)))
         return false;
     struct node root = {0, panel_runs(tree->stack, pattern, panel, part)};
-    return walk(tree, panel_tile(pattern, panel, part), root, root.count);
+    struct tile tile = panel_tile(pattern, panel, part);
+    return (!tree->packing || renumber(tree, &tile, root, pattern, panel)) &&
+           walk(tree, tile, root, root.count);
+}
+
+void tree_destroy(struct tree *tree)
+{
+    free(tree->stack);
+    free(tree->columns);
+    free(tree->origin);
 }
