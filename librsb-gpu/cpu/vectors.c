@@ -1,6 +1,5 @@
 #include "cpu/vectors.h"
 
-#include "cpu/rsb/rsb.h"
 #include "machine/team.h"
 
 #include <string.h>
@@ -105,6 +104,24 @@ struct selecting {
 };
 
 /* y[i] = x[rows[i]] */
+static inline __attribute__((always_inline)) void
+pick_sized(char *to, const char *from, const uint32_t *places, int64_t count, size_t size)
+{
+    for (int64_t k = 0; k < count; k++, to += size)
+        memcpy(to, from + places[k] * size, size);
+}
+
+/* to[k] = from[places[k]] */
+static void pick_scalars(void *to, const void *from, const uint32_t *places, int64_t count, size_t size)
+{
+    if (size == 4)
+        pick_sized(to, from, places, count, 4);
+    else if (size == 8)
+        pick_sized(to, from, places, count, 8);
+    else
+        pick_sized(to, from, places, count, 16);
+}
+
 static void gather_share(const void *context, __attribute__((unused)) int step, int share)
 {
     const struct selecting *s = context;
@@ -116,7 +133,7 @@ static void gather_share(const void *context, __attribute__((unused)) int step, 
                    (size_t)(shape->count * shape->size));
     else if (range_size(part))
         for (int64_t v = 0; v < shape->count; v++)
-            gather_scalars(vectors_at(shape, s->y, part.begin, v), vectors_at(shape, s->x, 0, v),
+            pick_scalars(vectors_at(shape, s->y, part.begin, v), vectors_at(shape, s->x, 0, v),
                            s->selection.rows + part.begin, range_size(part), (size_t)shape->size);
 }
 

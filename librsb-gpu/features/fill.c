@@ -51,10 +51,7 @@ static uint64_t count_in_row(const struct pattern *pattern, int64_t row, int64_t
         return 0;
     int64_t end = pattern->row_start[row + 1];
     int64_t last = triangle ? min64(j + REACH, row - 1) : j + REACH;
-    int64_t k = pattern->row_start[row];
-    for (int64_t left = end - k; left > 1; left -= left / 2) /* a search with nothing to guess */
-        k += pattern->columns[k + left / 2] <= j - REACH ? left / 2 : 0;
-    k += k < end && pattern->columns[k] < j - REACH;
+    int64_t k = first_column_from(pattern->columns, pattern->row_start[row], end, j - REACH);
     uint64_t counts = 0;
     for (; k < end && pattern->columns[k] <= last; k++)
         counts += shared[pattern->columns[k] - j + REACH];

@@ -75,14 +75,9 @@ static inline int64_t pattern_row_length(const struct pattern *pattern, int64_t 
 static inline int64_t first_column_from(const int32_t *columns, int64_t begin, int64_t end,
                                         int64_t column)
 {
-    while (begin < end) {
-        int64_t middle = begin + (end - begin) / 2;
-        if (columns[middle] < column)
-            begin = middle + 1;
-        else
-            end = middle;
-    }
-    return begin;
+    for (int64_t left = end - begin; left > 1; left -= left / 2) /* with nothing to guess */
+        begin += -(int64_t)(columns[begin + left / 2] < column) & left / 2;
+    return begin + (begin < end && columns[begin] < column);
 }
 
 /* a(row, column), which is zero where there is no entry. */

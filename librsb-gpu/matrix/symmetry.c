@@ -6,13 +6,13 @@
 #include <math.h>
 #include <string.h>
 
-/* The same for both zeros, and for all NaNs. */
-TYPED uint64_t bits_of(double number)
+/* Unless they are `raw`, the same for both zeros, and for all NaNs. */
+TYPED uint64_t bits_of(double number, bool raw)
 {
     uint64_t bits;
-    number += 0.0;
+    number = raw ? number : number + 0.0;
     memcpy(&bits, &number, sizeof bits);
-    return __builtin_expect(isnan(number), false) ? UINT64_MAX : bits;
+    return !raw && __builtin_expect(isnan(number), false) ? UINT64_MAX : bits;
 }
 
 /* A polynomial that is the same for (row, column) and (column, row). */
@@ -29,35 +29,36 @@ TYPED uint64_t mix(uint64_t bits, uint64_t key)
     return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
-TYPED uint64_t hash_entry(rsbg_type type, int32_t row, int32_t column, double complex value)
+TYPED uint64_t hash_entry(rsbg_type type, int32_t row, int32_t column, double complex value, bool raw)
 {
-    uint64_t hash = mix(bits_of(creal(value)), place_key(row, column));
-    return type_is_complex(type) ? hash + mix(bits_of(cimag(value)), ~place_key(row, column))
+    uint64_t hash = mix(bits_of(creal(value), raw), place_key(row, column));
+    return type_is_complex(type) ? hash + mix(bits_of(cimag(value), raw), ~place_key(row, column))
                                  : hash;
 }
 
 static bool mirrors(enum symmetry symmetry, double complex value, double complex other)
 {
     double complex image = mirror_image(symmetry, other);
-    return bits_of(creal(value)) == bits_of(creal(image)) &&
-           bits_of(cimag(value)) == bits_of(cimag(image));
+    return bits_of(creal(value), false) == bits_of(creal(image), false) &&
+           bits_of(cimag(value), false) == bits_of(cimag(image), false);
 }
 
 /* The hashes of the entries below the diagonal, less those of the images of the entries above. */
 TYPED uint64_t imbalance(rsbg_type type, const rsbg_matrix *matrix, enum symmetry symmetry,
-                         struct row_range rows)
+                         struct row_range rows, bool raw)
 {
     const int32_t *columns = matrix->pattern.columns;
+    const void *values = matrix->values;
     const double complex signs = mirror_image(symmetry, complex_of(1, 1));
     uint64_t sum = 0;
     for (int32_t row = rows.begin; row < rows.end; row++) {
         int64_t k = matrix->pattern.row_start[row], end = matrix->pattern.row_start[row + 1];
         for (; k < end && columns[k] < row; k++)
-            sum += hash_entry(type, row, columns[k], scalar_get(type, matrix->values, k));
+            sum += hash_entry(type, row, columns[k], scalar_get(type, values, k), raw);
         for (k += k < end && columns[k] == row; k < end; k++) {
-            double complex value = scalar_get(type, matrix->values, k);
+            double complex value = scalar_get(type, values, k);
             sum -= hash_entry(type, row, columns[k],
-                              complex_of(creal(value) * creal(signs), cimag(value) * cimag(signs)));
+                              complex_of(creal(value) * creal(signs), cimag(value) * cimag(signs)), raw);
         }
     }
     return sum;
@@ -89,7 +90,13 @@ bool matrix_diagonal_allows(const rsbg_matrix *matrix, enum symmetry symmetry)
 static uint64_t imbalance_of_values(const void *context, struct row_range rows)
 {
     const struct claim *claim = context;
-    return CALL_TYPED(imbalance, claim->matrix->type, claim->matrix, claim->symmetry, rows);
+    return CALL_TYPED(imbalance, claim->matrix->type, claim->matrix, claim->symmetry, rows, false);
+}
+
+/* Half the work, and enough for most symmetric matrices. */
+static uint64_t imbalance_of_bits(const void *matrix, struct row_range rows)
+{
+    return CALL_TYPED(imbalance, ((const rsbg_matrix *)matrix)->type, matrix, SYMMETRY_SYMMETRIC, rows, true);
 }
 
 bool matrix_has_symmetry(const rsbg_matrix *matrix, enum symmetry symmetry)
@@ -99,6 +106,8 @@ bool matrix_has_symmetry(const rsbg_matrix *matrix, enum symmetry symmetry)
         return true;
     if (pattern->rows != pattern->cols || !matrix_diagonal_allows(matrix, symmetry))
         return false;
+    if (symmetry == SYMMETRY_SYMMETRIC && !pattern_sum(pattern, matrix->threads, imbalance_of_bits, matrix))
+        return true;
     return !pattern_sum(pattern, matrix->threads, imbalance_of_values,
                         &(struct claim){matrix, symmetry});
 }
@@ -111,7 +120,7 @@ static uint64_t imbalance_of_pattern(const void *context, struct row_range rows)
         for (int64_t k = pattern->row_start[row]; k < pattern->row_start[row + 1]; k++) {
             int32_t column = pattern->columns[k];
             sum += (uint64_t)((column < row) - (column > row)) *
-                   hash_entry(RSBG_DOUBLE, row, column, 1);
+                   hash_entry(RSBG_DOUBLE, row, column, 1, true);
         }
     }
     return sum;

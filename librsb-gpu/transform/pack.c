@@ -40,7 +40,7 @@ static rsbg_status rewrite(struct rewriting *rewriting, unsigned needs, rsbg_err
     view->symmetry = view->triangle ? view->symmetry : SYMMETRY_GENERAL;
     view->scattered = true;
     view->moved += (int64_t)rewriting->packing.cols << view->triangle;
-    view->nanoseconds += 10;
+    view->nanoseconds += 16;
     if (!(needs & NEEDS_NUMBERING) && !view->triangle) {
         view->pending = &rewriting->packing;
         view->lineage |= LINEAGE_PENDING;

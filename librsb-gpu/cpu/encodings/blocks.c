@@ -67,6 +67,18 @@ static int64_t cover(uint16_t *firsts, uint32_t *slots, const struct draft *draf
     return block + 1;
 }
 
+/* The same where each column is a block. */
+static int64_t list_columns(uint16_t *firsts, uint32_t *slots, const struct draft *draft,
+                            struct columns merged)
+{
+    const int32_t corner = draft->box.cols.begin, r = draft->format.r;
+    for (int64_t n = 0; slots && n < merged.count; n++) {
+        firsts[n] = (uint16_t)(merged.at[n] - corner);
+        slots[merged.at[n] - corner] = (uint32_t)(n * r);
+    }
+    return merged.count;
+}
+
 static void place_rows(struct draft *draft, const struct strip *strip, const int32_t *columns,
                        int64_t values)
 {
@@ -93,7 +105,7 @@ static int64_t add_blocks(struct draft *draft, const struct strip *strip, const 
     const struct columns merged = merge_rows(draft->merged, strip, columns);
     if (!draft_reserve(draft, merged.count, 0))
         return -1;
-    const int64_t blocks = cover(draft->indices + draft->index_count,
+    const int64_t blocks = (draft->format.c == 1 ? list_columns : cover)(draft->indices + draft->index_count,
                                  draft->counting ? NULL : draft->slots, draft, merged);
     const int64_t values = blocks * draft->format.r * draft->format.c;
     draft->index_count += blocks;

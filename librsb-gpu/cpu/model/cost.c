@@ -270,15 +270,14 @@ double update_seconds(const struct conditions *conditions, double values, double
 /* Nanoseconds for each thing, as fitted on a Zen 4 core; training scales them to the machine. */
 double build_seconds(const struct conditions *conditions, struct building building, int threads)
 {
-    const double nanoseconds = (1 + building.nanoseconds) * building.entries + 12 * building.runs +
-                               1 * building.values + 0.1 * building.bytes;
+    const double nanoseconds = (1.6 + building.nanoseconds) * building.entries + 14 * building.runs + 1.1 * building.values;
     return build_factor(conditions->calibration, conditions->type) *
            (building.entries > 0 ? 150e-6 + 1e-9 * nanoseconds / threads : 5e-6);
 }
 
 double choosing_seconds(const struct conditions *conditions, double entries)
 {
-    return build_factor(conditions->calibration, conditions->type) * (100e-6 + fmin(1e-9 * entries, 2e-3));
+    return build_factor(conditions->calibration, conditions->type) * (200e-6 + fmin(1.5e-9 * entries, 4e-3));
 }
 
 double team_seconds(const struct conditions *conditions, int barriers)

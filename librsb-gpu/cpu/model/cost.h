@@ -74,7 +74,7 @@ double update_seconds(const struct conditions *conditions, double values, double
 
 /* What a build handles. */
 struct building {
-    double entries, runs, values, bytes;
+    double entries, runs, values;
     double nanoseconds; /* more for each entry */
 };
 

@@ -291,14 +291,20 @@ static void describe(struct candidate *candidate, const struct study *study,
     candidate->dense_mflops = dense_mflops(study, format);
 }
 
+/* Nanoseconds for an entry: to merge the rows of a block, to pass its mirror image by, and to try a
+ * format on a sample of its leaf. A triangle's diagonal is a run in each row. */
 static struct building building_of(const struct study *study, struct variant variant,
                                    const struct contents *contents)
 {
-    const struct survey *survey = &study->survey;
+    const double merging = 1.6, passing = 3, trying = 0.8;
+    const struct view *view = study->view;
     if (is_in_place(variant))
         return (struct building){0};
-    return (struct building){survey->entries, survey->runs + (study->view->triangle ? 2.0 * study->view->pattern.rows : 0), contents->values, contents->bytes,
-                             study->view->nanoseconds + (is_mixed(contents->format) ? 0.5 * study->menu.count : 0)};
+    return (struct building){
+        study->survey.entries, study->survey.runs + (view->triangle ? view->pattern.rows : 0), contents->values,
+        view->nanoseconds + (view->triangle ? passing : 0) +
+            (form_of(chief_format(study, contents)) & BLOCKED ? merging : 0) +
+            (is_mixed(contents->format) ? trying * study->menu.count : 0)};
 }
 
 /* On `threads` threads; for 0, on the best number. */
@@ -413,7 +419,7 @@ struct appraisal cpu_appraise(const struct problem *problem)
     struct conditions conditions = conditions_of(problem, &view);
     const double bytes = tally_bytes(tally, csr, conditions.type);
     conditions_settle(&conditions, bytes);
-    const struct building least = {entries, rows, entries, 0.75 * bytes, .nanoseconds = 0};
+    const struct building least = {entries, rows, entries, .nanoseconds = 0};
     return (struct appraisal){
         {&csr_encoding.encoding, 1, 1, .transforms = 0},
         team_seconds(&conditions, 0) + kernel_time(&conditions, csr, tally).seconds +

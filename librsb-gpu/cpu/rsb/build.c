@@ -74,11 +74,9 @@ static bool store(struct builder *builder, struct draft *draft, int64_t entries)
     if (!leaf.indices || !leaf.values ||
         !reserve(&leaves->items, &leaves->capacity, leaves->count + 1, sizeof *leaves->items))
         return false;
-    gather_into_leaf(&leaf,
-                     (const char *)builder->view->matrix->values + (size_t)draft->base * size,
-                     draft->sources, slots, size);
-    leaves->items[leaves->count++] = (struct stored_leaf){
+    leaves->items[leaves->count] = (struct stored_leaf){
         leaf, builder->mirrored, format.encoding, entries, slots, draft->base, .sources = sources};
+    gather_into_leaf(&leaves->items[leaves->count++], builder->view->matrix, draft->sources);
     return true;
 }
 

@@ -184,7 +184,8 @@ int64_t panel_runs(struct run *runs, const struct pattern *pattern, const struct
     for (int32_t row = first_row(pattern, panel); row < panel->rows.end; row++) {
         int64_t begin = max64(pattern->row_start[row], panel->begin);
         int64_t end = min64(pattern->row_start[row + 1], panel->end);
-        prefetch_row(pattern, min64((int64_t)row + 12, pattern->rows - 1));
+        if (part)
+            prefetch_row(pattern, min64((int64_t)row + 12, pattern->rows - 1));
         int64_t diagonal = part ? first_column_from(pattern->columns, begin, end, row) : end;
         if (part == PART_DIAGONAL) {
             begin = diagonal;

@@ -106,12 +106,7 @@ rsbg_status rsb_multiply(struct engine *engine, const struct product *product, r
 /* The layout must be updatable. */
 void rsb_update(const struct rsb *rsb, const rsbg_matrix *matrix);
 
-/* to[k] = from[sources[k]], or zero for PADDING. */
-void gather_scalars(void *to, const void *from, const uint32_t *sources, int64_t count,
-                    size_t size);
-
-/* Fills a leaf's `slots` values in the same way. */
-void gather_into_leaf(const struct leaf *leaf, const void *from, const uint32_t *sources,
-                      int64_t slots, size_t size);
+/* Value k of the leaf becomes entry base + sources[k] of the matrix, or zero for PADDING. */
+void gather_into_leaf(const struct stored_leaf *stored, const rsbg_matrix *matrix, const uint32_t *sources);
 
 #endif

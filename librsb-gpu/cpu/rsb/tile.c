@@ -2,10 +2,14 @@
 
 #include <string.h>
 
+enum { RUNS_AHEAD = 32 };
+
 void tile_set_runs(struct tile *tile, const struct run *runs, int64_t count)
 {
     int64_t entries = 0, first = INT32_MAX, last = 0;
     for (const struct run *run = runs; run < runs + count; run++) {
+        if (run + RUNS_AHEAD < runs + count)
+            __builtin_prefetch(tile->columns + run[RUNS_AHEAD].begin);
         entries += run->length;
         first = min64(first, tile->columns[run->begin]);
         last = max64(last, tile->columns[run->begin + run->length - 1]);
