@@ -133,6 +133,13 @@ RSBG_API rsbg_status rsbg_matrix_from_arrays(rsbg_matrix **out, rsbg_format form
                                              const void *row_indices, const void *col_indices,
                                              const void *values, unsigned flags,
                                              const rsbg_options *options, rsbg_error *error);
+/* CSR arrays on a GPU, which work queued on `stream` may yet be filling. They are borrowed by the
+ * matrix, but not by its plans, which are for that GPU unless the option `device` is set. */
+RSBG_API rsbg_status rsbg_matrix_from_device_csr(rsbg_matrix **out, rsbg_type type, int64_t rows,
+                                                 int64_t cols, int64_t entries,
+                                                 const void *row_start, const void *columns,
+                                                 const void *values, unsigned flags, void *stream,
+                                                 const rsbg_options *options, rsbg_error *error);
 /* A seeded matrix from a recipe such as "mesh:rows=9000,block=3,seed=7". */
 RSBG_API rsbg_status rsbg_matrix_generate(rsbg_matrix **out, const char *recipe,
                                           const rsbg_options *options, rsbg_error *error);
@@ -148,6 +155,10 @@ RSBG_API rsbg_status rsbg_matrix_describe(rsbg_record **out, const rsbg_matrix *
  * or generated, in the order of rsbg_matrix_export. Plans take them with rsbg_plan_update. */
 RSBG_API rsbg_status rsbg_matrix_set_values(rsbg_matrix *matrix, const void *values,
                                             rsbg_error *error);
+/* The same from a GPU, for a matrix that came from there. rsbg_plan_update then queues its work on
+ * `stream`, and returns without waiting. */
+RSBG_API rsbg_status rsbg_matrix_set_device_values(rsbg_matrix *matrix, const void *values,
+                                                   void *stream, rsbg_error *error);
 /* A = diag(left) A diag(right); NULL stands for ones. */
 RSBG_API rsbg_status rsbg_matrix_scale(rsbg_matrix *matrix, const void *left, const void *right,
                                        rsbg_error *error);

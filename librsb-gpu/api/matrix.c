@@ -2,8 +2,10 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/record.h"
+#include "gpu/remote.h"
 #include "io/market.h"
 #include "matrix/describe.h"
+#include "matrix/remote.h"
 #include "matrix/values.h"
 
 #include <inttypes.h>
@@ -33,6 +35,7 @@ rsbg_status rsbg_matrix_describe(rsbg_record **out, const rsbg_matrix *matrix, r
     REQUIRE(out, error);
     *out = NULL;
     REQUIRE(matrix, error);
+    TRY(matrix_fetch(matrix, error));
     rsbg_record *root = record_create();
     matrix_describe(root, matrix);
     return record_finish(out, root, error);
@@ -42,6 +45,7 @@ rsbg_status rsbg_matrix_write(const rsbg_matrix *matrix, const char *path, rsbg_
 {
     REQUIRE(matrix, error);
     REQUIRE(path, error);
+    TRY(matrix_fetch(matrix, error));
     return market_write(matrix, path, error);
 }
 
@@ -52,6 +56,19 @@ rsbg_status rsbg_matrix_set_values(rsbg_matrix *matrix, const void *values, rsbg
         return RSBG_OK;
     REQUIRE(values, error);
     return matrix_set_values(matrix, values, error);
+}
+
+rsbg_status rsbg_matrix_set_device_values(rsbg_matrix *matrix, const void *values, void *stream,
+                                          rsbg_error *error)
+{
+    REQUIRE(matrix, error);
+    if (!matrix->remote)
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "only a matrix from rsbg_matrix_from_device_csr takes values on a GPU");
+    if (rsbg_matrix_entries(matrix) == 0)
+        return RSBG_OK;
+    REQUIRE(values, error);
+    return gpu_set_values(matrix, values, stream, error);
 }
 
 rsbg_status rsbg_matrix_scale(rsbg_matrix *matrix, const void *left, const void *right,
@@ -67,6 +84,7 @@ rsbg_status rsbg_matrix_diagonal(const rsbg_matrix *matrix, void *diagonal, rsbg
     if (min64(matrix->pattern.rows, matrix->pattern.cols) == 0)
         return RSBG_OK;
     REQUIRE(diagonal, error);
+    TRY(matrix_fetch(matrix, error));
     matrix_diagonal(matrix, diagonal);
     return RSBG_OK;
 }
@@ -78,6 +96,7 @@ rsbg_status rsbg_matrix_norm(const rsbg_matrix *matrix, rsbg_norm which, double 
     REQUIRE(norm, error);
     if ((unsigned)which > RSBG_NORM_FROBENIUS)
         return FAIL(error, RSBG_ERROR_ARGUMENT, "there is no norm %d", (int)which);
+    TRY(matrix_fetch(matrix, error));
     return matrix_norm(matrix, which, norm, error);
 }
 
@@ -95,6 +114,7 @@ rsbg_status rsbg_matrix_export(const rsbg_matrix *matrix, void *row_start, void 
                     "%" PRId64
                     " entries are past the limit of 32-bit row starts; use RSBG_INDEX_64",
                     rsbg_matrix_entries(matrix));
+    TRY(matrix_fetch(matrix, error));
     matrix_export(matrix, (struct indices){row_start, wide}, (struct indices){columns, wide},
                   values, base);
     return RSBG_OK;

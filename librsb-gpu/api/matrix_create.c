@@ -1,6 +1,7 @@
 /* The ways to make a matrix. */
 #include "api/warnings.h"
 #include "base/error.h"
+#include "gpu/remote.h"
 #include "io/market.h"
 #include "io/recipe.h"
 #include "machine/machine.h"
@@ -48,10 +49,11 @@ static rsbg_status symmetry_of_flags(enum symmetry *symmetry, unsigned flags, rs
         *symmetry = SYMMETRY_SKEW;
         return RSBG_OK;
     default:
-        return FAIL(error, RSBG_ERROR_ARGUMENT,
-                    "a matrix takes the flags RSBG_ONE_BASED, RSBG_INDEX_64, RSBG_BORROW and one of "
-                    "RSBG_SYMMETRIC, RSBG_HERMITIAN and RSBG_SKEW, which %#x is not",
-                    flags);
+        return FAIL(
+            error, RSBG_ERROR_ARGUMENT,
+            "a matrix takes the flags RSBG_ONE_BASED, RSBG_INDEX_64, RSBG_BORROW and one of "
+            "RSBG_SYMMETRIC, RSBG_HERMITIAN and RSBG_SKEW, which %#x is not",
+            flags);
     }
 }
 
@@ -72,6 +74,20 @@ static rsbg_status check_arrays(const struct arrays *arrays, rsbg_error *error)
     return missing ? FAIL(error, RSBG_ERROR_ARGUMENT, "the array of %s is NULL", missing) : RSBG_OK;
 }
 
+/* Given their format, type and pointers. */
+static rsbg_status complete_arrays(struct arrays *arrays, int64_t rows, int64_t cols,
+                                   unsigned flags, rsbg_error *error)
+{
+    TRY(check_sizes(rows, cols, error));
+    arrays->rows = (int32_t)rows;
+    arrays->cols = (int32_t)cols;
+    arrays->wide = flags & RSBG_INDEX_64;
+    arrays->base = flags & RSBG_ONE_BASED ? 1 : 0;
+    arrays->lent = flags & RSBG_BORROW;
+    TRY(symmetry_of_flags(&arrays->symmetry, flags, error));
+    return check_arrays(arrays, error);
+}
+
 rsbg_status rsbg_matrix_from_arrays(rsbg_matrix **out, rsbg_format format, rsbg_type type,
                                     int64_t rows, int64_t cols, int64_t entries,
                                     const void *row_indices, const void *col_indices,
@@ -80,22 +96,26 @@ rsbg_status rsbg_matrix_from_arrays(rsbg_matrix **out, rsbg_format format, rsbg_
 {
     REQUIRE(out, error);
     *out = NULL;
-    TRY(check_sizes(rows, cols, error));
-    struct arrays arrays = {.format = format,
-                            .type = type,
-                            .rows = (int32_t)rows,
-                            .cols = (int32_t)cols,
-                            .entries = entries,
-                            .row_indices = row_indices,
-                            .col_indices = col_indices,
-                            .values = values,
-                            .wide = flags & RSBG_INDEX_64,
-.lent = flags & RSBG_BORROW,
-                            .base = flags & RSBG_ONE_BASED ? 1 : 0};
-    TRY(symmetry_of_flags(&arrays.symmetry, flags, error));
-    TRY(check_arrays(&arrays, error));
+    struct arrays arrays = {format, type, .entries = entries, row_indices, col_indices, values};
+    TRY(complete_arrays(&arrays, rows, cols, flags, error));
     options = options_or_defaults(options);
     TRY(matrix_import(out, &arrays, machine_threads(options), error));
+    warn_of_other_types(*out, options);
+    return RSBG_OK;
+}
+
+rsbg_status rsbg_matrix_from_device_csr(rsbg_matrix **out, rsbg_type type, int64_t rows,
+                                        int64_t cols, int64_t entries, const void *row_start,
+                                        const void *columns, const void *values, unsigned flags,
+                                        void *stream, const rsbg_options *options,
+                                        rsbg_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    struct arrays arrays = {RSBG_CSR, type, .entries = entries, row_start, columns, values};
+    TRY(complete_arrays(&arrays, rows, cols, flags, error));
+    options = options_or_defaults(options);
+    TRY(gpu_import(out, &arrays, stream, options, error));
     warn_of_other_types(*out, options);
     return RSBG_OK;
 }

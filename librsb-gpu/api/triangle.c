@@ -5,6 +5,7 @@
 #include "api/warnings.h"
 #include "base/error.h"
 #include "machine/machine.h"
+#include "matrix/remote.h"
 #include "plan/solve.h"
 
 static rsbg_status check_triangle(const rsbg_matrix *matrix, unsigned flags, rsbg_error *error)
@@ -15,7 +16,7 @@ static rsbg_status check_triangle(const rsbg_matrix *matrix, unsigned flags, rsb
     if (matrix->pattern.rows != matrix->pattern.cols)
         return FAIL(error, RSBG_ERROR_ARGUMENT, "a solve needs a square matrix, not %d by %d",
                     matrix->pattern.rows, matrix->pattern.cols);
-    return RSBG_OK;
+    return matrix_fetch(matrix, error);
 }
 
 rsbg_status rsbg_triangle_predict(rsbg_record **out, const rsbg_matrix *matrix, unsigned flags,
@@ -54,6 +55,7 @@ rsbg_status rsbg_triangle_update(rsbg_triangle *triangle, const rsbg_matrix *mat
     if (matrix->type != triangle->type)
         return FAIL(error, RSBG_ERROR_ARGUMENT, "the triangle is %s, but the matrix is %s",
                     type_names[triangle->type], type_names[matrix->type]);
+    TRY(matrix_fetch(matrix, error));
     if (matrix->pattern.rows != triangle->rows || matrix_hash(matrix) != triangle->pattern_hash)
         return FAIL(error, RSBG_ERROR_ARGUMENT,
                     "the matrix's pattern is not the one that the triangle was made from");

@@ -2,10 +2,12 @@
 #ifndef RSBG_BASE_RANDOM_H
 #define RSBG_BASE_RANDOM_H
 
+#include "base/anywhere.h"
+
 #include <stdint.h>
 
 /* Steele, Lea and Flood's SplitMix64. */
-static inline uint64_t random_bits(uint64_t seed, uint64_t n)
+ANYWHERE uint64_t random_bits(uint64_t seed, uint64_t n)
 {
     uint64_t z = seed + (n + 1) * 0x9e3779b97f4a7c15U;
     z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9U;
@@ -14,13 +16,13 @@ static inline uint64_t random_bits(uint64_t seed, uint64_t n)
 }
 
 /* In [0, 1). */
-static inline double random_unit(uint64_t seed, uint64_t n)
+ANYWHERE double random_unit(uint64_t seed, uint64_t n)
 {
     return (double)(random_bits(seed, n) >> 11) * 0x1p-53;
 }
 
 /* In [0, bound). */
-static inline int64_t random_below(uint64_t seed, uint64_t n, int64_t bound)
+ANYWHERE int64_t random_below(uint64_t seed, uint64_t n, int64_t bound)
 {
     return (int64_t)(random_unit(seed, n) * (double)bound);
 }

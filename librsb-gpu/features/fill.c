@@ -3,21 +3,23 @@
 #include "features/fill.h"
 
 #include "base/arithmetic.h"
+#include "base/error.h"
 #include "base/random.h"
 #include "features/feature.h"
+#include "features/neighbours.h"
 #include "machine/team.h"
+#include "matrix/remote.h"
 
 #include <math.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 enum {
-    REACH = MAX_BLOCK - 1, /* no entry further away can share a block */
-    SIDE = 2 * REACH + 1,
     SHAPES = MAX_BLOCK * MAX_BLOCK,
     ROUND = 2048,
     FIRST_ROUND = 48,   /* of a small sample */
     VISIT_ENTRIES = 16, /* of a view's sample, that a visit counts as */
-    MOST_ROUNDS = 8,
+    MOST_ROUNDS = MOST_STRATA / ROUND,
     COLD_ROUNDS = 3, /* where each sample waits for memory */
     COLD_ENTRIES = 1 << 22
 };
@@ -33,56 +35,28 @@ struct census {
 
 _Static_assert(MOST_ROUNDS *ROUND <= UINT16_MAX, "a census has room for all the samples");
 
-/* Byte c - 1 of shared[d] is 1 if column j - REACH + d is in j's block of width c. One addition
- * then counts an entry for all eight widths. */
-static void mark_shared_blocks(uint64_t shared[SIDE], int32_t j)
-{
-    for (int d = 0; d < SIDE; d++)
-        shared[d] = 0;
-    for (int c = 1; c <= MAX_BLOCK; c++)
-        for (int d = REACH - j % c, end = d + c; d < end; d++)
-            shared[d] |= (uint64_t)1 << 8 * (c - 1);
-}
-
-static uint64_t count_in_row(const struct pattern *pattern, int64_t row, int64_t j, bool triangle,
-                             const uint64_t shared[SIDE])
-{
-    if (row < 0 || row >= pattern->rows)
-        return 0;
-    int64_t end = pattern->row_start[row + 1];
-    int64_t last = triangle ? min64(j + REACH, row - 1) : j + REACH;
-    int64_t k = first_column_from(pattern->columns, pattern->row_start[row], end, j - REACH);
-    uint64_t counts = 0;
-    for (; k < end && pattern->columns[k] <= last; k++)
-        counts += shared[pattern->columns[k] - j + REACH];
-    return counts;
-}
-
-/* The searches below would wait for one line after another. */
+/* The searches for its neighbours would wait for one line after another. */
 static void prefetch_rows(const struct pattern *pattern, int64_t i)
 {
-    int64_t begin = pattern->row_start[max64(i - REACH, 0)];
-    int64_t end = pattern->row_start[min64(i + REACH + 1, pattern->rows)];
+    int64_t begin = pattern->row_start[max64(i - BLOCK_REACH, 0)];
+    int64_t end = pattern->row_start[min64(i + BLOCK_REACH + 1, pattern->rows)];
     for (int64_t k = begin; k < end; k += 16 + (end - begin) / 128)
         __builtin_prefetch(pattern->columns + k);
+}
+
+static void count(struct census *census, struct neighbours found)
+{
+    for (int r = 1, shape = 0; r <= MAX_BLOCK; r++)
+        for (int c = 1; c <= MAX_BLOCK; c++, shape++, found.counts[r - 1] >>= 8)
+            census->seen[shape][(uint8_t)found.counts[r - 1] - 1]++;
+    census->count++;
 }
 
 static void visit(struct census *census, const struct pattern *pattern, int32_t i, int32_t j,
                   bool triangle)
 {
     prefetch_rows(pattern, i);
-    uint64_t shared[SIDE], above[SIDE + 1] = {0};
-    mark_shared_blocks(shared, j);
-    for (int d = 0; d < SIDE; d++)
-        above[d + 1] =
-            above[d] + count_in_row(pattern, (int64_t)i - REACH + d, j, triangle, shared);
-    for (int r = 1, shape = 0; r <= MAX_BLOCK; r++) {
-        int top = REACH - i % r;
-        uint64_t counts = above[top + r] - above[top];
-        for (int c = 1; c <= MAX_BLOCK; c++, shape++, counts >>= 8)
-            census->seen[shape][(uint8_t)counts - 1]++;
-    }
-    census->count++;
+    count(census, neighbours_of(pattern, i, j, triangle));
 }
 
 static void add_census(struct census *total, const struct census *part)
@@ -107,11 +81,9 @@ static void sample_strata(const void *context, int64_t begin, int64_t end)
 {
     const struct sampling *sampling = context;
     const struct pattern *pattern = sampling->pattern;
-    const int64_t entries = pattern_entries(pattern), strata = sampling->strata;
     struct census census = {0};
     for (int64_t s = begin; s < end; s++) {
-        int64_t first = share_start(entries, s, strata), last = share_start(entries, s + 1, strata);
-        int64_t entry = first + random_below(sampling->seed, (uint64_t)s, last - first);
+        int64_t entry = entry_of_stratum(pattern, s, sampling->strata, sampling->seed);
         int32_t i = pattern_row_of(pattern, entry), j = pattern->columns[entry];
         if (!sampling->triangle || j < i)
             visit(&census, pattern, i, j, sampling->triangle);
@@ -121,6 +93,30 @@ static void sample_strata(const void *context, int64_t begin, int64_t end)
     pthread_mutex_lock(sampling->lock);
     add_census(sampling->total, &census);
     pthread_mutex_unlock(sampling->lock);
+}
+
+static rsbg_status sample_remotely(const struct sampling *sampling, struct remote *remote,
+                                   rsbg_error *error)
+{
+    struct neighbours *found = allocate(sampling->strata, sizeof *found);
+    if (!found)
+        return OUT_OF_MEMORY(error, "a sample");
+    rsbg_status status =
+        remote->methods->find_neighbours(remote, found, sampling->strata, sampling->seed, error);
+    for (int64_t n = 0; status == RSBG_OK && n < sampling->strata; n++)
+        count(sampling->total, found[n]);
+    free(found);
+    return status;
+}
+
+static rsbg_status sample(const struct sampling *sampling, const struct view *view,
+                          rsbg_error *error)
+{
+    if (view_is_remote(view) && !view->triangle)
+        return sample_remotely(sampling, view->matrix->remote, error);
+    team_loop((int)clamp64(sampling->strata / FIRST_ROUND, 1, view->threads), sampling->strata,
+              sample_strata, sampling);
+    return RSBG_OK;
 }
 
 /* Roughly: a block costs as much as four values more. */
@@ -168,22 +164,22 @@ static bool conclude(struct fill *fill, const struct census *census, bool for_ch
 }
 
 static rsbg_status estimate(void *answer, const struct view *view,
-                            __attribute__((unused)) const void *triangle,
-                            __attribute__((unused)) rsbg_error *error)
+                            __attribute__((unused)) const void *triangle, rsbg_error *error)
 {
     struct fill *fill = answer;
     const struct pattern *pattern = &view->pattern;
     int64_t entries = pattern_entries(pattern);
-    const int64_t most = view->sample ? clamp64(view->sample / VISIT_ENTRIES, 2 * (int64_t)FIRST_ROUND, ROUND)
-                                      : (int64_t)ROUND * (entries < COLD_ENTRIES ? MOST_ROUNDS : COLD_ROUNDS);
+    const int64_t most =
+        view->sample ? clamp64(view->sample / VISIT_ENTRIES, 2 * (int64_t)FIRST_ROUND, ROUND)
+                     : (int64_t)ROUND * (entries < COLD_ENTRIES ? MOST_ROUNDS : COLD_ROUNDS);
     fill->exact = entries <= most;
     int64_t strata = fill->exact ? entries : view->sample ? max64(FIRST_ROUND, most / 8) : ROUND;
     struct census total = {0};
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     for (int64_t round = 0, taken = 0;; round++) {
-        team_loop((int)clamp64(strata / FIRST_ROUND, 1, view->threads), strata, sample_strata,
-                  &(struct sampling){pattern, view->triangle, strata, random_bits(0, (uint64_t)round), &total,
-                                     &lock});
+        TRY(sample(&(struct sampling){pattern, view->triangle, strata,
+                                      random_bits(0, (uint64_t)round), &total, &lock},
+                   view, error));
         taken += strata;
         if (conclude(fill, &total, view->sample) || fill->exact || taken >= most)
             break;

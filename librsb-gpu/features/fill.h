@@ -5,6 +5,8 @@
 #include "base/constants.h"
 #include "features/view.h"
 
+enum { MOST_STRATA = 1 << 14 }; /* that are sampled at once */
+
 /* At [r - 1][c - 1], for the r x c blocks of the grid that starts at row 0 and column 0. */
 struct fill {
     double ratio[MAX_BLOCK][MAX_BLOCK]; /* r c blocks / entries */

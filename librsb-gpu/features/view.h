@@ -3,6 +3,7 @@
 #define RSBG_FEATURES_VIEW_H
 
 #include "matrix/packing.h"
+#include "matrix/remote.h"
 
 /* A bit of a lineage, above those of the transforms. */
 enum { LINEAGE_PENDING = 1 << 16 };
@@ -29,6 +30,12 @@ struct view {
 static inline struct view view_of(const rsbg_matrix *matrix, int threads)
 {
     return (struct view){matrix, matrix->pattern, .threads = threads, .symmetry = matrix->symmetry};
+}
+
+/* Whether its pattern can be read on a GPU, and perhaps only there. */
+static inline bool view_is_remote(const struct view *view)
+{
+    return !view->lineage && matrix_is_remote(view->matrix);
 }
 
 static inline int32_t view_cols(const struct view *view)

@@ -2,7 +2,6 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
-#include "gpu/image.h"
 #include "machine/team.h"
 
 #include <string.h>
@@ -20,9 +19,18 @@ rsbg_status channel_open(struct channel *channel, const struct gpu *gpu, int64_t
     TRY(module->acquire(RESOURCE_STREAM, &channel->stream, 0, error));
     TRY(module->acquire(RESOURCE_EVENT, &channel->start, 0, error));
     TRY(module->acquire(RESOURCE_EVENT, &channel->stop, 0, error));
+    return RSBG_OK;
+}
+
+static rsbg_status provide_buffers(struct channel *channel, rsbg_error *error)
+{
+    const struct gpu_module *module = channel->gpu.module;
     for (int i = 0; i < 2; i++) {
-        TRY(module->acquire(RESOURCE_PINNED, &channel->buffers[i], channel->buffer_bytes, error));
-        TRY(module->acquire(RESOURCE_EVENT, &channel->moved[i], 0, error));
+        if (!channel->buffers[i])
+            TRY(module->acquire(RESOURCE_PINNED, &channel->buffers[i], channel->buffer_bytes,
+                                error));
+        if (!channel->moved[i])
+            TRY(module->acquire(RESOURCE_EVENT, &channel->moved[i], 0, error));
     }
     return RSBG_OK;
 }
@@ -40,11 +48,10 @@ void channel_close(struct channel *channel)
 
 /* Inlined for each size, so that the copies become single moves. */
 static inline __attribute__((always_inline)) void
-gather_sized(char *to, const char *from, const uint32_t *origin, int64_t count, size_t size)
+gather_sized(char *to, const char *from, const int64_t *origin, int64_t count, size_t size)
 {
-    static const char zero[LARGEST_ITEM];
     for (int64_t k = 0; k < count; k++, to += size)
-        memcpy(to, origin[k] == NO_ORIGIN ? zero : from + origin[k] * size, size);
+        memcpy(to, from + (size_t)origin[k] * size, size);
 }
 
 static void gather(char *to, const struct host_items *from, int64_t begin, int64_t end)
@@ -55,6 +62,12 @@ static void gather(char *to, const struct host_items *from, int64_t begin, int64
         gather_sized(to, from->base, from->origin + begin, end - begin, sizeof(double));
     else
         gather_sized(to, from->base, from->origin + begin, end - begin, LARGEST_ITEM);
+}
+
+static void narrow(int32_t *to, const int64_t *from, int64_t count)
+{
+    for (int64_t k = 0; k < count; k++)
+        to[k] = (int32_t)from[k];
 }
 
 static void copy_lines(char *packed, const struct host_items *items, int64_t begin, int64_t end,
@@ -82,6 +95,8 @@ static void exchange_range(const void *context, int64_t begin, int64_t end)
     char *place = e->buffer + begin * (int64_t)e->items->size;
     if (e->items->origin)
         gather(place, e->items, e->first + begin, e->first + end);
+    else if (e->items->narrows)
+        narrow((int32_t *)place, (const int64_t *)e->items->base + e->first + begin, end - begin);
     else
         copy_lines(place, e->items, e->first + begin, e->first + end, e->pack);
 }
@@ -100,6 +115,7 @@ rsbg_status channel_upload(struct channel *channel, void *to, struct host_items 
 {
     const struct gpu_module *module = channel->gpu.module;
     const int64_t size = (int64_t)from.size, batch = channel->buffer_bytes / size;
+    TRY(provide_buffers(channel, error));
     for (int64_t first = 0, turn = 0; first < from.count; first += batch, turn ^= 1) {
         const int64_t count = min64(batch, from.count - first);
         TRY(module->wait(channel->moved[turn], error));
@@ -116,6 +132,7 @@ rsbg_status channel_download(struct channel *channel, struct host_items to, cons
 {
     const struct gpu_module *module = channel->gpu.module;
     const int64_t size = (int64_t)to.size, batch = channel->buffer_bytes / size;
+    TRY(provide_buffers(channel, error));
     for (int64_t next = 0, turn = 0; next - batch < to.count; next += batch, turn ^= 1) {
         if (next < to.count) {
             TRY(module->copy(channel->buffers[turn], (const char *)from + next * size,
@@ -133,8 +150,7 @@ rsbg_status channel_download(struct channel *channel, struct host_items to, cons
 
 rsbg_status channel_finish(struct channel *channel, rsbg_error *error)
 {
-    TRY(channel->gpu.module->record(channel->stop, channel->stream, error));
-    return channel->gpu.module->wait(channel->stop, error);
+    return channel->gpu.module->finish(channel->stream, error);
 }
 
 rsbg_status channel_start_clock(struct channel *channel, int64_t calls, rsbg_error *error)
@@ -149,6 +165,7 @@ rsbg_status channel_start_clock(struct channel *channel, int64_t calls, rsbg_err
 
 rsbg_status channel_stop_clock(struct channel *channel, double *seconds, rsbg_error *error)
 {
+    TRY(channel->gpu.module->record(channel->stop, channel->stream, error));
     TRY(channel_finish(channel, error));
     return channel->gpu.module->elapsed(channel->start, channel->stop, seconds, error);
 }

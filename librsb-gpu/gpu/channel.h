@@ -1,5 +1,6 @@
 /* A stream of our own on a GPU, and the way there and back for data on the host. Transfers go
- * through two pinned buffers: all threads fill or empty one while the other travels. */
+ * through two pinned buffers: all threads fill or empty one while the other travels. They take
+ * milliseconds to allocate, and so wait for the first transfer. */
 #ifndef RSBG_GPU_CHANNEL_H
 #define RSBG_GPU_CHANNEL_H
 
@@ -20,8 +21,9 @@ struct host_items {
     void *base;
     size_t size;
     int64_t count;
-    int64_t line, pitch;    /* if line > 0: runs of `line` items, `pitch` apart */
-    const uint32_t *origin; /* for uploads, if not NULL: which item is next; NO_ORIGIN for zero */
+    int64_t line, pitch;   /* if line > 0: runs of `line` items, `pitch` apart */
+    const int64_t *origin; /* for uploads, if not NULL: which item is next */
+    bool narrows;          /* for uploads: the items are indices of 64 bits, which arrive with 32 */
 };
 
 /* All but the second need the GPU entered. No transfer will be much above `bytes`. */

@@ -2,6 +2,7 @@
 #ifndef RSBG_GPU_ENCODINGS_H
 #define RSBG_GPU_ENCODINGS_H
 
+#include "base/scalar.h"
 #include "gpu/module.h"
 #include "method/variant.h"
 
@@ -41,6 +42,12 @@ static inline bool is_vendors(struct gpu_variant variant)
     return variant.family->encoding.vendor;
 }
 
+/* Whether the vendor's library makes its arrays, and not our encoder. */
+static inline bool is_converted(struct gpu_variant variant)
+{
+    return is_vendors(variant) && variant.family->format != VENDOR_SLICED_ELL;
+}
+
 static inline bool is_triangle(struct gpu_variant variant)
 {
     return variant.family->encoding.triangles == TRIANGLES_ONE;
@@ -51,5 +58,15 @@ static inline bool gpu_variant_padded(struct gpu_variant variant)
 {
     return variant.r * variant.c > 1 || variant.family->diagonals;
 }
+
+/* A quarter of the shared memory is left to serve as cache. */
+static inline int32_t hot_column_room(rsbg_type type, const struct gpu_properties *gpu)
+{
+    return (int32_t)(gpu->shared_memory * 3 / 4 / (int64_t)type_size(type));
+}
+
+/* What suits so many blocks on a GPU, for products with one vector or with `many`. */
+struct slicing slicing_choose(struct gpu_variant variant, rsbg_type type, double blocks, bool many,
+                              const struct gpu_properties *gpu);
 
 #endif

@@ -14,8 +14,10 @@
 struct gpu_engine {
     struct engine engine;
     struct gpu_workshop shop;
-    bool transposed; /* its first child stores the transpose */
-    void *x, *y;     /* where host vectors go */
+    bool transposed;   /* its first child stores the transpose */
+    bool through_host; /* new values go, even from the device */
+    void *x, *y;       /* where host vectors go, once some have come or been announced */
+    void *updated;     /* an event after the last update */
 };
 
 static rsbg_status queue_product(struct gpu_engine *engine, const struct product *product,
@@ -65,6 +67,20 @@ static struct visit visit_of(const struct gpu_engine *engine, const struct produ
     return visit;
 }
 
+/* An update may be under way on a stream of the caller's. */
+static rsbg_status admit_host_vectors(struct gpu_engine *engine, rsbg_error *error)
+{
+    const struct gpu_workshop *shop = &engine->shop;
+    const struct gpu_module *module = shop->channel.gpu.module;
+    const int64_t bytes =
+        (int64_t)shop->longest * shop->workshop.vectors * (int64_t)type_size(shop->type);
+    if (!engine->x)
+        TRY(module->acquire(RESOURCE_MEMORY, &engine->x, bytes, error));
+    if (!engine->y)
+        TRY(module->acquire(RESOURCE_MEMORY, &engine->y, bytes, error));
+    return module->wait(engine->updated, error);
+}
+
 static rsbg_status upload(struct gpu_engine *engine, const struct visit *visit, rsbg_error *error)
 {
     TRY(channel_upload(&engine->shop.channel, engine->x, visit->x, error));
@@ -76,6 +92,7 @@ static rsbg_status upload(struct gpu_engine *engine, const struct visit *visit, 
 static rsbg_status multiply_on_host_vectors(struct gpu_engine *engine,
                                             const struct product *product, rsbg_error *error)
 {
+    TRY(admit_host_vectors(engine, error));
     for (int64_t first = 0; first < product->vectors; first += engine->shop.workshop.vectors) {
         const struct visit visit = visit_of(engine, product, first);
         TRY(upload(engine, &visit, error));
@@ -120,9 +137,9 @@ static rsbg_status time_calls(struct engine *base, const struct product *product
                               bool uploads, bool downloads, double *seconds, rsbg_error *error)
 {
     struct gpu_engine *engine = (struct gpu_engine *)base;
-    rsbg_status status = RSBG_OK;
     int previous;
     TRY(gpu_enter(&engine->shop.channel.gpu, &previous, error));
+    rsbg_status status = admit_host_vectors(engine, error);
     *seconds = 0;
     for (int64_t first = 0; status == RSBG_OK && first < product->vectors;
          first += engine->shop.workshop.vectors) {
@@ -132,14 +149,21 @@ static rsbg_status time_calls(struct engine *base, const struct product *product
     return gpu_leave(&engine->shop.channel.gpu, previous, status);
 }
 
-/* Products that are still queued, on whatever stream, finish with the old values. */
+/* Values from the device take their turn on the caller's stream. For all others, products that are
+ * still queued, on whatever stream, finish first. */
 static rsbg_status update_children(struct gpu_engine *engine, const struct view *view,
                                    rsbg_error *error)
 {
-    TRY(engine->shop.channel.gpu.module->wait(NULL, error));
+    struct gpu_workshop *shop = &engine->shop;
+    const struct gpu_module *module = shop->channel.gpu.module;
+    const struct gpu_remote *remote = gpu_remote_on(view->matrix, &shop->channel.gpu);
+    const bool in_turn = remote && !engine->through_host;
+    shop->stream = in_turn ? remote->stream : shop->channel.stream;
+    if (!in_turn)
+        TRY(module->wait(NULL, error));
     for (int i = 0; i < 2 && engine->engine.children[i]; i++)
         TRY(engine_update(engine->engine.children[i], view, error));
-    return channel_finish(&engine->shop.channel, error);
+    return module->record(engine->updated, shop->stream, error);
 }
 
 static rsbg_status update(struct engine *base, const struct view *view, rsbg_error *error)
@@ -162,6 +186,7 @@ static void release(struct engine *base)
     void *vectors[] = {engine->x, engine->y, engine->shop.staged_x, engine->shop.staged_y};
     for (int i = 0; i < COUNT_OF(vectors); i++)
         gpu_release(&engine->shop.channel.gpu, RESOURCE_MEMORY, vectors[i]);
+    gpu_release(&engine->shop.channel.gpu, RESOURCE_EVENT, engine->updated);
     channel_close(&engine->shop.channel);
 }
 
@@ -192,12 +217,19 @@ static rsbg_status build(struct gpu_engine *engine, const struct problem *proble
     TRY(channel_open(&shop->channel, gpu,
                      max64(vector_bytes, pattern_entries(&view->pattern) * size), view->threads,
                      error));
-    TRY(gpu->module->acquire(RESOURCE_MEMORY, &engine->x, vector_bytes, error));
-    TRY(gpu->module->acquire(RESOURCE_MEMORY, &engine->y, vector_bytes, error));
+    TRY(gpu->module->acquire(RESOURCE_EVENT, &engine->updated, 0, error));
+    const struct gpu_remote *remote = gpu_remote_on(view->matrix, gpu);
+    shop->stream = shop->channel.stream;
+    if (remote)
+        TRY(gpu->module->wait(remote->ready, error));
+    if (problem->options->host_vectors)
+        TRY(admit_host_vectors(engine, error));
     if (gpu->properties.own_kernels)
         TRY(gpu->module->load(&shop->kernels[KERNEL_COMBINE], KERNEL_COMBINE, shop->type, 1, 1, 0,
                               error));
     engine->transposed = transforms & TRANSFORM_TRANSPOSE;
+    engine->through_host =
+        is_converted(shop->variant) && (transforms || gpu_keeps_both(problem, shop->variant));
     TRY(transforms_build(&engine->engine.children[0], &shop->workshop, view, transforms, error));
     if (gpu_keeps_both(problem, shop->variant))
         TRY(transforms_build(&engine->engine.children[1], &shop->workshop, view,
@@ -211,23 +243,21 @@ rsbg_status gpu_build(struct engine **out, const struct problem *problem, struct
     static const struct engine_methods methods = {multiply, time_calls, update, describe, release};
     const struct view view = problem_view(problem);
     const struct gpu *gpu = problem->device->gpu;
-    if (pattern_entries(&view.pattern) >= NO_ORIGIN)
-        return FAIL(error, RSBG_ERROR_LIMIT, "a matrix on a GPU must have fewer than %u entries",
-                    NO_ORIGIN);
+    TRY(gpu_check_size(view.matrix, error));
     struct gpu_engine *engine = engine_create(sizeof *engine, &methods, &view);
     if (!engine)
         return OUT_OF_MEMORY(error, "an engine");
     *out = &engine->engine;
-    engine->shop =
-        (struct gpu_workshop){{resident_create, acquire, release_memory, gpu_select,
-                               (int)max64(1, problem->options->vectors), NEEDS_ORIGINS | NEEDS_NUMBERING},
-                              .channel.gpu = *gpu,
-                              .variant = gpu_variant_of(variant),
-                              .type = view.matrix->type,
-                              .longest = (int32_t)max64(view.pattern.rows, view.pattern.cols),
-                              .updates = expects_updates(problem->options),
-                              .scatters = view.symmetry == SYMMETRY_GENERAL &&
-                                          !gpu_keeps_both(problem, gpu_variant_of(variant))};
+    engine->shop = (struct gpu_workshop){
+        {resident_create, acquire, release_memory, gpu_select,
+         (int)max64(1, problem->options->vectors), NEEDS_ORIGINS | NEEDS_NUMBERING},
+        .channel.gpu = *gpu,
+        .variant = gpu_variant_of(variant),
+        .type = view.matrix->type,
+        .longest = (int32_t)max64(view.pattern.rows, view.pattern.cols),
+        .updates = expects_updates(problem->options),
+        .scatters =
+            view.symmetry == SYMMETRY_GENERAL && !gpu_keeps_both(problem, gpu_variant_of(variant))};
     int previous;
     TRY(gpu_enter(gpu, &previous, error));
     return gpu_leave(

@@ -12,10 +12,14 @@ struct gpu {
 };
 
 /* The methods of these names. */
-rsbg_status gpu_open(struct device *device, const char *name,
-                     const rsbg_options *options, rsbg_error *error);
+rsbg_status gpu_open(struct device *device, const char *name, const rsbg_options *options,
+                     rsbg_error *error);
 void gpu_close(struct device *device);
 rsbg_status gpu_describe(rsbg_record *list, rsbg_error *failure);
+
+/* The GPU that has this address, and its name. */
+rsbg_status gpu_open_owner(struct gpu *gpu, char name[NAME_SIZE], const void *address,
+                           rsbg_error *error);
 
 /* Work with a GPU is bracketed by these two, which leave the caller's current GPU as it was. */
 static inline rsbg_status gpu_enter(const struct gpu *gpu, int *previous, rsbg_error *error)

@@ -7,6 +7,29 @@
 
 enum { LIBRARY_ALIGNMENT = 16 };
 
+struct library_matrix library_matrix_of(const struct resident *resident, int64_t entries,
+                                        int64_t stored)
+{
+    const struct gpu_workshop *shop = resident->shop;
+    const struct gpu_variant v = shop->variant;
+    return (struct library_matrix){
+        .format = v.family->format,
+        .algorithm = v.family->algorithm,
+        .type = shop->type,
+        .block_rows = (int32_t)divide_up(resident->engine.rows, v.r),
+        .block_cols = (int32_t)divide_up(resident->engine.cols, v.c),
+        .r = v.r,
+        .c = v.c,
+        .block_order = v.family->block_order,
+        .entries = entries,
+        .stored = stored,
+        .rows = resident->image.vendor_starts,
+        .columns = resident->image.vendor_columns,
+        .values = resident->image.values,
+        .transposes = shop->scatters,
+        .vectors = v.family->many && shop->kernels[KERNEL_COMBINE] ? shop->workshop.vectors : 1};
+}
+
 rsbg_status library_prepare(struct resident *resident, struct gpu_workshop *shop, int64_t entries,
                             rsbg_error *error)
 {
@@ -20,22 +43,8 @@ rsbg_status library_prepare(struct resident *resident, struct gpu_workshop *shop
         TRY(module->acquire(RESOURCE_MEMORY, &shop->staged_x, bytes, error));
         TRY(module->acquire(RESOURCE_MEMORY, &shop->staged_y, bytes, error));
     }
-    resident->library = (struct library_matrix){
-        .format = v.family->format,
-        .algorithm = v.family->algorithm,
-        .type = shop->type,
-        .block_rows = (int32_t)divide_up(resident->engine.rows, v.r),
-        .block_cols = (int32_t)divide_up(resident->engine.cols, v.c),
-        .r = v.r,
-        .c = v.c,
-        .block_order = v.family->block_order,
-        .entries = entries,
-        .stored = resident->stored,
-        .rows = resident->arrays[ARRAY_ROWS],
-        .columns = resident->arrays[ARRAY_COLUMNS],
-        .values = resident->values,
-        .transposes = shop->scatters,
-        .vectors = v.family->many && shop->kernels[KERNEL_COMBINE] ? shop->workshop.vectors : 1};
+    if (!is_converted(v))
+        resident->library = library_matrix_of(resident, entries, resident->image.stored);
     const struct library_product sample = {.alpha = &any_scalar,
                                            .beta = &any_scalar,
                                            .x = shop->staged_x,

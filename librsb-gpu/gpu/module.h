@@ -3,14 +3,14 @@
 #ifndef RSBG_GPU_MODULE_H
 #define RSBG_GPU_MODULE_H
 
-#include "gpu/launch.h"
+#include "gpu/setup.h"
 #include "machine/machine.h"
 
 #include <stddef.h>
 
-/* The first changes with this header and launch.h. The second changes with the kernels' speed, and
- * older measurements are then flagged. */
-enum { GPU_MODULE_VERSION = 3, GPU_KERNEL_VERSION = 2 };
+/* The first changes with this header, launch.h and setup.h. The second changes with the kernels'
+ * speed, and older measurements are then flagged. */
+enum { GPU_MODULE_VERSION = 4, GPU_KERNEL_VERSION = 2 };
 
 struct gpu_properties {
     char model[DESCRIPTION_SIZE];
@@ -66,6 +66,10 @@ struct gpu_library {
     rsbg_order many_order;
     /* Whether y must be cleared for beta = 0 to overwrite NaN. */
     bool (*keeps_nan)(const struct library_matrix *matrix, rsbg_transpose op, int vectors);
+    /* Sets `stored`, allocates those arrays that the format has and `to` lacks, and queues their
+     * filling. They are the caller's to release, after a failure too. */
+    rsbg_status (*convert)(struct library_matrix *to, const struct library_matrix *csr,
+                           void *stream, rsbg_error *error);
     /* `sample` has vectors large enough for any of the products to come, and the stream to use. */
     rsbg_status (*create)(struct library_plan **out, const struct library_matrix *matrix,
                           const struct library_product *sample, rsbg_error *error);
@@ -82,6 +86,8 @@ struct gpu_module {
     rsbg_status (*count)(int *devices, rsbg_error *error);
     rsbg_status (*describe)(int device, struct gpu_properties *properties, rsbg_error *error);
     rsbg_status (*select)(int device, int *previous, rsbg_error *error);
+    /* False if no GPU can read this address. */
+    bool (*locate)(const void *address, int *device);
 
     rsbg_status (*acquire)(enum resource kind, void **out, int64_t bytes, rsbg_error *error);
     void (*release)(enum resource kind, void *resource);
@@ -91,15 +97,17 @@ struct gpu_module {
                         rsbg_error *error);
     rsbg_status (*clear)(void *memory, int64_t bytes, void *stream, rsbg_error *error);
     rsbg_status (*record)(void *event, void *stream, rsbg_error *error);
-    rsbg_status (*launch)(const void *kernel, struct grid grid, struct launch *argument,
-                          void *stream, rsbg_error *error);
+    rsbg_status (*launch)(const void *kernel, struct grid grid, void *argument, void *stream,
+                          rsbg_error *error);
 
     /* For an event; with NULL, for all work on the device. */
     rsbg_status (*wait)(void *event, rsbg_error *error);
+    rsbg_status (*finish)(void *stream, rsbg_error *error);
     rsbg_status (*elapsed)(void *start, void *stop, double *seconds, rsbg_error *error);
     /* Loads a kernel, so that its first launch need not. */
     rsbg_status (*load)(const void **kernel, enum kernel which, rsbg_type type, int r, int c,
                         int64_t shared_bytes, rsbg_error *error);
+    const void *(*stage_address)(enum setup_stage stage);
 
     const struct gpu_library *library;
 };

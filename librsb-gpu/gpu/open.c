@@ -96,6 +96,25 @@ static rsbg_status open_named(struct gpu *gpu, const char **vendor, const char *
     return FAIL(error, RSBG_ERROR_ARGUMENT, "'%s' names no GPU: use gpu, hip:N or cuda:N", name);
 }
 
+rsbg_status gpu_open_owner(struct gpu *gpu, char name[NAME_SIZE], const void *address,
+                           rsbg_error *error)
+{
+    rsbg_error reasons[COUNT_OF(vendors)];
+    bool any = false;
+    for (int i = 0, devices, number; i < COUNT_OF(vendors); i++) {
+        if (load_module(&gpu->module, &devices, vendors[i], &reasons[i]) != RSBG_OK)
+            continue;
+        any = true;
+        if (gpu->module->locate(address, &number)) {
+            snprintf(name, NAME_SIZE, "%s:%d", vendors[i], number);
+            return open_gpu(gpu, vendors[i], number, error);
+        }
+    }
+    return any ? FAIL(error, RSBG_ERROR_ARGUMENT, "the arrays are not in a GPU's memory")
+               : FAIL(error, RSBG_ERROR_UNAVAILABLE, "no GPU is available: %s; %s",
+                      reasons[0].message, reasons[1].message);
+}
+
 static struct identity identify(const struct gpu_properties *properties, const char *vendor)
 {
     const int64_t sizes[] = {properties->multiprocessors, properties->cache, properties->wavefront};
@@ -109,7 +128,7 @@ static struct identity identify(const struct gpu_properties *properties, const c
 }
 
 rsbg_status gpu_open(struct device *device, const char *name,
-                     
+
                      const rsbg_options *options, rsbg_error *error)
 {
     struct gpu gpu;

@@ -3,96 +3,127 @@
 #include "base/error.h"
 #include "base/record.h"
 #include "base/scalar.h"
-#include "machine/team.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-static rsbg_status lay_out(struct image *image, const struct gpu_workshop *shop,
-                           const struct pattern *pattern, rsbg_error *error)
-{
-    const struct gpu *gpu = &shop->channel.gpu;
-    const int threads = shop->channel.threads;
-    struct blocking blocking;
-    rsbg_status status = blocking_create(&blocking, pattern, shop->variant, threads, error);
-    if (status == RSBG_OK && is_vendors(shop->variant)) {
-        status = image_for_library(image, &blocking, threads, error);
-    } else if (status == RSBG_OK) {
-        struct slicing slicing =
-            slicing_choose(shop->variant, shop->type, (double)pattern_entries(&blocking.blocks),
-                           shop->workshop.vectors > 1, &gpu->properties);
-        status = image_of_slices(image, &blocking, &slicing, threads, error);
-    }
-    blocking_destroy(&blocking);
-    return status;
-}
+/* ---- A view's arrays on the device ---- */
 
-struct tracing {
-    uint32_t *origin;
-    const int64_t *entries;
+/* What is not there already is uploaded, into one allocation. */
+struct delivery {
+    const struct view *view;
+    const struct gpu_remote *remote;
+    bool values_only;
+    struct device_csr csr;
+    void *memory;
 };
 
-static void trace_origins(const void *context, int64_t begin, int64_t end)
+static bool needs_pattern(const struct delivery *d)
 {
-    const struct tracing t = *(const struct tracing *)context;
-    for (int64_t k = begin; k < end; k++)
-        if (t.origin[k] != NO_ORIGIN)
-            t.origin[k] = (uint32_t)t.entries[t.origin[k]];
+    return !d->values_only && (!d->remote || d->view->lineage);
 }
 
-static rsbg_status upload_indices(struct resident *resident, struct gpu_workshop *shop,
-                                  const struct image *image, rsbg_error *error)
+static void carve_delivery(struct carving *carving, void *context)
 {
-    const struct gpu_module *module = shop->channel.gpu.module;
-    const int64_t value_bytes = image->stored * (int64_t)type_size(shop->type);
-    resident->stored = image->stored;
-    resident->gaps = image->gaps;
-    resident->slots = image->slots;
-    TRY(module->acquire(RESOURCE_MEMORY, &resident->values, value_bytes, error));
-    resident->engine.bytes += value_bytes;
-    for (int i = 0; i < ARRAY_COUNT; i++) {
-        if (!image->arrays[i])
-            continue;
-        TRY(module->acquire(RESOURCE_MEMORY, &resident->arrays[i], image->bytes[i], error));
-        TRY(channel_upload(
-            &shop->channel, resident->arrays[i],
-            (struct host_items){image->arrays[i], .size = 1, .count = image->bytes[i]}, error));
-        resident->engine.bytes += resident->bytes[i] = image->bytes[i];
+    struct delivery *d = context;
+    const struct pattern *pattern = &d->view->pattern;
+    const int64_t entries = pattern_entries(pattern);
+    if (needs_pattern(d))
+        d->csr.pattern =
+            (struct pattern){pattern->rows, pattern->cols,
+                             carve(carving, (int64_t)pattern->rows + 1, sizeof(int64_t)),
+                             carve(carving, entries, sizeof(int32_t))};
+    if (needs_pattern(d) && d->view->origin)
+        d->csr.origin = carve(carving, entries, sizeof(int64_t));
+    if (!d->remote)
+        d->csr.values = carve(carving, entries, (size_t)d->csr.value_size);
+}
+
+static rsbg_status upload(struct channel *channel, const void *to, const void *from, int64_t count,
+                          size_t size, rsbg_error *error)
+{
+    return channel_upload(channel, (void *)to,
+                          (struct host_items){(void *)from, size, .count = count}, error);
+}
+
+static rsbg_status deliver(struct delivery *d, struct queue *queue, struct channel *channel)
+{
+    const struct view *view = d->view;
+    const struct pattern *from = &view->pattern, *to = &d->csr.pattern;
+    const int64_t entries = pattern_entries(from);
+    const size_t size = type_size(view->matrix->type);
+    d->remote = gpu_remote_on(view->matrix, queue->gpu);
+    d->csr = d->remote ? d->remote->csr : (struct device_csr){.value_size = (int)size};
+    if (d->remote && !needs_pattern(d))
+        return RSBG_OK;
+    d->memory = queue_carve(queue, carve_delivery, d).memory;
+    TRY(queue->status);
+    if (needs_pattern(d)) {
+        TRY(upload(channel, to->row_start, from->row_start, (int64_t)from->rows + 1,
+                   sizeof(int64_t), queue->error));
+        TRY(upload(channel, to->columns, from->columns, entries, sizeof(int32_t), queue->error));
     }
+    if (d->csr.origin)
+        TRY(upload(channel, d->csr.origin, view->origin, entries, sizeof(int64_t), queue->error));
+    if (!d->remote)
+        TRY(upload(channel, d->csr.values, view->matrix->values, entries, size, queue->error));
+    return channel_finish(channel, queue->error);
+}
+
+/* ---- The engine ---- */
+
+/* The old image stays if there is no room for the new. */
+static rsbg_status encode(struct resident *resident, struct queue *queue,
+                          const struct delivery *delivery, bool updatable)
+{
+    const struct gpu_workshop *shop = resident->shop;
+    const struct order order = {delivery->csr,
+                                pattern_entries(&delivery->view->pattern),
+                                shop->variant,
+                                shop->type,
+                                shop->workshop.vectors > 1,
+                                updatable};
+    struct image image;
+    const rsbg_status status = encode_image(&image, queue, &order);
+    queue->gpu->module->release(RESOURCE_MEMORY,
+                                status == RSBG_OK ? resident->image.memory : image.memory);
+    TRY(status);
+    resident->image = image;
+    resident->engine.bytes = image.bytes;
+    resident->engine.updatable = updatable;
     return RSBG_OK;
 }
 
-/* The layout depends on the pattern alone, so origins that were let go can be found again. */
-static rsbg_status find_origins(struct resident *resident, const struct view *view,
-                                rsbg_error *error)
+static rsbg_status gather(const struct resident *resident, struct queue *queue,
+                          const struct delivery *delivery)
 {
-    struct image image = {0};
-    rsbg_status status = lay_out(&image, resident->shop, &view->pattern, error);
-    if (status == RSBG_OK && !resident->values)
-        status = upload_indices(resident, resident->shop, &image, error);
-    if (status == RSBG_OK && view->origin)
-        team_loop(view->threads, image.stored, trace_origins,
-                  &(struct tracing){image.origin, view->origin});
-    if (status == RSBG_OK) {
-        resident->origin = image.origin;
-        image.origin = NULL;
-    }
-    image_destroy(&image);
+    const struct image *image = &resident->image;
+    queue_stage(queue, gather_values_stage,
+                &(struct setup){.source = delivery->csr, image->values, image->origin},
+                image->stored);
+    return delivery->memory ? queue_finish(queue) : queue->status;
+}
+
+/* A plan that did not expect updates is encoded once more, the same way but with its origins. */
+static rsbg_status fill(struct resident *resident, const struct view *view, bool updatable,
+                        rsbg_error *error)
+{
+    struct gpu_workshop *shop = resident->shop;
+    struct queue queue = {&shop->channel.gpu, shop->stream, .error = error};
+    struct delivery delivery = {view, .values_only = resident->engine.updatable};
+    if (is_converted(shop->variant))
+        return library_fill(resident, &queue, view);
+    rsbg_status status = deliver(&delivery, &queue, &shop->channel);
+    if (status == RSBG_OK)
+        status = delivery.values_only ? gather(resident, &queue, &delivery)
+                                      : encode(resident, &queue, &delivery, updatable);
+    queue.gpu->module->release(RESOURCE_MEMORY, delivery.memory);
     return status;
 }
 
 static rsbg_status update(struct engine *engine, const struct view *view, rsbg_error *error)
 {
-    struct resident *resident = (struct resident *)engine;
-    if (pattern_entries(&view->pattern) == 0)
-        return RSBG_OK;
-    if (!resident->origin)
-        TRY(find_origins(resident, view, error));
-    engine->updatable = true;
-    return channel_upload(&resident->shop->channel, resident->values,
-                          (struct host_items){view->matrix->values, type_size(engine->type),
-                                              resident->stored, .origin = resident->origin},
-                          error);
+    return pattern_entries(&view->pattern) ? fill((struct resident *)engine, view, true, error)
+                                           : RSBG_OK;
 }
 
 static void describe(const struct engine *engine, rsbg_record *map)
@@ -100,9 +131,9 @@ static void describe(const struct engine *engine, rsbg_record *map)
     const struct resident *resident = (const struct resident *)engine;
     if (is_vendors(resident->shop->variant))
         return;
-    record_add_integer(map, "slices", resident->sliced.slice_count);
-    record_add_integer(map, "pieces_of_long_rows", resident->slots);
-    record_add_integer(map, "hot_columns", resident->sliced.hot_count);
+    record_add_integer(map, "slices", resident->image.sliced.slice_count);
+    record_add_integer(map, "pieces_of_long_rows", resident->image.slots);
+    record_add_integer(map, "hot_columns", resident->image.sliced.hot_count);
 }
 
 static void release(struct engine *engine)
@@ -112,23 +143,19 @@ static void release(struct engine *engine)
     int previous = gpu->number;
     gpu_enter(gpu, &previous, NULL);
     gpu->module->library->destroy(resident->library_plan);
-    for (int i = 0; i < ARRAY_COUNT; i++)
-        gpu->module->release(RESOURCE_MEMORY, resident->arrays[i]);
-    gpu->module->release(RESOURCE_MEMORY, resident->values);
-    gpu->module->release(RESOURCE_MEMORY, resident->sliced.hot_x);
-    gpu->module->release(RESOURCE_MEMORY, resident->sliced.partial_sums);
-    gpu->module->release(RESOURCE_MEMORY, resident->sliced.arrivals);
+    if (is_converted(resident->shop->variant))
+        library_release_arrays(gpu, &resident->library);
+    gpu->module->release(RESOURCE_MEMORY, resident->image.memory);
     gpu_leave(gpu, previous, RSBG_OK);
-    free(resident->origin);
 }
 
 /* A triangle's values stand for its entries on and below the diagonal. */
-static double fill_of(const struct resident *resident, const struct view *view)
+static double fill_ratio(const struct image *image, const struct view *view)
 {
     double entries = (double)pattern_entries(&view->pattern);
     if (view->triangle)
         entries = fmin(entries, (entries + view->pattern.rows) / 2);
-    return fmax(1, (double)(resident->stored - resident->gaps) / entries);
+    return fmax(1, (double)(image->stored - image->gaps) / entries);
 }
 
 rsbg_status resident_create(struct workshop *workshop, struct engine **out, const struct view *view,
@@ -144,13 +171,9 @@ rsbg_status resident_create(struct workshop *workshop, struct engine **out, cons
     resident->shop = shop;
     if (pattern_entries(&view->pattern) == 0)
         return RSBG_OK;
-    TRY(update(*out, view, error));
-    resident->engine.fill = fill_of(resident, view);
-    resident->engine.updatable = shop->updates;
-    if (!shop->updates) {
-        free(resident->origin);
-        resident->origin = NULL;
-    }
+    /* Sliced ELL always keeps its origins, lest an update take the arrays from under its plan. */
+    TRY(fill(resident, view, shop->updates || is_vendors(shop->variant), error));
+    resident->engine.fill = fill_ratio(&resident->image, view);
     return is_vendors(shop->variant)
                ? library_prepare(resident, shop, pattern_entries(&view->pattern), error)
                : sliced_prepare(resident, shop, error);

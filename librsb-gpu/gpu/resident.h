@@ -3,18 +3,14 @@
 #define RSBG_GPU_RESIDENT_H
 
 #include "gpu/channel.h"
-#include "gpu/image.h"
+#include "gpu/encode.h"
+#include "gpu/remote.h"
 #include "transform/transform.h"
 
 struct resident {
     struct engine engine;
     struct gpu_workshop *shop;
-    void *arrays[ARRAY_COUNT], *values;
-    int64_t bytes[ARRAY_COUNT];
-    int64_t stored, gaps, slots;
-    uint32_t *origin; /* on the host, once new values have come or been announced */
-
-    struct sliced_matrix sliced;
+    struct image image;
     struct library_matrix library;
     struct library_plan *library_plan;
 };
@@ -22,6 +18,7 @@ struct resident {
 struct gpu_workshop {
     struct workshop workshop;
     struct channel channel;
+    void *stream; /* of the build or the update in hand */
     struct gpu_variant variant;
     rsbg_type type;
     int32_t longest; /* of the matrix's sides */
@@ -58,6 +55,11 @@ rsbg_status sliced_prepare(struct resident *resident, struct gpu_workshop *shop,
 rsbg_status sliced_multiply(struct gpu_workshop *shop, const struct task *task, rsbg_error *error);
 
 /* The vendor's library */
+struct library_matrix library_matrix_of(const struct resident *resident, int64_t entries,
+                                        int64_t stored);
+/* Gives a converted variant its arrays, or those new values. */
+rsbg_status library_fill(struct resident *resident, struct queue *queue, const struct view *view);
+void library_release_arrays(const struct gpu *gpu, const struct library_matrix *matrix);
 rsbg_status library_prepare(struct resident *resident, struct gpu_workshop *shop, int64_t entries,
                             rsbg_error *error);
 rsbg_status library_multiply(struct gpu_workshop *shop, const struct task *task, rsbg_error *error);

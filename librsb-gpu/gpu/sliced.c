@@ -4,8 +4,9 @@
 #include "base/scalar.h"
 #include "gpu/resident.h"
 
-static rsbg_status load_kernels(struct gpu_workshop *shop, int32_t hot_count, rsbg_error *error)
+rsbg_status sliced_prepare(struct resident *resident, struct gpu_workshop *shop, rsbg_error *error)
 {
+    const int32_t hot_count = resident->image.sliced.hot_count;
     const struct gpu_variant v = shop->variant;
     shop->shared_bytes = max64(shop->shared_bytes, hot_count * (int64_t)type_size(shop->type));
     for (enum kernel kernel = 0; kernel < KERNEL_COMBINE; kernel++)
@@ -15,34 +16,6 @@ static rsbg_status load_kernels(struct gpu_workshop *shop, int32_t hot_count, rs
                                                kernel == KERNEL_HOT ? shop->shared_bytes : 0,
                                                error));
     return RSBG_OK;
-}
-
-rsbg_status sliced_prepare(struct resident *resident, struct gpu_workshop *shop, rsbg_error *error)
-{
-    const struct gpu_module *module = shop->channel.gpu.module;
-    const int64_t size = (int64_t)type_size(shop->type);
-    const int64_t slot_rows = resident->slots * shop->variant.r;
-    struct sliced_matrix *a = &resident->sliced;
-    *a = (struct sliced_matrix){
-        .slices = resident->arrays[ARRAY_SLICES],
-        .words = resident->arrays[ARRAY_WORDS],
-        .values = resident->values,
-        .hot_columns = resident->arrays[ARRAY_HOT_COLUMNS],
-        .slice_count = (uint32_t)(resident->bytes[ARRAY_SLICES] / (int64_t)sizeof(struct slice)),
-        .cols = resident->engine.cols,
-        .hot_count = (int32_t)(resident->bytes[ARRAY_HOT_COLUMNS] / (int64_t)sizeof(int32_t)),
-        .r = shop->variant.r,
-        .c = shop->variant.c};
-    if (a->hot_count)
-        TRY(module->acquire(RESOURCE_MEMORY, &a->hot_x, a->hot_count * size, error));
-    if (slot_rows) {
-        const int64_t counter_bytes = slot_rows * (int64_t)sizeof(unsigned);
-        TRY(module->acquire(RESOURCE_MEMORY, &a->partial_sums, slot_rows * VECTOR_GROUP * size,
-                            error));
-        TRY(module->acquire(RESOURCE_MEMORY, (void **)&a->arrivals, counter_bytes, error));
-        TRY(module->clear(a->arrivals, counter_bytes, shop->channel.stream, error));
-    }
-    return load_kernels(shop, a->hot_count, error);
 }
 
 static rsbg_status run(const struct gpu_workshop *shop, const struct task *task, enum kernel kernel,
@@ -65,7 +38,7 @@ static rsbg_status run(const struct gpu_workshop *shop, const struct task *task,
                     "it among the ARCHITECTURES",
                     shop->channel.gpu.properties.architecture);
     if (task->resident)
-        call.matrix = task->resident->sliced;
+        call.matrix = task->resident->image.sliced;
     scalar_set(shop->type, call.alpha, 0, task->alpha);
     scalar_set(shop->type, call.beta, 0, task->beta);
     return shop->channel.gpu.module->launch(shop->kernels[kernel], grid, &call, task->stream,
@@ -90,7 +63,7 @@ rsbg_status combine_vectors(const struct gpu_workshop *shop, const struct task *
 static rsbg_status scale_then(const struct gpu_workshop *shop, const struct task *task,
                               enum kernel kernel, rsbg_error *error)
 {
-    const struct sliced_matrix *a = &task->resident->sliced;
+    const struct sliced_matrix *a = &task->resident->image.sliced;
     struct task scaling = *task;
     scaling.x.base = NULL;
     TRY(combine_vectors(shop, &scaling, a->cols, error));
@@ -100,7 +73,7 @@ static rsbg_status scale_then(const struct gpu_workshop *shop, const struct task
 static rsbg_status multiply_hot(const struct gpu_workshop *shop, const struct task *task,
                                 rsbg_error *error)
 {
-    const struct sliced_matrix *a = &task->resident->sliced;
+    const struct sliced_matrix *a = &task->resident->image.sliced;
     const struct grid grid = {min64(shop->channel.gpu.properties.multiprocessors, a->slice_count),
                               HOT_BLOCK_THREADS, shop->shared_bytes};
     TRY(run(shop, task, KERNEL_PACK, grid_of(a->hot_count), 0, error));
@@ -111,7 +84,7 @@ static rsbg_status multiply_hot(const struct gpu_workshop *shop, const struct ta
 static rsbg_status multiply_group(const struct gpu_workshop *shop, const struct task *task,
                                   rsbg_error *error)
 {
-    const struct sliced_matrix *a = &task->resident->sliced;
+    const struct sliced_matrix *a = &task->resident->image.sliced;
     const int64_t lanes = (int64_t)a->slice_count * SLICE_LANES;
     if (is_triangle(shop->variant))
         return scale_then(shop, task, KERNEL_MIRRORED, error);

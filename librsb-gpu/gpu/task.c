@@ -47,7 +47,7 @@ rsbg_status resident_multiply(struct engine *engine, const struct product *produ
     struct resident *resident = (struct resident *)engine;
     struct gpu_workshop *shop = resident->shop;
     struct task task = task_of(shop, product);
-    if (!resident->values)
+    if (!resident->image.values)
         return scale_only(shop, task, task.transpose ? engine->cols : engine->rows, error);
     task.resident = resident;
     return is_vendors(shop->variant) ? library_multiply(shop, &task, error)

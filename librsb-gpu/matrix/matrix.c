@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "machine/team.h"
+#include "matrix/remote.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -22,19 +23,6 @@ rsbg_type type_among(unsigned allowed, bool imaginary)
     while (allowed && !(allowed >> by_preference[rank] & 1))
         rank = (rank + 1) % TYPE_COUNT;
     return by_preference[rank];
-}
-
-int32_t pattern_row_of(const struct pattern *pattern, int64_t entry)
-{
-    int32_t low = 0, high = pattern->rows;
-    while (low < high) {
-        int32_t middle = low + (high - low) / 2;
-        if (pattern->row_start[middle + 1] <= entry)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
 }
 
 rsbg_status pattern_create(struct pattern *pattern, int32_t rows, int32_t cols, int64_t entries,
@@ -197,6 +185,8 @@ void matrix_destroy(rsbg_matrix *matrix)
     let_go(matrix->held_pattern);
     let_go(matrix->held_values);
     assembly_destroy(&matrix->assembly);
+    if (matrix->remote)
+        matrix->remote->methods->destroy(matrix->remote);
     for (struct note *note = matrix->notes, *next; note; note = next) {
         next = note->next;
         free(note);

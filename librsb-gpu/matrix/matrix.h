@@ -5,6 +5,7 @@
 
 #include "base/scalar.h"
 #include "matrix/indices.h"
+#include "matrix/pattern.h"
 
 enum symmetry { SYMMETRY_GENERAL, SYMMETRY_SYMMETRIC, SYMMETRY_HERMITIAN, SYMMETRY_SKEW };
 
@@ -20,12 +21,6 @@ static inline enum symmetry symmetry_for_type(enum symmetry symmetry, rsbg_type 
 /* Of the types that have a bit in `allowed` (0: all), the most precise: complex if `imaginary`
  * parts are to be held and real if not, where there is a choice. */
 rsbg_type type_among(unsigned allowed, bool imaginary);
-
-struct pattern {
-    int32_t rows, cols;
-    int64_t *row_start; /* rows + 1 of them */
-    int32_t *columns;
-};
 
 /* How the entries come from the values that the caller gave. Entry k is the given entry t =
  * twin[k], or the mirror image of ~t; that is the sum of values[source[q]] for q from first[t] up
@@ -54,31 +49,13 @@ struct rsbg_matrix {
     struct holding *held_pattern, *held_values; /* the second is NULL for the caller's values */
     bool borrows;                               /* new values too */
     _Atomic uint64_t pattern_hash;              /* 0 until matrix_hash is called */
-    int threads;            /* for work on the matrix itself */
+    int threads;                                /* for work on the matrix itself */
     int64_t duplicates;     /* input entries that were added to an earlier one */
     enum symmetry declared; /* `symmetry` is this whenever the values bear it out */
     struct assembly assembly;
     struct note *_Atomic notes;
+    struct remote *remote; /* NULL unless it was made from arrays on a GPU */
 };
-
-static inline int64_t pattern_entries(const struct pattern *pattern)
-{
-    return pattern->row_start[pattern->rows];
-}
-
-static inline int64_t pattern_row_length(const struct pattern *pattern, int64_t row)
-{
-    return pattern->row_start[row + 1] - pattern->row_start[row];
-}
-
-/* The first entry in [begin, end) whose column is `column` or more; `end` if there is none. */
-static inline int64_t first_column_from(const int32_t *columns, int64_t begin, int64_t end,
-                                        int64_t column)
-{
-    for (int64_t left = end - begin; left > 1; left -= left / 2) /* with nothing to guess */
-        begin += -(int64_t)(columns[begin + left / 2] < column) & left / 2;
-    return begin + (begin < end && columns[begin] < column);
-}
 
 /* a(row, column), which is zero where there is no entry. */
 static inline double _Complex matrix_at(const rsbg_matrix *matrix, int32_t row, int32_t column)
@@ -89,9 +66,6 @@ static inline double _Complex matrix_at(const rsbg_matrix *matrix, int32_t row, 
     return k < end && pattern->columns[k] == column ? scalar_get(matrix->type, matrix->values, k)
                                                     : 0;
 }
-
-/* The row that holds `entry`; `rows` for the entry after the last. */
-int32_t pattern_row_of(const struct pattern *pattern, int64_t entry);
 
 /* Allocates both arrays, and sets row_start[0] and row_start[rows]. */
 rsbg_status pattern_create(struct pattern *pattern, int32_t rows, int32_t cols, int64_t entries,

@@ -1,9 +1,10 @@
 #include "matrix/values.h"
 
+#include "base/error.h"
+#include "matrix/remote.h"
 #include "matrix/rows.h"
 #include "matrix/symmetry.h"
 #include "matrix/typed.h"
-#include "base/error.h"
 
 #include <string.h>
 
@@ -69,10 +70,19 @@ static void gather_range(const void *context, int64_t begin, int64_t end)
                    given, begin, end);
 }
 
+static void note_host_values(rsbg_matrix *matrix)
+{
+    if (!matrix->remote)
+        return;
+    matrix->remote->overtaken = true;
+    matrix->remote->lacks_values = false;
+}
+
 rsbg_status matrix_set_values(rsbg_matrix *matrix, const void *values, rsbg_error *error)
 {
     const struct assembly *assembly = &matrix->assembly;
     bool mapped = assembly->twin.array || assembly->first.array || assembly->source.array;
+    TRY(matrix_fetch_pattern(matrix, error));
     if (matrix->borrows && !mapped)
         matrix_borrow_values(matrix, values);
     else {
@@ -80,6 +90,7 @@ rsbg_status matrix_set_values(rsbg_matrix *matrix, const void *values, rsbg_erro
         for_entries(mapped ? gather_range : copy_range,
                     (struct transfer){matrix, matrix->values, values});
     }
+    note_host_values(matrix);
     bool holds = assembly->one_triangle ? matrix_diagonal_allows(matrix, matrix->declared)
                                         : matrix_has_symmetry(matrix, matrix->declared);
     matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;
@@ -119,9 +130,12 @@ static void scale_share(const void *context, struct row_range rows)
     CALL_TYPED(scale_rows, s->matrix->type, s->matrix, s->left, s->right, rows);
 }
 
-rsbg_status matrix_scale(rsbg_matrix *matrix, const void *left, const void *right, rsbg_error *error)
+rsbg_status matrix_scale(rsbg_matrix *matrix, const void *left, const void *right,
+                         rsbg_error *error)
 {
+    TRY(matrix_fetch(matrix, error));
     TRY(matrix_own_values(matrix, true, error));
+    note_host_values(matrix);
     pattern_loop(&matrix->pattern, matrix->threads, scale_share,
                  &(struct scaling){matrix, left, right});
     bool holds = matrix_has_symmetry(matrix, matrix->declared);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/scalar.h"
+#include "matrix/remote.h"
 #include "matrix/rows.h"
 #include "matrix/typed.h"
 
@@ -116,6 +117,8 @@ static rsbg_status prepare(struct workload *workload, const rsbg_options *option
 rsbg_status workload_create(struct workload **out, const rsbg_matrix *matrix,
                             const rsbg_options *options, rsbg_error *error)
 {
+    *out = NULL;
+    TRY(matrix_fetch(matrix, error));
     struct workload *workload = *out = allocate(1, sizeof *workload);
     if (!workload)
         return OUT_OF_MEMORY(error, "a measurement");

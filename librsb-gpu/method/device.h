@@ -2,9 +2,13 @@
 #ifndef RSBG_METHOD_DEVICE_H
 #define RSBG_METHOD_DEVICE_H
 
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "matrix/remote.h"
 #include "method/candidate.h"
 #include "method/engine.h"
-#include "base/arithmetic.h"
+
+#include <string.h>
 
 struct device {
     const struct device_methods *methods;
@@ -69,7 +73,8 @@ static inline struct variants device_variants(const struct device *device, unsig
 }
 
 static inline rsbg_status device_open(struct device *device, const struct device_methods *methods,
-                                      const char *name,                                      const rsbg_options *options, rsbg_error *error)
+                                      const char *name, const rsbg_options *options,
+                                      rsbg_error *error)
 {
     device->methods = methods;
     return methods->open(device, name, options, error);
@@ -79,6 +84,15 @@ static inline void device_close(struct device *device)
 {
     if (device->methods && device->methods->close)
         device->methods->close(device);
+}
+
+/* Brings a remote matrix to the host, unless it is on this very device. */
+static inline rsbg_status device_reach(const struct device *device, const rsbg_matrix *matrix,
+                                       rsbg_error *error)
+{
+    const bool there =
+        matrix->remote && device->gpu && strcmp(matrix->remote->device, device->name) == 0;
+    return there ? RSBG_OK : matrix_fetch(matrix, error);
 }
 
 static inline rsbg_status problem_build(struct engine **out, const struct problem *problem,

@@ -8,6 +8,11 @@
 
 #include <stdlib.h>
 
+static uint64_t hash_of(const rsbg_plan *plan, const rsbg_matrix *matrix)
+{
+    return plan->by_places ? matrix_place_hash(matrix) : matrix_hash(matrix);
+}
+
 /* The old engine may hold the ranking's matrix. */
 static void take_engine(rsbg_plan *plan, const struct ranking *ranking,
                         const struct candidate *choice, struct engine *engine)
@@ -17,7 +22,7 @@ static void take_engine(rsbg_plan *plan, const struct ranking *ranking,
     for (int64_t i = 0; i < ranking->allowed && !plan->general.name[0]; i++)
         if (!stores_triangle(&ranking->candidates.items[i]))
             plan->general = ranking->candidates.items[i];
-    plan->pattern_hash = engine_core(engine)->kept ? 0 : matrix_hash(ranking->matrix);
+    plan->pattern_hash = engine_core(engine)->kept ? 0 : hash_of(plan, ranking->matrix);
     engine_destroy(plan->engine);
     plan->engine = engine;
 }
@@ -43,6 +48,7 @@ rsbg_status plan_create(rsbg_plan **out, struct ranking *ranking, const struct c
         return OUT_OF_MEMORY(error, "a plan");
     }
     *plan = (rsbg_plan){.entries = pattern_entries(&ranking->matrix->pattern),
+                        .by_places = matrix_is_remote(ranking->matrix),
                         .measured_seconds = measured_seconds};
     take_engine(plan, ranking, choice, engine);
     take_site(plan, ranking);
@@ -84,7 +90,7 @@ static rsbg_status rebuild_as_general(rsbg_plan *plan, const rsbg_matrix *matrix
                                     .ignores_symmetry = true};
     struct engine *engine;
     TRY(problem_build(&engine, &problem, plan->general.variant, plan->general.fill, error));
-    plan->pattern_hash = matrix_hash(matrix);
+    plan->pattern_hash = hash_of(plan, matrix);
     engine_destroy(plan->engine);
     plan->engine = engine;
     plan->choice = plan->general;
@@ -101,7 +107,7 @@ static bool has_planned_pattern(const rsbg_plan *plan, const rsbg_matrix *matrix
         return false;
     if (kept && kept->held_pattern == matrix->held_pattern)
         return true;
-    return matrix_hash(matrix) == (plan->pattern_hash ? plan->pattern_hash : matrix_hash(kept));
+    return hash_of(plan, matrix) == (plan->pattern_hash ? plan->pattern_hash : hash_of(plan, kept));
 }
 
 rsbg_status plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *error)
@@ -109,6 +115,9 @@ rsbg_status plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *
     if (matrix->type != plan->engine->type)
         return FAIL(error, RSBG_ERROR_ARGUMENT, "the plan is for %s values, and the matrix has %s",
                     type_names[plan->engine->type], type_names[matrix->type]);
+    TRY(device_reach(&plan->site.device, matrix, error));
+    if (!plan->by_places)
+        TRY(matrix_fetch_pattern(matrix, error));
     if (!has_planned_pattern(plan, matrix))
         return FAIL(error, RSBG_ERROR_ARGUMENT,
                     "the matrix has another pattern than the plan; make a new plan for it");

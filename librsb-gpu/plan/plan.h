@@ -8,6 +8,7 @@ struct rsbg_plan {
     struct engine *engine;
     int64_t entries;
     uint64_t pattern_hash; /* 0 while the engine keeps the pattern itself */
+    bool by_places;        /* it is matrix_place_hash, and not matrix_hash */
 
     struct site site; /* borrows nothing: it has no calibration and no path */
     bool from_profile;

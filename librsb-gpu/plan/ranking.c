@@ -9,9 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-
-
-
 /* No plan is built at length for a gain that so many products would not repay. */
 static const double very_many_calls = 5000;
 
@@ -62,8 +59,8 @@ bool ranking_starts_plain(const struct ranking *ranking)
     const struct problem problem = ranking_problem(ranking);
     const rsbg_options *options = &ranking->options;
     struct appraisal appraisal;
-    return ranking->frugal && options->calls_unknown && !options->repeatable && names_cpu(options->device) &&
-           problem_may_stay_plain(&appraisal, &problem);
+    return ranking->frugal && options->calls_unknown && !options->repeatable &&
+           names_cpu(options->device) && problem_may_stay_plain(&appraisal, &problem);
 }
 
 static rsbg_status list_candidates(struct ranking *ranking, rsbg_error *error)
@@ -74,7 +71,8 @@ static rsbg_status list_candidates(struct ranking *ranking, rsbg_error *error)
     rsbg_options options = ranking->options;
     options.calls = options.calls == 0 && ranking->frugal ? very_many_calls : options.calls;
     if (list->count)
-        qsort_r(list->items, (size_t)list->count, sizeof *list->items, compare_candidates, &options);
+        qsort_r(list->items, (size_t)list->count, sizeof *list->items, compare_candidates,
+                &options);
     while (ranking->allowed < list->count &&
            candidate_is_allowed(&list->items[ranking->allowed], &ranking->options))
         ranking->allowed++;
@@ -115,6 +113,18 @@ bool ranking_beats(const struct ranking *a, const struct ranking *b)
 
 /* ---- Choosing the device ---- */
 
+/* No name at all, "gpu" or "cuda" may mean "cuda:1". */
+static bool may_mean(const char *name, const char *gpu)
+{
+    return strcmp(name, "gpu") == 0 ||
+           (!strchr(name, ':') && strncmp(name, gpu, strlen(name)) == 0);
+}
+
+static const char *gpu_for(const rsbg_matrix *matrix)
+{
+    return matrix->remote ? matrix->remote->device : "gpu";
+}
+
 /* Whoever has not asked for a GPU has vectors on the host, unless they say otherwise. */
 static rsbg_status rank_on(struct ranking *ranking, const char *device, struct lookup lookup,
                            const rsbg_profile *profile, rsbg_error *error)
@@ -125,6 +135,7 @@ static rsbg_status rank_on(struct ranking *ranking, const char *device, struct l
         !options->time_download)
         options->host_vectors = true;
     TRY(site_open(&ranking->site, device, lookup, profile, options, error));
+    TRY(device_reach(&ranking->site.device, ranking->matrix, error));
     if (ranking_starts_plain(ranking))
         options->calls = 1;
     return ranking_predict(ranking, error);
@@ -145,7 +156,7 @@ static rsbg_status rank_on_either(struct ranking *ranking, struct ranking *rival
 {
     rsbg_error on_cpu, on_gpu;
     TRY(try_ranking(ranking, "cpu", lookup, profile, &on_cpu, error));
-    TRY(try_ranking(rival, "gpu", lookup, profile, &on_gpu, error));
+    TRY(try_ranking(rival, gpu_for(rival->matrix), lookup, profile, &on_gpu, error));
     if (!ranking->allowed && !rival->allowed)
         return FAIL(error, on_cpu.status, "%s", on_cpu.message);
     if (!rival->allowed)
@@ -164,6 +175,8 @@ rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
 {
     struct ranking unwanted, *other = rival ? rival : &unwanted;
     *ranking = *other = (struct ranking){matrix, *options, .frugal = lookup.frugal};
+    if (matrix->remote && may_mean(options->device, matrix->remote->device))
+        memcpy(ranking->options.device, matrix->remote->device, NAME_SIZE);
     bool automatic = strcmp(options->device, "auto") == 0;
     if (automatic && !options->device_vectors) {
         rsbg_status status = rank_on_either(ranking, other, lookup, profile, error);
@@ -172,7 +185,8 @@ rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
         return status;
     }
     /* Vectors on a GPU are out of the CPU's reach, which leaves "auto" no choice. */
-    TRY(rank_on(ranking, automatic ? "gpu" : options->device, lookup, profile, error));
+    TRY(rank_on(ranking, automatic ? gpu_for(matrix) : ranking->options.device, lookup, profile,
+                error));
     if (!rival || automatic || site_is_gpu(&ranking->site))
         return RSBG_OK;
     rsbg_error ignored;

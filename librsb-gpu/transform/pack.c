@@ -35,6 +35,7 @@ static rsbg_status may_pay(bool *out, const struct view *view, const struct prob
 static rsbg_status rewrite(struct rewriting *rewriting, unsigned needs, rsbg_error *error)
 {
     struct view *view = &rewriting->view;
+    TRY(matrix_fetch_pattern(view->matrix, error));
     TRY(packing_create(&rewriting->packing, &view->pattern, view->threads, error));
     view->lineage |= TRANSFORM_PACK | (view->triangle ? TRANSFORM_MIRROR : 0);
     view->symmetry = view->triangle ? view->symmetry : SYMMETRY_GENERAL;

@@ -22,6 +22,7 @@ static rsbg_status may_pay(bool *out, const struct view *view, const struct prob
 static rsbg_status rewrite(struct rewriting *rewriting, unsigned needs, rsbg_error *error)
 {
     struct view *view = &rewriting->view;
+    TRY(matrix_fetch_pattern(view->matrix, error));
     TRY(pattern_transpose(&rewriting->pattern, needs & NEEDS_ORIGINS ? &rewriting->origin : NULL,
                           &view->pattern, view->threads, error));
     rewriting_adopt(rewriting);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "machine/quota.h"
+#include "matrix/remote.h"
 #include "measure/bandwidth.h"
 
 #include <math.h>
@@ -33,10 +34,12 @@ static void name_operation(char name[DESCRIPTION_SIZE], const struct ranking *ra
              options->no_padding ? ", no padding" : "");
 }
 
-/* Half of the memory. A GPU's variants are laid out on the host first. */
+/* Half of the memory; a GPU's is not the container's. */
 static double room_on(const struct device *device)
 {
-    return (double)min64(device->memory, quota_bytes("/proc/self/cgroup", "/sys/fs/cgroup")) / 2;
+    const int64_t quota =
+        device->gpu ? INT64_MAX : quota_bytes("/proc/self/cgroup", "/sys/fs/cgroup");
+    return (double)min64(device->memory, quota) / 2;
 }
 
 /* Each allowed variant again on all threads, half of them, a quarter, and so on. */
@@ -274,6 +277,7 @@ rsbg_status contest_run(struct contest *contest, const struct ranking *ranking, 
     contest->deadline = options->time_limit > 0 ? contest->start + options->time_limit : INFINITY;
     contest->gauge = gauge_for(ranking, compare);
     name_operation(contest->operation, ranking);
+    TRY(matrix_fetch(ranking->matrix, error));
     TRY(enlist(contest, error));
     if (compare)
         mark_reference(contest, ranking_baseline(ranking));

@@ -1,6 +1,6 @@
 /* Kernel launches. Each GPU thread is a fiber that yields at barriers, ballots and shuffles; a
  * wavefront's fibers take turns, so that all have offered a value before the first reads one. */
-#include "gpu/launch.h"
+#include "gpu/setup.h"
 #include "standin.h"
 
 #include <hip/hip_runtime_api.h>
@@ -34,8 +34,13 @@ static pthread_mutex_t one_launch = PTHREAD_MUTEX_INITIALIZER;
 static struct fiber fibers[MOST_THREADS];
 static void *scheduler[5];
 static int64_t turn;
-static void (*kernel)(struct launch);
-static const struct launch *argument;
+static union {
+    const void *address;
+    void (*of_product)(struct launch);
+    void (*of_setup)(struct setup);
+} kernel;
+static bool sets_up;
+static const void *argument;
 
 /* swapcontext would ask the kernel for the signal mask, at a hundred times the cost. These are weak
  * so that their callers assume nothing about the registers that they leave alone. */
@@ -65,7 +70,10 @@ static void run_kernels(void)
 {
     for (;;) {
         yield(DONE);
-        kernel(*argument);
+        if (sets_up)
+            kernel.of_setup(*(const struct setup *)argument);
+        else
+            kernel.of_product(*(const struct launch *)argument);
     }
 }
 
@@ -151,6 +159,14 @@ void create_fiber(void)
         setcontext(&context);
 }
 
+static bool is_stage(const void *address)
+{
+    for (enum setup_stage stage = 0; stage < SETUP_STAGE_COUNT; stage++)
+        if (stage_address(stage) == address)
+            return true;
+    return false;
+}
+
 /* Every other launch runs its blocks backwards: no result may depend on their order. */
 hipError_t hipLaunchKernel(const void *function_address, dim3 numBlocks, dim3 dimBlocks,
                            void **args, size_t sharedMemBytes, hipStream_t stream)
@@ -163,7 +179,8 @@ hipError_t hipLaunchKernel(const void *function_address, dim3 numBlocks, dim3 di
         return hipErrorNoBinaryForGpu;
     pthread_mutex_lock(&one_launch);
     standin_queue(stream);
-    memcpy(&kernel, &function_address, sizeof kernel);
+    kernel.address = function_address;
+    sets_up = is_stage(function_address);
     argument = args[0];
     gridDim.x = numBlocks.x;
     blockDim.x = dimBlocks.x;

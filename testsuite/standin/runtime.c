@@ -65,15 +65,27 @@ void standin_free(void *memory)
     free(old);
 }
 
+static int owner_of(const void *memory, size_t bytes)
+{
+    int device = HOST;
+    pthread_mutex_lock(&lock);
+    for (const struct allocation *a = allocations; a && device == HOST; a = a->next)
+        if ((uintptr_t)memory >= (uintptr_t)a->memory &&
+            (uintptr_t)memory + bytes <= (uintptr_t)a->memory + a->bytes)
+            device = a->device;
+    pthread_mutex_unlock(&lock);
+    return device;
+}
+
 bool standin_on_device(const void *memory, size_t bytes)
 {
-    bool found = false;
-    pthread_mutex_lock(&lock);
-    for (const struct allocation *a = allocations; a && !found; a = a->next)
-        found = a->device == current_device && (uintptr_t)memory >= (uintptr_t)a->memory &&
-                (uintptr_t)memory + bytes <= (uintptr_t)a->memory + a->bytes;
-    pthread_mutex_unlock(&lock);
-    return found;
+    return owner_of(memory, bytes) == current_device;
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *ptr)
+{
+    *attributes = (hipPointerAttribute_t){.device = owner_of(ptr, 1), .devicePointer = (void *)ptr};
+    return attributes->device == HOST ? hipErrorInvalidValue : hipSuccess;
 }
 
 /* A stream belongs to the device that it was made on. */
@@ -126,6 +138,7 @@ hipError_t hipDriverGetVersion(int *driverVersion) { return answer(driverVersion
 hipError_t hipRuntimeGetVersion(int *runtimeVersion) { return answer(runtimeVersion, 0); }
 hipError_t hipDeviceSynchronize(void) { return wait_for_nothing(); }
 hipError_t hipEventSynchronize(hipEvent_t event) { return event ? wait_for_nothing() : hipErrorInvalidHandle; }
+hipError_t hipStreamSynchronize(hipStream_t stream) { return !stream || standin_on_device(stream, 1) ? wait_for_nothing() : hipErrorInvalidHandle; }
 hipError_t hipGetLastError(void) { return hipSuccess; }
 /* clang-format on */
 

@@ -4,6 +4,7 @@
 #include "gpu/engine.h"
 #include "gpu/gpu.h"
 #include "gpu/model/weights.h"
+#include "gpu/remote.h"
 
 #include <math.h>
 #include <string.h>
@@ -73,12 +74,36 @@ static void add_up(struct candidate *candidate, const struct forecaster *f, doub
     candidate->seconds *= exp(spread * spread / 2);
 }
 
-static double build_seconds(const struct problem *problem, const struct gpu_layout *layout,
-                            int copies)
+/* Of bringing so many bytes for each entry from the host, unless the matrix is there already. */
+static double delivery_seconds(const struct problem *problem, double entry_bytes)
 {
-    const double work = 20e-9 * layout->stored + 30e-9 * layout->blocks;
-    return 2e-3 + copies * build_factor(problem->calibration, problem->matrix->type) *
-                      (work / problem->device->threads + layout->bytes / 12e9);
+    const struct gpu *gpu = problem->device->gpu;
+    if (gpu && gpu_remote_on(problem->matrix, gpu))
+        return 0;
+    return (double)pattern_entries(&problem->matrix->pattern) * entry_bytes /
+           gpu_known_near(problem->calibration, "upload_bandwidth", 12e9);
+}
+
+/* On an H100, encoding takes as long as a dozen passes over its result, and allocations and waits
+ * take a millisecond. The host rewrites patterns. */
+static double build_seconds(const struct forecaster *f, const struct gpu_subject *s, int copies)
+{
+    const struct problem *problem = f->problem;
+    const double rewriting = 1e-9 * (f->view->nanoseconds + 8 * (copies - 1)) *
+                             (double)pattern_entries(&f->view->pattern) / problem->device->threads;
+    const double one =
+        1e-3 * (1 + is_vendors(s->variant)) + 12 * s->layout.bytes / s->bandwidth +
+        delivery_seconds(problem, (double)(type_size(f->study.type) + sizeof(int32_t)));
+    return build_factor(problem->calibration, f->study.type) * (rewriting + copies * one);
+}
+
+/* A value is read, with its origin, and written. */
+static double update_seconds(const struct forecaster *f, const struct gpu_subject *s, int copies)
+{
+    const double size = (double)type_size(f->study.type);
+    return copies *
+           (gpu_launch_seconds(s->calibration, s->variant) + delivery_seconds(f->problem, size) +
+            s->layout.stored * (2 * size + sizeof(uint32_t)) / s->bandwidth);
 }
 
 /* The rate of the kernel on rows so long that their ends cost nothing. */
@@ -116,7 +141,8 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
     candidate->traffic =
         (struct traffic){passes * terms.traffic.least, passes * terms.traffic.expected,
                          passes * terms.traffic.most, passes * terms.traffic.written};
-    candidate->build_seconds = build_seconds(f->problem, &subject.layout, copies);
+    candidate->build_seconds = build_seconds(f, &subject, copies);
+    candidate->update_seconds = update_seconds(f, &subject, copies);
     candidate->dense_mflops = dense_mflops(&subject, terms.memory_share);
     gpu_recall_weights(&f->weights, calibration, v, f->study.type, many);
     candidate->estimate = (struct estimate){f->weights, gpu_launch_seconds(calibration, v),
@@ -133,7 +159,7 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
 static bool is_possible(struct gpu_variant v, const struct forecaster *f)
 {
     const struct pattern *pattern = &f->view->pattern;
-    return f->study.gpu->own_kernels || (is_vendors(v) && !f->view->scattered &&
+    return f->study.gpu->own_kernels || (is_converted(v) && !f->view->scattered &&
                                          pattern->rows % v.r == 0 && pattern->cols % v.c == 0);
 }
 
@@ -146,6 +172,16 @@ static bool is_absurd(const struct candidate *candidate, const struct view *view
            (stored > INT32_MAX || (candidate->fill > MAX_BLOCK * MAX_BLOCK && stored > 1 << 20));
 }
 
+/* A shape that is mostly padding does not, unless the pins leave no other. */
+static bool may_win(struct variant variant, const struct variant *pin, const struct forecaster *f)
+{
+    const rsbg_options *pins = f->problem->options;
+    if (pin)
+        return variant.encoding == pin->encoding && variant.r == pin->r && variant.c == pin->c;
+    return pins->r || pins->c || gpu_variant_of(variant).family->off_grid ||
+           f->study.fill.ratio[variant.r - 1][variant.c - 1] < 2.5;
+}
+
 /* Nothing is offered that would do most of its products by atomic additions. */
 rsbg_status gpu_forecast(struct candidates *candidates, const struct problem *problem,
                          const struct view *view, struct variants variants,
@@ -155,9 +191,11 @@ rsbg_status gpu_forecast(struct candidates *candidates, const struct problem *pr
     const struct gpu_properties gpu =
         present ? present->properties : gpu_recall_properties(problem->calibration);
     struct forecaster forecaster = {.problem = problem, .view = view};
+    TRY(gpu_check_size(problem->matrix, error));
     TRY(gpu_study_of(&forecaster.study, view, &gpu, error));
     for (struct variant variant; !view->backward && variants_next(&variant, &variants);) {
-        if (!is_possible(gpu_variant_of(variant), &forecaster))
+        if (!is_possible(gpu_variant_of(variant), &forecaster) ||
+            (problem->frugal && !may_win(variant, pin, &forecaster)))
             continue;
         struct candidate *candidate = candidates_add(candidates, variant);
         if (!candidate)

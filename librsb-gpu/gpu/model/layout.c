@@ -28,7 +28,7 @@ static void count_blocks(struct gpu_layout *layout, const struct gpu_study *stud
     if (is_vendors(v) && v.family->format == VENDOR_SLICED_ELL)
         layout->stored = layout->blocks = (double)study->census.padded;
     if (is_vendors(v) && v.family->format == VENDOR_ELL)
-        layout->stored = layout->blocks = rows * (double)study->census.longest;
+        layout->stored = layout->blocks = rows * (double)longest_length(&study->census);
     layout->fill = entries > 0 ? layout->stored / entries : 1;
     layout->longest = fmax(layout->longest, layout->blocks / fmax(1, layout->block_rows));
     if (is_triangle(v) && entries > 0) {

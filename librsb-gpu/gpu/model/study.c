@@ -3,330 +3,192 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/random.h"
 #include "features/feature.h"
+#include "gpu/remote.h"
 #include "machine/team.h"
 
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum {
-    SAMPLED_SLICES = 64,
-    SAMPLED_GROUPS = 256,
-    SAMPLED_STEPS = 32, /* a longer row would be dealt out to several lanes */
-    WINDOW = 256,
-    RUN = CACHE_LINE / sizeof(int32_t)
-};
+/* ---- On the host ---- */
 
-/* ---- Row lengths ---- */
-
-static int length_class(int64_t length)
-{
-    const int shift = 61 - __builtin_clzll((uint64_t)length | 4);
-    return 4 * shift + (int)(length >> shift);
-}
-
-static void note_length(struct row_census *census, int64_t row, int64_t length)
-{
-    if (length > census->longest || (length == census->longest && row < census->longest_row)) {
-        census->longest = length;
-        census->longest_row = row;
-    }
-}
-
-static void count_slice(struct row_census *census, const struct pattern *pattern, int64_t first)
-{
-    int64_t longest = 0, deepest = 0, rows = 0, steps = 0;
-    for (int64_t row = first; row < min64(first + SLICE_LANES, pattern->rows); row++) {
-        const int64_t length = pattern_row_length(pattern, row);
-        census->rows[length_class(length)]++;
-        census->entries[length_class(length)] += length;
-        longest = max64(longest, length);
-        note_length(census, row, length);
-        if (length <= SAMPLED_STEPS) {
-            deepest = max64(deepest, length);
-            steps += length;
-            rows++;
-        }
-    }
-    census->padded += SLICE_LANES * longest;
-    census->idle += rows * deepest - steps;
-}
-
-static void add_census(struct row_census *total, const struct row_census *part)
-{
-    for (int n = 0; n < LENGTH_CLASSES; n++) {
-        total->rows[n] += part->rows[n];
-        total->entries[n] += part->entries[n];
-    }
-    note_length(total, part->longest_row, part->longest);
-    total->padded += part->padded;
-    total->idle += part->idle;
-}
-
-struct census_taking {
+struct probing {
+    struct findings *found;
     const struct pattern *pattern;
-    struct row_census *total;
+    size_t size;
     pthread_mutex_t *lock;
 };
 
 static void count_slices(const void *context, int64_t begin, int64_t end)
 {
-    const struct census_taking *taking = context;
-    struct row_census census = {0};
-    for (int64_t slice = begin; slice < end; slice++)
-        count_slice(&census, taking->pattern, slice * SLICE_LANES);
-    pthread_mutex_lock(taking->lock);
-    add_census(taking->total, &census);
-    pthread_mutex_unlock(taking->lock);
+    const struct probing *p = context;
+    struct row_census own = {0}, *total = &p->found->census;
+    for (int64_t row = begin * SLICE_LANES; row < min64(end * SLICE_LANES, p->pattern->rows);
+         row++) {
+        const int64_t length = pattern_row_length(p->pattern, row);
+        own.rows[length_class(length)]++;
+        own.entries[length_class(length)] += (uint32_t)length;
+        if (row % SLICE_LANES)
+            continue;
+        const struct slice_census slice = census_of_slice(p->pattern, row);
+        own.longest = longer_of(own.longest, slice.longest);
+        own.padded += slice.padded;
+        own.idle += slice.idle;
+    }
+    pthread_mutex_lock(p->lock);
+    for (int n = 0; n < LENGTH_CLASSES; n++) {
+        total->rows[n] += own.rows[n];
+        total->entries[n] += own.entries[n];
+    }
+    total->longest = longer_of(total->longest, own.longest);
+    total->padded += own.padded;
+    total->idle += own.idle;
+    pthread_mutex_unlock(p->lock);
 }
 
-static struct row_census take_census(const struct pattern *pattern, int threads)
+static void run_probes(const void *context, int64_t begin, int64_t end)
 {
-    struct row_census census = {0};
+    const struct probing *p = context;
+    struct probe_room room = {0};
+    for (int64_t n = begin; n < end; n++)
+        run_probe(p->found, p->pattern, (int)n, p->size, &room);
+}
+
+static void probe_on_host(struct findings *found, const struct view *view)
+{
+    const struct pattern *pattern = &view->pattern;
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    team_loop(pattern->rows > 1 << 15 ? threads : 1, divide_up(pattern->rows, SLICE_LANES),
-              count_slices, &(struct census_taking){pattern, &census, &lock});
-    return census;
+    const struct probing probing = {found, pattern, type_size(view->matrix->type), &lock};
+    team_loop(pattern->rows > 1 << 15 ? view->threads : 1, divide_up(pattern->rows, SLICE_LANES),
+              count_slices, &probing);
+    if (pattern_entries(pattern))
+        team_loop_uneven(view->threads, PROBE_COUNT, 8, run_probes, &probing);
 }
 
-/* ---- Samples ---- */
+/* How many columns come up once, twice and so on in runs of entries. */
+struct uses {
+    int64_t runs;
+    uint32_t counters;
+    uint32_t columns_with[MOST_USES + 1];
+};
 
-/* One entry from the n-th of `strata` equal parts of the matrix. */
-static int64_t sampled_entry(const struct pattern *pattern, int64_t n, int64_t strata)
+static rsbg_status count_uses_on_host(struct uses *uses, const struct pattern *pattern,
+                                      rsbg_error *error)
 {
-    const double place = ((double)n + random_unit(0, (uint64_t)n)) / (double)strata;
-    return min64((int64_t)(place * (double)pattern_entries(pattern)), pattern_entries(pattern) - 1);
-}
-
-/* How many runs of `unit` columns these fall in. */
-static double distinct_runs(const int32_t *columns, int count, size_t unit)
-{
-    enum { SLOTS = 2 * SLICE_LANES * SAMPLED_STEPS };
-    const unsigned slots = count > SLICE_LANES ? SLOTS : 2 * SLICE_LANES;
-    uint32_t seen[SLOTS];
-    int distinct = 0;
-    for (unsigned slot = 0; slot < slots; slot++)
-        seen[slot] = UINT32_MAX;
-    for (int n = 0; n < count; n++) {
-        const uint32_t run = (uint32_t)columns[n] >> __builtin_ctzl(unit);
-        unsigned slot = (run * 2654435761U >> 16) & (slots - 1);
-        while (seen[slot] != run && seen[slot] != UINT32_MAX)
-            slot = (slot + 1) & (slots - 1);
-        distinct += seen[slot] != run;
-        seen[slot] = run;
-    }
-    return distinct;
-}
-
-/* The columns that the lanes read in one step of the slice that has this row. */
-static int read_step(int32_t *columns, const struct pattern *pattern, int32_t row, int64_t step)
-{
-    int split = 0, count = 0;
-    while (split < MAX_SPLIT && pattern_row_length(pattern, row) > SAMPLED_STEPS << split)
-        split++;
-    const int64_t rows = SLICE_LANES >> split, first = row - row % rows;
-    for (int64_t i = first; i < min64(first + rows, pattern->rows); i++)
-        for (int64_t k = step << split;
-             k < min64((step + 1) << split, pattern_row_length(pattern, i)); k++)
-            columns[count++] = pattern->columns[pattern->row_start[i] + k];
-    return count;
-}
-
-static void sample_reads(struct gpu_study *study, int32_t row, double weight)
-{
-    const size_t size = type_size(study->type);
-    int32_t columns[SLICE_LANES * SAMPLED_STEPS];
-    double lines = 0;
-    int count = 0;
-    for (int step = 0; step < SAMPLED_STEPS; step++) {
-        const int lanes = read_step(columns + count, study->pattern, row, step);
-        lines += distinct_runs(columns + count, lanes, LINE_BYTES / size);
-        count += lanes;
-    }
-    study->lines += weight * lines / count;
-    study->sectors += weight * distinct_runs(columns, count, SECTOR_BYTES / size) / count;
-    study->wide += weight * (distinct_runs(columns, count, PAGE_COLUMNS) > MAX_PAGES);
-}
-
-static void sample_diagonals(struct gpu_study *study, int32_t row, double weight)
-{
-    int32_t diagonals[MAX_PAGES];
-    const int32_t first = row - row % SLICE_LANES;
-    const int count = find_diagonals(diagonals, study->pattern, first, type_size(study->type));
-    if (count == 0)
-        return;
-    const int64_t *start = study->pattern->row_start + first;
-    study->diagonal += weight;
-    study->diagonal_padding +=
-        weight * (count * SLICE_LANES / (double)(start[SLICE_LANES] - start[0]) - 1);
-}
-
-/* The equal rows next to this one in one direction, as far as they matter. */
-static int equal_neighbours(const struct pattern *pattern, int32_t row, int direction)
-{
-    int count = 0;
-    for (int64_t other = (int64_t)row + direction;
-         count < 3 * MAX_BLOCK && other >= 0 && other < pattern->rows &&
-         rows_are_equal(pattern, row, (int32_t)other);
-         other += direction)
-        count++;
-    return count;
-}
-
-/* Blocks of this width for each entry, at the start of a row. */
-static double cover_ratio(const struct pattern *pattern, int32_t row, int width)
-{
-    const int32_t *columns = pattern->columns + pattern->row_start[row];
-    const int64_t length = min64(pattern_row_length(pattern, row), 120);
-    int blocks = 0;
-    for (int64_t k = 0, end = 0; k < length; k++)
-        if (columns[k] >= end) {
-            end = (int64_t)columns[k] + width;
-            blocks++;
-        }
-    return blocks / (double)length;
-}
-
-static void sample_group(struct gpu_study *study, int32_t row, double weight)
-{
-    const struct pattern *pattern = study->pattern;
-    const int run = equal_neighbours(pattern, row, -1) + 1 + equal_neighbours(pattern, row, 1);
-    for (int r = 1; r <= MAX_BLOCK; r++) {
-        const double share = weight * (double)divide_up(run, r) / run;
-        study->group_share[r - 1] += share;
-        study->off_grid[r - 1][0] += share;
-        study->off_grid[r - 1][r - 1] += r > 1 ? share * cover_ratio(pattern, row, r) : 0;
-    }
-}
-
-/* Copies the rows up to the column where one of them would pass WINDOW entries. */
-static void copy_window(struct pattern *window, const struct pattern *pattern, int32_t first)
-{
-    const int64_t *start = pattern->row_start + first;
-    int64_t end = pattern->cols, count = 0;
-    for (int i = 0; i < window->rows; i++)
-        if (start[i + 1] - start[i] > WINDOW)
-            end = min64(end, pattern->columns[start[i] + WINDOW]);
-    for (int i = 0; i < window->rows; i++) {
-        for (int64_t k = start[i]; k < start[i + 1] && pattern->columns[k] < end; k++)
-            window->columns[count++] = pattern->columns[k];
-        window->row_start[i + 1] = count;
-    }
-}
-
-/* The blocks of each width in the block row that has this row. A long one is judged by its start.
- */
-static void cover_block_row(double by_width[MAX_BLOCK], const struct pattern *pattern, int32_t row,
-                            int r)
-{
-    const int32_t first = row - row % r;
-    int64_t row_start[MAX_BLOCK + 1] = {0};
-    int32_t columns[MAX_BLOCK * WINDOW], used[MAX_BLOCK * WINDOW];
-    struct pattern window = {(int32_t)min64(r, pattern->rows - first), pattern->cols, row_start,
-                             columns};
-    copy_window(&window, pattern, first);
-    const struct gpu_family on_grid = {.off_grid = false};
-    const int64_t count =
-        cover_rows(used, &window, (struct gpu_variant){&on_grid, r, 1}, 0, window.rows);
-    const int64_t entries = pattern->row_start[first + window.rows] - pattern->row_start[first];
-    for (int c = 1; c <= MAX_BLOCK; c++) {
-        int64_t blocks = 0;
-        for (int64_t k = 0, end = 0; k < count; k++)
-            if (used[k] >= end) {
-                end = round_up((int64_t)used[k] + 1, c);
-                blocks++;
-            }
-        by_width[c - 1] =
-            fmin((double)blocks * (double)entries / fmax(1, (double)pattern_entries(&window)),
-                 (double)divide_up(pattern->cols, c));
-    }
-}
-
-/* A small product lasts as long as its longest block row; the last one may be lower than the rest.
- */
-static void cover_special_rows(struct gpu_study *study, int r)
-{
-    const struct pattern *pattern = study->pattern;
-    const int32_t longest = (int32_t)study->census.longest_row;
-    cover_block_row(study->longest_blocks[r - 1], pattern, longest, r);
-    cover_block_row(study->last_blocks[r - 1], pattern, pattern->rows - 1, r);
-    study->longest_off_grid[r - 1] =
-        (double)study->census.longest * cover_ratio(pattern, longest, r);
-}
-
-/* Counts how many columns come up once, twice and so on in runs of entries. Returns the entries. */
-static int64_t sample_columns(int64_t columns_with[UINT8_MAX + 1], uint8_t *uses, uint32_t counters,
-                              const struct pattern *pattern, int64_t runs)
-{
-    const int64_t entries = pattern_entries(pattern), lines = divide_up(entries, RUN);
-    int64_t samples = 0;
-    for (int64_t n = 0; n < runs; n++) {
-        const int64_t first = RUN * share_start(lines, n, runs);
-        for (int64_t k = first; k < min64(first + RUN, entries); k++, samples++) {
-            uint8_t *count = &uses[(uint32_t)pattern->columns[k] % counters];
-            columns_with[*count]--;
+    const int64_t entries = pattern_entries(pattern);
+    uint8_t *counts = allocate_zeroed(uses->counters, 1);
+    if (!counts)
+        return OUT_OF_MEMORY(error, "counting columns");
+    uses->columns_with[0] = uses->counters;
+    for (int64_t n = 0; n < uses->runs; n++)
+        for (int64_t k = sampled_run(entries, n, uses->runs), end = min64(k + SAMPLED_RUN, entries);
+             k < end; k++) {
+            uint8_t *count = &counts[(uint32_t)pattern->columns[k] % uses->counters];
+            uses->columns_with[*count]--;
             *count = (uint8_t)(*count + (*count < UINT8_MAX));
-            columns_with[*count]++;
+            uses->columns_with[*count]++;
         }
+    free(counts);
+    return RSBG_OK;
+}
+
+/* ---- On the GPU ---- */
+
+static rsbg_status probe_there(struct gpu_remote *remote, struct queue *queue, void *found)
+{
+    const struct setup setup = {.source = remote->csr, .sample.findings = remote->findings};
+    queue_clear(queue, remote->findings, sizeof(struct row_census));
+    queue_stage(queue, take_census_stage, &setup, remote->csr.pattern.rows);
+    queue_stage(queue, run_probes_stage, &setup, PROBE_COUNT);
+    return queue_read(queue, found, remote->findings, sizeof *remote->findings);
+}
+
+static rsbg_status count_uses_there(struct gpu_remote *remote, struct queue *queue, void *context)
+{
+    struct uses *uses = context;
+    uint32_t *memory =
+        queue_allocate(queue, ((int64_t)uses->counters + MOST_USES + 1) * (int64_t)sizeof *memory);
+    TRY(queue->status);
+    queue_column_uses(
+        queue,
+        &(struct setup){.source = remote->csr,
+                        .sample = {.uses = memory + MOST_USES + 1, uses->counters, memory}},
+        uses->runs);
+    queue_read(queue, uses->columns_with, memory, sizeof uses->columns_with);
+    queue->gpu->module->release(RESOURCE_MEMORY, memory);
+    for (int k = UINT8_MAX + 1; k <= MOST_USES; k++)
+        uses->columns_with[UINT8_MAX] += uses->columns_with[k];
+    return queue->status;
+}
+
+/* ---- Conclusions ---- */
+
+static void add_up(struct gpu_study *study, const struct findings *found)
+{
+    for (int n = 0; n < SAMPLED_SLICES; n++) {
+        study->lines += found->slices[n].lines / SAMPLED_SLICES;
+        study->sectors += found->slices[n].sectors / SAMPLED_SLICES;
+        study->wide += found->slices[n].wide / SAMPLED_SLICES;
+        study->diagonal += found->slices[n].diagonal / SAMPLED_SLICES;
+        study->diagonal_padding += found->slices[n].diagonal_padding / SAMPLED_SLICES;
     }
-    return samples;
+    for (int r = 1; r <= MAX_BLOCK; r++) {
+        for (int n = 0; n < SAMPLED_GROUPS; n++) {
+            const double share =
+                ceil(found->groups[n].rows / r) / found->groups[n].rows / SAMPLED_GROUPS;
+            study->group_share[r - 1] += share;
+            study->off_grid[r - 1][0] += share;
+            study->off_grid[r - 1][r - 1] += r > 1 ? share * found->groups[n].cover[r - 1] : 0;
+        }
+        study->longest_off_grid[r - 1] =
+            (double)longest_length(&found->census) * found->longest_cover[r - 1];
+    }
+    memcpy(study->longest_blocks, found->longest_blocks, sizeof study->longest_blocks);
+    memcpy(study->last_blocks, found->last_blocks, sizeof study->last_blocks);
 }
 
 /* The columns that a sample has most often are taken to be the hot ones. After Good and Turing,
  * those that it has k times hold as much of the matrix as those with k + 1 hold of the sample. */
-static rsbg_status sample_hot_columns(struct gpu_study *study, int64_t room, rsbg_error *error)
+static rsbg_status sample_hot_columns(struct gpu_study *study, const struct view *view,
+                                      int64_t room, rsbg_error *error)
 {
-    const struct pattern *pattern = study->pattern;
-    const int64_t runs = clamp64(pattern_entries(pattern) / RUN, 1, max64(room, 1));
-    const uint32_t counters = (uint32_t)min64(pattern->cols, 16 * runs * RUN);
-    int64_t columns_with[UINT8_MAX + 1] = {counters}, left_out = counters - room;
-    uint8_t *uses = allocate_zeroed(counters, 1);
-    if (!uses)
-        return OUT_OF_MEMORY(error, "counting columns");
-    const double samples = (double)sample_columns(columns_with, uses, counters, pattern, runs);
-    free(uses);
+    const int64_t runs = clamp64(pattern_entries(&view->pattern) / SAMPLED_RUN, 1, max64(room, 1));
+    struct uses uses = {runs,
+                        .counters = (uint32_t)min64(view->pattern.cols, 16 * runs * SAMPLED_RUN)};
+    TRY(view_is_remote(view) ? gpu_remote_do(view->matrix->remote, count_uses_there, &uses, error)
+                             : count_uses_on_host(&uses, &view->pattern, error));
+    const double samples = (double)min64(runs * SAMPLED_RUN, pattern_entries(&view->pattern));
+    int64_t left_out = uses.counters - room;
     study->hot = 1;
-    for (int k = 0; k < UINT8_MAX && left_out > 0; left_out -= columns_with[k++])
-        study->hot -= fmin(1, (double)left_out / fmax(1, (double)columns_with[k])) * (k + 1) *
-                      (double)columns_with[k + 1] / samples;
+    for (int k = 0; k < UINT8_MAX && left_out > 0; left_out -= uses.columns_with[k++])
+        study->hot -= fmin(1, (double)left_out / fmax(1, uses.columns_with[k])) * (k + 1) *
+                      uses.columns_with[k + 1] / samples;
     study->hot = fmax(0, study->hot);
     return RSBG_OK;
-}
-
-static rsbg_status sample_all(struct gpu_study *study, int threads, int64_t hot_room,
-                              rsbg_error *error)
-{
-    const struct pattern *pattern = study->pattern;
-    study->census = take_census(pattern, threads);
-    if (pattern_entries(pattern) == 0)
-        return RSBG_OK;
-    for (int n = 0; n < SAMPLED_SLICES; n++) {
-        const int32_t row = pattern_row_of(pattern, sampled_entry(pattern, n, SAMPLED_SLICES));
-        sample_reads(study, row, 1.0 / SAMPLED_SLICES);
-        sample_diagonals(study, row, 1.0 / SAMPLED_SLICES);
-    }
-    for (int n = 0; n < SAMPLED_GROUPS; n++)
-        sample_group(study, pattern_row_of(pattern, sampled_entry(pattern, n, SAMPLED_GROUPS)),
-                     1.0 / SAMPLED_GROUPS);
-    for (int r = 1; r <= MAX_BLOCK; r++)
-        cover_special_rows(study, r);
-    /* Hot columns save nothing where rows share their reads of x anyway. */
-    if (study->sectors < 0.25)
-        return RSBG_OK;
-    return sample_hot_columns(study, hot_room, error);
 }
 
 static rsbg_status find_study(void *answer, const struct view *view, const void *hot_room,
                               rsbg_error *error)
 {
     struct gpu_study *study = answer;
-    study->pattern = &view->pattern;
+    struct findings *found = allocate_zeroed(1, sizeof *found);
+    if (!found)
+        return OUT_OF_MEMORY(error, "a sample");
+    rsbg_status status = RSBG_OK;
+    if (view_is_remote(view))
+        status = gpu_remote_do(view->matrix->remote, probe_there, found, error);
+    else
+        probe_on_host(found, view);
     study->type = view->matrix->type;
-    rsbg_status status = sample_all(study, view->threads, *(const int64_t *)hot_room, error);
-    study->pattern = NULL;
-    return status;
+    study->census = found->census;
+    if (status == RSBG_OK && pattern_entries(&view->pattern))
+        add_up(study, found);
+    free(found);
+    /* Hot columns save nothing where rows share their reads of x anyway. */
+    if (status != RSBG_OK || study->sectors < 0.25)
+        return status;
+    return sample_hot_columns(study, view, *(const int64_t *)hot_room, error);
 }
 
 rsbg_status gpu_study_of(struct gpu_study *study, const struct view *view,

@@ -3,9 +3,7 @@
 #define RSBG_GPU_MODEL_STUDY_H
 
 #include "features/fill.h"
-#include "gpu/image.h"
-
-enum { LENGTH_CLASSES = 128, LINE_BYTES = 128, SECTOR_BYTES = 32 };
+#include "gpu/encodings.h"
 
 struct gpu_study {
     const struct pattern *pattern;
@@ -13,13 +11,7 @@ struct gpu_study {
     const struct gpu_properties *gpu;
     struct fill fill;
 
-    /* Exact. Lengths within a quarter of each other make a class. */
-    struct row_census {
-        int64_t rows[LENGTH_CLASSES], entries[LENGTH_CLASSES];
-        int64_t longest, longest_row; /* the first of that length */
-        int64_t padded; /* entries, if each row were as long as the longest in its slice */
-        int64_t idle;   /* that padding, but for rows long enough to be given more lanes */
-    } census;
+    struct row_census census;
 
     /* The blocks of the block row that has the longest row, and of the last, at [r - 1][c - 1] */
     double longest_blocks[MAX_BLOCK][MAX_BLOCK], last_blocks[MAX_BLOCK][MAX_BLOCK];

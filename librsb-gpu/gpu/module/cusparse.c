@@ -174,13 +174,16 @@ static rsbg_status create(struct library_plan **out, const struct library_matrix
     return matrix->vectors > 1 ? prepare_many(plan, sample, error) : RSBG_OK;
 }
 
+static cusparseDirection_t direction(const struct library_matrix *a)
+{
+    return a->block_order == RSBG_ROW_MAJOR ? CUSPARSE_DIRECTION_ROW : CUSPARSE_DIRECTION_COLUMN;
+}
+
 static cusparseStatus_t bsrmv(const struct library_plan *plan, const struct library_product *p)
 {
     const struct library_matrix *a = &plan->matrix;
-    const cusparseDirection_t direction =
-        a->block_order == RSBG_ROW_MAJOR ? CUSPARSE_DIRECTION_ROW : CUSPARSE_DIRECTION_COLUMN;
     return BY_TYPE(a->type, cusparseSbsrmv, cusparseDbsrmv, cusparseCbsrmv, cusparseZbsrmv,
-                   plan->handle, direction, CUSPARSE_OPERATION_NON_TRANSPOSE, a->block_rows,
+                   plan->handle, direction(a), CUSPARSE_OPERATION_NON_TRANSPOSE, a->block_rows,
                    a->block_cols, (int)(a->stored / a->r / a->c), p->alpha, plan->general,
                    a->values, a->rows, a->columns, a->r, p->x, p->beta, p->y);
 }
@@ -245,6 +248,55 @@ static void destroy(struct library_plan *plan)
     free(plan);
 }
 
+/* The plan lends its handle, its descriptor and its first buffer. */
+static rsbg_status convert_to_blocks(struct library_plan *plan, struct library_matrix *to,
+                                     const struct library_matrix *csr, void *stream,
+                                     rsbg_error *error)
+{
+    const int m = csr->block_rows, n = csr->block_cols;
+    int bytes, blocks;
+    CHECK(cusparseCreateMatDescr(&plan->general));
+    CHECK(BY_TYPE(to->type, cusparseScsr2gebsr_bufferSize, cusparseDcsr2gebsr_bufferSize,
+                  cusparseCcsr2gebsr_bufferSize, cusparseZcsr2gebsr_bufferSize, plan->handle,
+                  direction(to), m, n, plan->general, csr->values, csr->rows, csr->columns, to->r,
+                  to->c, &bytes));
+    TRY(allocate_buffer(plan->uses, (size_t)bytes, error));
+    TRY(provide_array(&to->rows, to->block_rows + 1, sizeof(int32_t), error));
+    CHECK(cusparseXcsr2gebsrNnz(plan->handle, direction(to), m, n, plan->general, csr->rows,
+                                csr->columns, plan->general, to->rows, to->r, to->c, &blocks,
+                                plan->uses->buffer));
+    TRY(provide_values(to, blocks, stream, error));
+    return check(BY_TYPE(to->type, cusparseScsr2gebsr, cusparseDcsr2gebsr, cusparseCcsr2gebsr,
+                         cusparseZcsr2gebsr, plan->handle, direction(to), m, n, plan->general,
+                         csr->values, csr->rows, csr->columns, plan->general, to->values, to->rows,
+                         to->columns, to->r, to->c, plan->uses->buffer),
+                 error);
+}
+
+static rsbg_status convert_with(struct library_plan *plan, struct library_matrix *to,
+                                const struct library_matrix *csr, void *stream, rsbg_error *error)
+{
+    CHECK(cusparseCreate(&plan->handle));
+    CHECK(cusparseSetStream(plan->handle, stream));
+    if (to->format == VENDOR_BLOCKS)
+        return convert_to_blocks(plan, to, csr, stream, error);
+    TRY(provide_array(&to->rows, to->entries, sizeof(int32_t), error));
+    return check(cusparseXcsr2coo(plan->handle, csr->rows, (int)to->entries, csr->block_rows,
+                                  to->rows, CUSPARSE_INDEX_BASE_ZERO),
+                 error);
+}
+
+static rsbg_status convert(struct library_matrix *to, const struct library_matrix *csr,
+                           void *stream, rsbg_error *error)
+{
+    struct library_plan *plan = calloc(1, sizeof *plan);
+    if (!plan)
+        return OUT_OF_MEMORY(error, "a conversion");
+    const rsbg_status status = convert_with(plan, to, csr, stream, error);
+    destroy(plan);
+    return status;
+}
+
 static int version(void)
 {
     int major = 0, minor = 0, patch = 0;
@@ -255,6 +307,7 @@ static int version(void)
 }
 
 const struct gpu_library vendor_library = {.many_order = RSBG_ROW_MAJOR,
+                                           .convert = convert,
                                            .create = create,
                                            .multiply = multiply,
                                            .destroy = destroy,

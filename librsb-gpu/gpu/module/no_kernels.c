@@ -1,5 +1,5 @@
-/* In place of kernels.cu, in a module that offers the vendor's variants alone. */
-#include "gpu/launch.h"
+/* In place of kernels.cu and setup.cu, in a module that offers the vendor's variants alone. */
+#include "gpu/setup.h"
 
 #include <stddef.h>
 
@@ -7,6 +7,11 @@
 
 const void *kernel_address(UNUSED enum kernel which, UNUSED rsbg_type type, UNUSED int r,
                            UNUSED int c)
+{
+    return NULL;
+}
+
+const void *stage_address(UNUSED enum setup_stage stage)
 {
     return NULL;
 }

@@ -20,6 +20,7 @@ struct library_plan {
     rocsparse_handle handle;
     rocsparse_mat_descr general;
     rocsparse_mat_info analysis; /* tied to `general` and to the matrix's pointers */
+    void *buffer;                /* of a conversion */
 };
 
 static rsbg_status check(rocsparse_status code, rsbg_error *error)
@@ -38,16 +39,23 @@ static rsbg_status check(rocsparse_status code, rsbg_error *error)
 
 #define CHECK(call) TRY(check(call, error))
 
-static rsbg_status create(struct library_plan **out, const struct library_matrix *a,
-                          const struct library_product *sample, rsbg_error *error)
+static rsbg_status open_plan(struct library_plan **out, const struct library_matrix *a,
+                             void *stream, rsbg_error *error)
 {
     struct library_plan *plan = *out = calloc(1, sizeof *plan);
     if (!plan)
         return OUT_OF_MEMORY(error, "a rocSPARSE plan");
     *plan = (struct library_plan){.matrix = *a, .blocks = (int)(a->stored / a->r / a->c)};
     CHECK(rocsparse_create_handle(&plan->handle));
-    CHECK(rocsparse_set_stream(plan->handle, sample->stream));
-    CHECK(rocsparse_create_mat_descr(&plan->general));
+    CHECK(rocsparse_set_stream(plan->handle, stream));
+    return check(rocsparse_create_mat_descr(&plan->general), error);
+}
+
+static rsbg_status create(struct library_plan **out, const struct library_matrix *a,
+                          const struct library_product *sample, rsbg_error *error)
+{
+    TRY(open_plan(out, a, sample->stream, error));
+    struct library_plan *plan = *out;
     if (a->format != VENDOR_CSR || !a->algorithm)
         return RSBG_OK;
     CHECK(rocsparse_create_mat_info(&plan->analysis));
@@ -133,7 +141,65 @@ static void destroy(struct library_plan *plan)
         rocsparse_destroy_mat_descr(plan->general);
     if (plan->handle)
         rocsparse_destroy_handle(plan->handle);
+    if (plan->buffer)
+        (void)hipFree(plan->buffer);
     free(plan);
+}
+
+static rsbg_status convert_to_blocks(struct library_plan *plan, struct library_matrix *to,
+                                     const struct library_matrix *csr, void *stream,
+                                     rsbg_error *error)
+{
+    const int m = csr->block_rows, n = csr->block_cols;
+    size_t bytes;
+    int blocks;
+    CHECK(TYPED(to->type, csr2gebsr_buffer_size, plan->handle, direction(to), m, n, plan->general,
+                csr->values, csr->rows, csr->columns, to->r, to->c, &bytes));
+    TRY(provide_array(&plan->buffer, (int64_t)bytes, 1, error));
+    TRY(provide_array(&to->rows, to->block_rows + 1, sizeof(int32_t), error));
+    CHECK(rocsparse_csr2gebsr_nnz(plan->handle, direction(to), m, n, plan->general, csr->rows,
+                                  csr->columns, plan->general, to->rows, to->r, to->c, &blocks,
+                                  plan->buffer));
+    TRY(provide_values(to, blocks, stream, error));
+    return check(TYPED(to->type, csr2gebsr, plan->handle, direction(to), m, n, plan->general,
+                       csr->values, csr->rows, csr->columns, plan->general, to->values, to->rows,
+                       to->columns, to->r, to->c, plan->buffer),
+                 error);
+}
+
+static rsbg_status convert_to_ell(const struct library_plan *plan, struct library_matrix *to,
+                                  const struct library_matrix *csr, void *stream, rsbg_error *error)
+{
+    const int m = csr->block_rows;
+    int width;
+    CHECK(
+        rocsparse_csr2ell_width(plan->handle, m, plan->general, csr->rows, plan->general, &width));
+    TRY(provide_values(to, (int64_t)m * width, stream, error));
+    return check(TYPED(to->type, csr2ell, plan->handle, m, plan->general, csr->values, csr->rows,
+                       csr->columns, plan->general, width, to->values, to->columns),
+                 error);
+}
+
+static rsbg_status convert_to_coo(const struct library_plan *plan, struct library_matrix *to,
+                                  const struct library_matrix *csr, rsbg_error *error)
+{
+    TRY(provide_array(&to->rows, to->entries, sizeof(int32_t), error));
+    return check(rocsparse_csr2coo(plan->handle, csr->rows, (int)to->entries, csr->block_rows,
+                                   to->rows, rocsparse_index_base_zero),
+                 error);
+}
+
+static rsbg_status convert(struct library_matrix *to, const struct library_matrix *csr,
+                           void *stream, rsbg_error *error)
+{
+    struct library_plan *plan;
+    rsbg_status status = open_plan(&plan, csr, stream, error);
+    if (status == RSBG_OK)
+        status = to->format == VENDOR_BLOCKS ? convert_to_blocks(plan, to, csr, stream, error)
+                 : to->format == VENDOR_ELL  ? convert_to_ell(plan, to, csr, stream, error)
+                                             : convert_to_coo(plan, to, csr, error);
+    destroy(plan);
+    return status;
 }
 
 /* Of the library that is loaded, which only a handle can tell. */
@@ -150,6 +216,7 @@ static int version(void)
 
 const struct gpu_library vendor_library = {.many_order = RSBG_COL_MAJOR,
                                            .keeps_nan = keeps_nan,
+                                           .convert = convert,
                                            .create = create,
                                            .multiply = multiply,
                                            .destroy = destroy,

@@ -1,5 +1,6 @@
 /* The module's table, over either vendor's runtime. */
 #include "base/error.h"
+#include "base/scalar.h"
 #include "gpu/module/vendor.h"
 
 #include <stdio.h>
@@ -33,6 +34,15 @@ static rsbg_status select_device(int device, int *previous, rsbg_error *error)
     if (*previous == device)
         return RSBG_OK;
     return runtime_check(GPU(SetDevice)(device), "selecting a GPU", error);
+}
+
+static bool locate(const void *address, int *device)
+{
+    pointer_attributes attributes;
+    if (runtime_check(GPU(PointerGetAttributes)(&attributes, address), "", NULL) != RSBG_OK)
+        return false;
+    *device = attributes.device;
+    return attributes.devicePointer;
 }
 
 #ifdef RSBG_CUDA
@@ -116,6 +126,25 @@ static void release(enum resource kind, void *resource)
         (void)GPU(EventDestroy)(resource);
 }
 
+rsbg_status provide_array(void **array, int64_t count, size_t size, rsbg_error *error)
+{
+    return *array ? RSBG_OK : acquire(RESOURCE_MEMORY, array, count * (int64_t)size, error);
+}
+
+rsbg_status provide_values(struct library_matrix *a, int64_t blocks, void *stream,
+                           rsbg_error *error)
+{
+    if ((a->stored = blocks * a->r * a->c) > INT32_MAX)
+        return FAIL(error, RSBG_ERROR_LIMIT,
+                    "%lld stored values are too many for the vendor's 32-bit indices",
+                    (long long)a->stored);
+    TRY(provide_array(&a->columns, blocks, sizeof(int32_t), error));
+    TRY(provide_array(&a->values, a->stored, type_size(a->type), error));
+    return runtime_check(
+        GPU(MemsetAsync)(a->values, 0, (size_t)a->stored * type_size(a->type), stream), "clearing",
+        error);
+}
+
 static rsbg_status copy(void *to, const void *from, int64_t bytes, bool to_device, void *stream,
                         rsbg_error *error)
 {
@@ -135,8 +164,8 @@ static rsbg_status record(void *event, void *stream, rsbg_error *error)
     return runtime_check(GPU(EventRecord)(event, stream), "recording an event", error);
 }
 
-static rsbg_status launch(const void *kernel, struct grid grid, struct launch *argument,
-                          void *stream, rsbg_error *error)
+static rsbg_status launch(const void *kernel, struct grid grid, void *argument, void *stream,
+                          rsbg_error *error)
 {
     void *arguments[] = {argument};
     dim3 blocks = {(unsigned)grid.blocks, 1, 1}, threads = {(unsigned)grid.threads, 1, 1};
@@ -149,6 +178,11 @@ static rsbg_status wait_for(void *event, rsbg_error *error)
 {
     return runtime_check(event ? GPU(EventSynchronize)(event) : GPU(DeviceSynchronize)(),
                          "waiting for the GPU", error);
+}
+
+static rsbg_status finish(void *stream, rsbg_error *error)
+{
+    return runtime_check(GPU(StreamSynchronize)(stream), "waiting for the GPU", error);
 }
 
 static rsbg_status elapsed(void *start, void *stop, double *seconds, rsbg_error *error)
@@ -177,6 +211,7 @@ RSBG_API const struct gpu_module rsbg_gpu_module = {.version = GPU_MODULE_VERSIO
                                                     .count = count,
                                                     .describe = describe,
                                                     .select = select_device,
+                                                    .locate = locate,
                                                     .acquire = acquire,
                                                     .release = release,
                                                     .copy = copy,
@@ -184,6 +219,8 @@ RSBG_API const struct gpu_module rsbg_gpu_module = {.version = GPU_MODULE_VERSIO
                                                     .record = record,
                                                     .launch = launch,
                                                     .wait = wait_for,
+                                                    .finish = finish,
                                                     .elapsed = elapsed,
                                                     .load = load,
+                                                    .stage_address = stage_address,
                                                     .library = &vendor_library};

@@ -12,6 +12,7 @@
 #define allocate_pinned cudaMallocHost
 #define free_pinned cudaFreeHost
 typedef struct cudaDeviceProp device_properties;
+typedef struct cudaPointerAttributes pointer_attributes;
 #else
 #include <hip/hip_runtime_api.h>
 #define GPU(name) hip##name
@@ -20,6 +21,7 @@ typedef struct cudaDeviceProp device_properties;
 #define allocate_pinned(out, bytes) hipHostMalloc(out, bytes, hipHostMallocDefault)
 #define free_pinned hipHostFree
 typedef hipDeviceProp_t device_properties;
+typedef hipPointerAttribute_t pointer_attributes;
 #endif
 
 /* Calls the one of four functions that belongs to `type`. */
@@ -31,6 +33,12 @@ typedef hipDeviceProp_t device_properties;
 
 /* Turns the runtime's answer into ours; `doing` completes "failed while ...". */
 rsbg_status runtime_check(GPU(Error_t) code, const char *doing, rsbg_error *error);
+
+/* For conversions. The first allocates an array, unless it is there. The second does so for the
+ * columns and the values of so many blocks, and clears the values. */
+rsbg_status provide_array(void **array, int64_t count, size_t size, rsbg_error *error);
+rsbg_status provide_values(struct library_matrix *a, int64_t blocks, void *stream,
+                           rsbg_error *error);
 
 extern const struct gpu_library vendor_library;
 

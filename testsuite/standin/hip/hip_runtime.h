@@ -43,6 +43,11 @@ template <class T> T atomicAdd(T *sum, T term)
     return old;
 }
 
+template <class T> void atomicMax(T *most, T other)
+{
+    *most = other > *most ? other : *most;
+}
+
 inline unsigned atomicInc(unsigned *counter, unsigned last)
 {
     const unsigned old = *counter;
