@@ -83,11 +83,11 @@ static bool create(struct contender *contender, const struct task *task)
 /* Tuning takes thousands of products. */
 static void enter_both(struct race *race)
 {
-    race_enter(race, (struct contender){"librsb", ROLE_LIBRSB, .create = create, multiply,
+    race_enter(race, (struct contender){"librsb", ROLE_LIBRSB, .create = create, .run = multiply,
                                         .destroy = destroy});
     if (!race->task->calls || race->task->calls > 1000)
         race_enter(race, (struct contender){"librsb tuned", ROLE_TUNED_LIBRSB, .create = create,
-                                            multiply, .destroy = destroy});
+                                            .run = multiply, .destroy = destroy});
 }
 
 static void start_up(void)

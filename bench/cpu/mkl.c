@@ -109,8 +109,12 @@ static bool create(struct contender *contender, const struct task *task)
 
 static void enter(struct race *race, const char *name, sparse_matrix_type_t type, int block)
 {
-    struct contender contender = {.role = ROLE_MKL, block, &type, .create = create,
-                                  .run = multiply, .destroy = destroy};
+    struct contender contender = {.role = ROLE_MKL,
+                                  .form = block,
+                                  .recipe = &type,
+                                  .create = create,
+                                  .run = multiply,
+                                  .destroy = destroy};
     snprintf(contender.name, sizeof contender.name, "MKL %s", name);
     race_enter(race, contender);
 }

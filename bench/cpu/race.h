@@ -22,14 +22,14 @@ enum role {
 struct contender {
     char name[NAME_SIZE];
     enum role role;
-    int form;           /* for `create` */
-    const void *recipe; /* likewise */
     void *state;
-    /* Sets the state from the task's CSR arrays; NULL if the contender has no set-up. */
-    bool (*create)(struct contender *contender, const struct task *task);
     bool (*run)(void *state, const struct task *task);    /* what is timed */
     bool (*answer)(void *state, const struct task *task); /* fills y, if `run` does not */
     void (*destroy)(void *state);
+    int form; /* these two for `create` */
+    const void *recipe;
+    /* Sets the state from the task's CSR arrays; NULL if the contender has no set-up. */
+    bool (*create)(struct contender *contender, const struct task *task);
 
     double first_seconds; /* of `create` and one run: the median of a few */
     double peak_bytes;    /* that they add at once */
@@ -57,8 +57,8 @@ static inline double contender_setup(const struct contender *contender)
     return contender->create ? fmax(0, contender->first_seconds - contender->seconds) : 0;
 }
 
-
-/* Sets the contender up, and takes it over. One that cannot run, or is wrong, is dropped with a notice. */
+/* Sets the contender up, and takes it over. One that cannot run, or is wrong, is dropped with a
+ * notice. */
 void race_enter(struct race *race, struct contender contender);
 /* Spends about `seconds` for each contender. */
 void race_run(struct race *race, double seconds);

@@ -1,6 +1,6 @@
 /* The GPU benchmark: for each matrix, one race between the predicted plan and the vendor's library.
  */
-#include "race.h"
+#include "setups.h"
 
 #include "base/arithmetic.h"
 #include "measure/bandwidth.h"
@@ -12,7 +12,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum figure { OURS, PEER, SPEEDUP, OF_BEST, PREDICTED, BANDWIDTH, UPDATE, FIGURE_COUNT };
+enum figure {
+    OURS,
+    PEER,
+    SPEEDUP,
+    OF_BEST,
+    PREDICTED,
+    BANDWIDTH,
+    FROM_DEVICE,
+    FROM_HOST,
+    COPY,
+    UPDATE,
+    TOTAL,
+    LONG_TOTAL,
+    FIGURE_COUNT
+};
 
 static const char *const columns[FIGURE_COUNT][2] = {
     {"us", "microseconds for one product with the predicted plan"},
@@ -21,18 +35,23 @@ static const char *const columns[FIGURE_COUNT][2] = {
     {"of best", "the plan's speed over that of the fastest variant that was timed"},
     {"pred", "predicted over measured time"},
     {"bw", "bytes of plan and vectors a second, over a kernel that only reads a gigabyte"},
-    {"update", "new values for the plan, in CSR products on the CPU"}};
+    {"set-up", "from CSR arrays on the device to a ready plan, in the vendor's CSR products;"},
+    {"host", "the same from arrays on the host,"},
+    {"copy", "the runtime's own copy of those,"},
+    {"update", "and new values from an array on the device"},
+    {"200", "the vendor's least total for set-up and 200 products, over ours,"},
+    {"2000", "and for 2000"}};
 
 struct benchmark {
     rsbg_options *options;
     rsbg_profile *profile;
     struct rules rules;
-    bool details, update;
+    bool details;
     char **matrices;
 
     double bandwidth;
     int count;
-    double log_sums[FIGURE_COUNT], least[FIGURE_COUNT];
+    double log_sums[FIGURE_COUNT], least[FIGURE_COUNT], most[FIGURE_COUNT];
 };
 
 static void print_figures(const char *name, const double *figures)
@@ -62,6 +81,16 @@ static void print_header(struct benchmark *benchmark, const struct device *devic
     printf("  variant; the vendor's fastest; variants timed\n");
 }
 
+/* The vendor's CSR is given its analysis for nothing. */
+static double lead_in_total(const struct race *race, const struct setups *setups, double calls)
+{
+    const struct runner *peer = race_best(race, true), *csr = race_baseline(race);
+    if (!peer || !csr)
+        return NAN;
+    return fmin(calls * csr->seconds, setups->peer + calls * peer->seconds) /
+           (setups->from_device + calls * race->runners->seconds);
+}
+
 static void print_race(struct benchmark *benchmark, const char *name, const struct race *race)
 {
     const struct runner *plan = race->runners, *peer = race_best(race, true);
@@ -72,16 +101,24 @@ static void print_race(struct benchmark *benchmark, const char *name, const stru
     const double moved = plan->is_peer ? plan->candidate->traffic.least
                                        : (double)engine_bytes(plan->rig.engine) + vector_bytes;
     const double peer_seconds = peer ? peer->seconds : NAN;
+    const double csr = race_baseline(race) ? race_baseline(race)->seconds : NAN;
+    const struct setups setups = setups_time(race, benchmark->profile, benchmark->options);
     const double figures[FIGURE_COUNT] = {1e6 * plan->seconds,
                                           1e6 * peer_seconds,
                                           peer_seconds / plan->seconds,
                                           race_best(race, false)->seconds / plan->seconds,
                                           plan->candidate->seconds / plan->seconds,
                                           moved / plan->seconds / benchmark->bandwidth,
-                                          benchmark->update ? race_update(race) : NAN};
+                                          setups.from_device / csr,
+                                          setups.from_host / csr,
+                                          setups.copy / csr,
+                                          setups.update / csr,
+                                          lead_in_total(race, &setups, 200),
+                                          lead_in_total(race, &setups, 2000)};
     for (int n = 0; n < FIGURE_COUNT; n++) {
         benchmark->log_sums[n] += log(figures[n]);
         benchmark->least[n] = benchmark->count ? fmin(benchmark->least[n], figures[n]) : figures[n];
+        benchmark->most[n] = fmax(benchmark->most[n], figures[n]);
     }
     benchmark->count++;
     print_figures(name, figures);
@@ -130,13 +167,11 @@ static error_t parse(int key, char *text, struct argp_state *state)
         benchmark->rules.peer_fill = strtod(text, NULL);
     else if (key == 'd')
         benchmark->details = true;
-    else if (key == 'u')
-        benchmark->update = true;
     else if (key == ARGP_KEY_ARGS)
         benchmark->matrices = state->argv + state->next;
     else if (key == ARGP_KEY_NO_ARGS)
         argp_error(state, "no matrix was given");
-    else
+    else if (key != 'u')
         return ARGP_ERR_UNKNOWN;
     return 0;
 }
@@ -150,7 +185,7 @@ int main(int argc, char **argv)
         {"within", 'w', "FACTOR", 0,
          "Also time our variants that are predicted within this factor (default: 1.5)", 0},
         {"fill", 'f', "FILL", 0, "Leave out the vendor's variants with more fill (default: 2)", 0},
-        {"update", 'u', NULL, 0, "Also time new values on the same pattern", 0},
+        {"update", 'u', NULL, OPTION_HIDDEN, "Has no effect: new values are always timed", 0},
         {"details", 'd', NULL, 0, "Print a line for each variant", 0},
         {0}};
     static const struct argp argp = {
@@ -172,6 +207,8 @@ int main(int argc, char **argv)
     print_figures("geometric mean", means);
     printf("  of %d matrices\n", benchmark.count);
     print_figures("least", benchmark.least);
+    putchar('\n');
+    print_figures("most", benchmark.most);
     putchar('\n');
     rsbg_profile_free(benchmark.profile);
     rsbg_options_free(benchmark.options);

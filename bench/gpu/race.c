@@ -85,25 +85,12 @@ const struct runner *race_best(const struct race *race, bool of_peers)
     return best;
 }
 
-double race_update(const struct race *race)
+const struct runner *race_baseline(const struct race *race)
 {
-    const struct protocol protocol = {7, turn_seconds};
-    const rsbg_options *options = options_or_defaults(NULL);
-    struct device cpu;
-    const struct problem problem = {race->ranking.matrix, options, .device = &cpu};
-    struct variant variant;
-    struct engine *csr;
-    struct timing update, product;
-    rsbg_error error;
-    require(measure_update(&update, race->runners->rig.engine, race->workload, protocol, &error),
-            &error);
-    require(device_open(&cpu, &cpu_device, "cpu", options, &error), &error);
-    variant_parse(&variant, "csr", device_variants(&cpu, 0));
-    variant.threads = cpu.threads;
-    require(problem_build(&csr, &problem, variant, 1, &error), &error);
-    require(measure_product(&product, csr, race->workload, protocol, &error), &error);
-    engine_destroy(csr);
-    return update.seconds / product.seconds;
+    for (const struct runner *next = race->runners; next < race->runners + race->count; next++)
+        if (next->candidate->baseline)
+            return next;
+    return NULL;
 }
 
 void race_destroy(struct race *race)

@@ -34,8 +34,8 @@ void require(rsbg_status status, const rsbg_error *error);
 void race_run(struct race *race, const rsbg_matrix *matrix, const rsbg_profile *profile,
               const rsbg_options *options, struct rules rules);
 const struct runner *race_best(const struct race *race, bool of_peers);
-/* The seconds of new values for the plan, over those of the CPU's plain CSR product. */
-double race_update(const struct race *race);
+/* The vendor's CSR, or NULL. */
+const struct runner *race_baseline(const struct race *race);
 void race_destroy(struct race *race);
 
 #endif

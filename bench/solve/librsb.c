@@ -36,9 +36,9 @@ static void enter(struct race *race, const struct csr *a, rsb_flags_t side, bool
         a->cols, 1, 1, RSB_FLAG_DEFAULT_RSB_MATRIX_FLAGS | side, NULL);
     if (!t)
         errx(EXIT_FAILURE, "librsb refuses the matrix");
-    race_enter(race, &(struct contender){"librsb", ROLE_LIBRSB, t,
-                                         transposed ? solve_transposed : solve_plain,
-                                         .destroy = destroy});
+    race_enter(race,
+               (struct contender){"librsb", ROLE_LIBRSB, t,
+                                  transposed ? solve_transposed : solve_plain, .destroy = destroy});
 }
 
 void enter_librsb_solves(struct race *race)

@@ -87,7 +87,7 @@ static void print_race(const char *name, const struct race *race, struct summary
     static const enum role roles[RATIOS] = {ROLE_PLAN, ROLE_OTHER, ROLE_CSR, ROLE_MKL, ROLE_LIBRSB};
     const struct contender *ours = race->contenders;
     printf("%-18.*s %9.1f %7d %7.0f", (int)strcspn(name, ".:"), name, 1e6 * ours->seconds,
-           ours->threads, ours->setup_seconds / ours->seconds);
+           ours->threads, ours->first_seconds / ours->seconds);
     for (int i = 0; i < RATIOS; i++) {
         const struct contender *rival = race_best(race, roles[i], roles[i]);
         double seconds = rival == ours ? ours->predicted_seconds : rival ? rival->seconds : NAN;

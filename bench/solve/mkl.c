@@ -57,8 +57,8 @@ static void enter(struct race *race, int threads, bool ready_made)
         mkl_sparse_set_sm_hint(t->matrix, t->op, t->kind, t->layout, task->vectors, MANY_CALLS);
     mkl_sparse_set_memory_hint(t->matrix, SPARSE_MEMORY_AGGRESSIVE);
     mkl_sparse_optimize(t->matrix);
-    race_enter(race, &(struct contender){"MKL", ROLE_MKL, t, solve, .destroy = destroy,
-                                         .setup_seconds = omp_get_wtime() - start});
+    race_enter(race, (struct contender){"MKL", ROLE_MKL, t, solve, .destroy = destroy,
+                                        .first_seconds = omp_get_wtime() - start});
 }
 
 void enter_mkl_solves(struct race *race)

@@ -49,11 +49,11 @@ void enter_triangle(struct race *race, enum role role, const char *threads,
                                  t->values, 0, &error),
             &error);
     require(rsbg_triangle_create(&triangle, matrix, 0, options, &error), &error);
-    ours.setup_seconds = omp_get_wtime() - start;
+    ours.first_seconds = omp_get_wtime() - start;
     ours.state = triangle;
     if (role == ROLE_PLAN)
         predict(&ours, matrix, race->task, profile, options);
-    race_enter(race, &ours);
+    race_enter(race, ours);
     rsbg_matrix_free(matrix);
     rsbg_options_free(options);
 }
@@ -84,5 +84,5 @@ static bool substitute_all(__attribute__((unused)) void *state, const struct tas
 
 void enter_substitution(struct race *race)
 {
-    race_enter(race, &(struct contender){"CSR", ROLE_CSR, NULL, substitute_all, .destroy = free});
+    race_enter(race, (struct contender){"CSR", ROLE_CSR, NULL, substitute_all, .destroy = free});
 }

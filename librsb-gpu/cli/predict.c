@@ -47,9 +47,10 @@ static void print_choice(const rsbg_record *advice)
     if (rsbg_record_number(advice, "keep_csr") == 0)
         printf(", for %.2f times the speed of CSR", rsbg_record_number(advice, "speedup"));
     if (rsbg_record_text(advice, "convert_to"))
-        printf("\n        converting to %s pays after %.0f products",
+        printf("\n        converting to %s pays after %.0f products, and new values after %.0f",
                rsbg_record_text(advice, "convert_to"),
-               rsbg_record_number(advice, "break_even_calls"));
+               rsbg_record_number(advice, "break_even_calls"),
+               rsbg_record_number(advice, "break_even_reuse"));
     printf("\nLimit   %s: %s\n", limit, explain_limit(limit));
 }
 

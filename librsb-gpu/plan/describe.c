@@ -28,6 +28,8 @@ void describe_problem(rsbg_record *map, const struct ranking *ranking)
     record_add_integer(map, "vectors", max64(1, options->vectors));
     if (options->calls > 0)
         record_add_real(map, "calls", options->calls);
+    if (options->reuse > 0)
+        record_add_real(map, "reuse", options->reuse);
     site_describe(&ranking->site, ranking->matrix->type, map);
     if (site_is_gpu(&ranking->site)) {
         record_add_boolean(map, "upload", options->host_vectors || options->time_upload);
@@ -105,12 +107,28 @@ static void describe_candidate(rsbg_record *map, const struct ranking *ranking,
     record_add_real(map, "dense_mflops", candidate->dense_mflops);
 }
 
-/* Against a CSR matrix that the user already has, and so need not build. */
-static double break_even(const struct candidate *candidate, const struct candidate *baseline)
+/* Of each product, against a CSR matrix that the user already has, and so neither builds nor
+ * updates. */
+static double saving(const struct candidate *candidate, const struct candidate *baseline,
+                     double reuse)
 {
     if (!(baseline->seconds > least_speedup * candidate->seconds))
-        return INFINITY;
-    return fmax(1, ceil(candidate->build_seconds / (baseline->seconds - candidate->seconds)));
+        return 0;
+    return baseline->seconds - candidate->seconds -
+           (reuse > 0 ? candidate->update_seconds / reuse : 0);
+}
+
+/* The products that save so many seconds. */
+static double break_even(double seconds, double each)
+{
+    return each > 0 ? fmax(1, ceil(seconds / each)) : INFINITY;
+}
+
+static double calls_to_pay(const struct ranking *ranking, const struct candidate *candidate,
+                           const struct candidate *baseline)
+{
+    return break_even(candidate->build_seconds,
+                      saving(candidate, baseline, ranking->options.reuse));
 }
 
 /* Whoever should keep CSR is told of the variant that would pay soonest. */
@@ -118,18 +136,20 @@ static void advise_conversion(rsbg_record *advice, const struct ranking *ranking
                               const struct candidate *baseline)
 {
     const struct candidate *first = ranking->candidates.items, *target = first;
-    double calls = ranking->options.calls, needed = break_even(first, baseline);
+    double calls = ranking->options.calls, needed = calls_to_pay(ranking, first, baseline);
     bool keep = isinf(needed) || (calls > 0 && calls < needed);
     for (int64_t i = 0; keep && i < ranking->allowed; i++)
-        if (break_even(&first[i], baseline) < break_even(target, baseline))
+        if (calls_to_pay(ranking, &first[i], baseline) < calls_to_pay(ranking, target, baseline))
             target = &first[i];
-    double soonest = break_even(target, baseline);
+    double soonest = calls_to_pay(ranking, target, baseline);
     record_add_real(advice, "speedup", baseline->seconds / first->seconds);
     record_add_boolean(advice, "keep_csr", keep);
     if (isinf(soonest))
         return;
     record_add_text(advice, "convert_to", target->name);
     record_add_real(advice, "break_even_calls", soonest);
+    record_add_real(advice, "break_even_reuse",
+                    break_even(target->update_seconds, saving(target, baseline, 0)));
 }
 
 static void advise_block_size(rsbg_record *advice, const char *key, const struct ranking *ranking,

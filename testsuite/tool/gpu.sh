@@ -6,9 +6,14 @@ conforms() {
     CMOCKA_MESSAGE_OUTPUT=STDOUT "$builddir/testsuite/unit/conformance" "$1"
 }
 
+takes_its_own_arrays() {
+    CMOCKA_MESSAGE_OUTPUT=STDOUT "$builddir/testsuite/unit/remote" "$1"
+}
+
 gpus=$("$RSBG" devices --csv | grep -oE '^(hip|cuda):[0-9]+,true' | cut -d, -f1)
 for gpu in $gpus; do
     check "the GPU $gpu conforms" conforms "$gpu"
+    check "the GPU $gpu takes its own arrays" takes_its_own_arrays "$gpu"
 done
 [[ -n $gpus ]] || skip "a real GPU conforms" "there is none"
 
@@ -24,6 +29,7 @@ for wavefront in 32 64; do
     STANDIN_WAVEFRONT=$wavefront check_with HIP "the stand-in conforms at wavefront $wavefront" \
         conforms hip:$((wavefront / 64))
 done
+check_with HIP "the stand-in takes its own arrays" takes_its_own_arrays hip:1
 
 "$RSBG" generate mesh:rows=240,block=3 -o mesh.mtx
 

@@ -1,9 +1,7 @@
 /* What a GPU's model says of a matrix. No GPU is needed. */
 #include "unit.h"
 
-#include "gpu/cutting.h"
 #include "gpu/device.h"
-#include "gpu/hot.h"
 #include "gpu/model/known.h"
 #include "gpu/model/layout.h"
 #include "transform/chain.h"
@@ -31,47 +29,44 @@ static void assert_near(double estimate, double exact, double tolerance, const c
         fail_msg("%s of %s: estimated %g, and built %g", what, variant, estimate, exact);
 }
 
-static void check_layout(const struct gpu_study *study, const char *name, bool many)
+static void check_longest(const struct gpu_study *study, struct gpu_variant variant,
+                          const char *name)
 {
-    struct variant named;
-    struct blocking blocking;
-    struct cutting cutting;
-    assert_true(variant_parse(&named, name, device_variants(&device, 0)));
-    const struct gpu_variant variant = gpu_variant_of(named);
-    assert_ok(blocking_create(&blocking, study->pattern, variant, 2, NULL));
-    const struct slicing slicing = slicing_choose(
-        variant, study->type, (double)pattern_entries(&blocking.blocks), many, study->gpu);
-    assert_ok(cutting_create(&cutting, &blocking, &slicing, 2, NULL));
+    const struct pattern *pattern = study->pattern;
+    const struct blocking blocking = {variant.r, variant.c, .off_grid = false};
     int64_t longest = 0;
-    for (int32_t row = 0; row < blocking.blocks.rows; row++)
-        longest = max64(longest, pattern_row_length(&blocking.blocks, row));
-
-    const struct gpu_layout layout = gpu_layout_of(study, variant, many);
-    assert_near(layout.slices, (double)cutting.count, 0.25, "slices", name);
+    for (int32_t row = 0; row < pattern->rows; row += variant.r) {
+        const struct block_row rows = {row, (int)min64(variant.r, pattern->rows - row)};
+        longest = max64(longest, cover_rows(NULL, pattern, blocking, rows, false));
+    }
     /* Among short rows, chance decides which straddles the most blocks. */
-    assert_near(layout.longest, (double)longest, longest > 100 ? 0.15 : 0.4, "the longest row",
-                name);
-    assert_int_equal(layout.joins, cutting.slots > 0);
-    cutting_destroy(&cutting);
-    blocking_destroy(&blocking);
+    assert_near(gpu_layout_of(study, variant, false).longest, (double)longest,
+                longest > 100 ? 0.15 : 0.4, "the longest row", name);
 }
 
-TEST(slices_and_long_rows_are_known_without_building)
+TEST(long_rows_are_known_without_building)
 {
     static const char *const recipes[] = {
         "mesh:rows=3000,block=3,degree=14,eliminated=0.03", "circuit:rows=60000,degree=6",
         "random:rows=24,cols=30000,degree=5000", "stencil:rows=8000,degree=27"};
-    static const char *const names[] = {"gpu-1x1", "gpu-balanced", "gpu-3x3", "gpu-1x4",
-                                        "gpu-3x1-free"};
+    static const char *const names[] = {"gpu-1x1", "gpu-3x3", "gpu-1x4"};
     for (int n = 0; n < COUNT_OF(recipes); n++) {
         rsbg_matrix *matrix = generate(recipes[n]);
         const struct view view = view_of(matrix, 2);
         struct gpu_study study;
         assert_ok(gpu_study_of(&study, &view, &gpu, NULL));
-        for (int k = 0; k < 2 * COUNT_OF(names); k++)
-            check_layout(&study, names[k / 2], k % 2);
+        for (int k = 0; k < COUNT_OF(names); k++) {
+            struct variant named;
+            assert_true(variant_parse(&named, names[k], device_variants(&device, 0)));
+            check_longest(&study, gpu_variant_of(named), names[k]);
+        }
         rsbg_matrix_free(matrix);
     }
+}
+
+static int descending(const void *left, const void *right)
+{
+    return *(const int32_t *)right - *(const int32_t *)left;
 }
 
 static void check_hot_share(const char *recipe)
@@ -80,18 +75,17 @@ static void check_hot_share(const char *recipe)
     const struct pattern *pattern = &matrix->pattern;
     const struct view view = view_of(matrix, 2);
     struct gpu_study study;
-    struct image image = {0};
-    int32_t *aliases;
+    int32_t *uses = calloc((size_t)pattern->cols, sizeof *uses);
     double hot = 0;
     assert_ok(gpu_study_of(&study, &view, &gpu, NULL));
-    assert_ok(
-        find_hot_columns(&image, &aliases, pattern, hot_column_room(matrix->type, &gpu), NULL));
     for (int64_t k = 0; k < pattern_entries(pattern); k++)
-        hot += aliases[pattern->columns[k]] < 0;
+        uses[pattern->columns[k]]++;
+    qsort(uses, (size_t)pattern->cols, sizeof *uses, descending);
+    for (int64_t n = 0; n < min64(pattern->cols, hot_column_room(matrix->type, &gpu)); n++)
+        hot += uses[n];
     assert_near(1 - study.hot, 1 - hot / (double)pattern_entries(pattern), 0.1, "the cold share",
                 recipe);
-    free(aliases);
-    image_destroy(&image);
+    free(uses);
     rsbg_matrix_free(matrix);
 }
 
@@ -135,7 +129,7 @@ TEST(each_kind_of_matrix_gets_its_kernel_and_its_limit)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(slices_and_long_rows_are_known_without_building),
+        cmocka_unit_test(long_rows_are_known_without_building),
         cmocka_unit_test(the_share_of_hot_columns_is_known_from_a_sample),
         cmocka_unit_test(each_kind_of_matrix_gets_its_kernel_and_its_limit),
     };

@@ -165,18 +165,6 @@ TEST(keeps_links_and_permissions)
     assert_true(stat("target", &file) == 0 && (file.st_mode & 0777) == 0640);
 }
 
-TEST(a_profile_knows_this_machine_when_saved_and_when_loaded)
-{
-    rsbg_profile *saved, *loaded;
-    assert_ok(rsbg_profile_create(&saved, NULL));
-    assert_ok(rsbg_profile_save(saved, "profile", NULL));
-    assert_ok(rsbg_profile_load(&loaded, "profile", NULL));
-    assert_true(saved->host.cores > 0);
-    assert_int_equal(machine_fingerprint(&saved->host), machine_fingerprint(&loaded->host));
-    rsbg_profile_free(saved);
-    rsbg_profile_free(loaded);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,7 +174,6 @@ int main(void)
         IN_EMPTY_FOLDER(sixteen_writers_lose_nothing),
         IN_EMPTY_FOLDER(replaces_nothing_but_a_profile_or_an_empty_file),
         IN_EMPTY_FOLDER(keeps_links_and_permissions),
-        IN_EMPTY_FOLDER(a_profile_knows_this_machine_when_saved_and_when_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

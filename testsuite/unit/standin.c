@@ -4,7 +4,9 @@
 
 #include "base/arithmetic.h"
 #include "base/options.h"
+#include "gpu/device.h"
 #include "gpu/gpu.h"
+#include "gpu/model/layout.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -40,25 +42,46 @@ static void assert_fails(rsbg_status status, const rsbg_error *error, rsbg_statu
         fail_msg("'%s' is not in: %s", words, error->message);
 }
 
+/* The matrix's arrays on the device. */
+static void *arrays[3];
+
+static rsbg_status import_from_device(rsbg_matrix **out, rsbg_error *error)
+{
+    return rsbg_matrix_from_device_csr(out, RSBG_DOUBLE, SIDE, SIDE, rsbg_matrix_entries(matrix),
+                                       arrays[0], arrays[1], arrays[2], 0, NULL, NULL, error);
+}
+
+static rsbg_status plan_from(bool device, const rsbg_options *options, rsbg_error *error)
+{
+    rsbg_matrix *far = NULL;
+    rsbg_plan *plan = NULL;
+    rsbg_status status = device ? import_from_device(&far, error) : RSBG_OK;
+    if (status == RSBG_OK)
+        status = rsbg_plan_create(&plan, device ? far : matrix, NULL, options, error);
+    if (status == RSBG_OK)
+        status = rsbg_plan_update(plan, device ? far : matrix, error);
+    rsbg_plan_free(plan);
+    rsbg_matrix_free(far);
+    return status;
+}
+
 TEST(running_out_of_device_memory_anywhere_is_an_error_that_leaks_nothing)
 {
-    for (int n = 0; n < COUNT_OF(variants); n++) {
-        const rsbg_options options = options_for("hip", variants[n]);
+    for (int n = 0; n < 2 * COUNT_OF(variants); n++) {
+        const rsbg_options options = options_for("hip", variants[n / 2]);
         int failures = 0;
         for (int64_t allowed = 0, failing = 0; ledger->allocations >= failing; allowed++) {
             char number[32];
-            rsbg_plan *plan;
             failing = ledger->allocations + allowed + 1;
             rsbg_error error;
             snprintf(number, sizeof number, "%lld", (long long)failing);
             setenv("STANDIN_FAIL_AT", number, 1);
-            const rsbg_status status = rsbg_plan_create(&plan, matrix, NULL, &options, &error);
+            const rsbg_status status = plan_from(n % 2, &options, &error);
             if (status != RSBG_OK) {
                 assert_fails(status, &error, RSBG_ERROR_MEMORY, "out of GPU memory");
                 failures++;
             }
-            rsbg_plan_free(plan);
-            assert_int_equal(ledger->alive, 0);
+            assert_int_equal(ledger->alive, COUNT_OF(arrays));
         }
         assert_true(failures >= 10);
     }
@@ -94,6 +117,33 @@ TEST(products_on_device_pointers_keep_to_the_stream_and_neither_wait_nor_allocat
     }
     module->release(RESOURCE_MEMORY, x);
     module->release(RESOURCE_MEMORY, y);
+    module->release(RESOURCE_STREAM, stream);
+}
+
+TEST(so_do_new_values_from_the_device)
+{
+    static const char *const names[] = {"gpu-balanced", "gpu-3x3-free", "rocsparse-csr",
+                                        "rocsparse-coo"};
+    rsbg_matrix *far;
+    void *stream;
+    assert_ok(module->acquire(RESOURCE_STREAM, &stream, 0, NULL));
+    assert_ok(import_from_device(&far, NULL));
+    for (int n = 0; n < COUNT_OF(names); n++) {
+        rsbg_options options = options_for("hip", names[n]);
+        rsbg_plan *plan;
+        options.updates = true;
+        options.op = n == 1 ? RSBG_TRANS : RSBG_NO_TRANS;
+        assert_ok(rsbg_plan_create(&plan, far, NULL, &options, NULL));
+        const struct ledger before = *ledger;
+        assert_ok(rsbg_matrix_set_device_values(far, arrays[2], stream, NULL));
+        assert_ok(rsbg_plan_update(plan, far, NULL));
+        assert_int_equal(ledger->allocations, before.allocations);
+        assert_int_equal(ledger->waits, before.waits);
+        assert_int_equal(ledger->stream_changes - before.stream_changes, 1);
+        assert_ptr_equal(ledger->last_stream, stream);
+        rsbg_plan_free(plan);
+    }
+    rsbg_matrix_free(far);
     module->release(RESOURCE_STREAM, stream);
 }
 
@@ -176,6 +226,48 @@ TEST(fill_and_bytes_are_predicted_as_they_are_built)
     rsbg_matrix_free(flat);
 }
 
+static void check_slices(const rsbg_matrix *sample, const struct device *device, const char *name,
+                         bool many)
+{
+    rsbg_options options = options_for("hip", name);
+    const struct view view = view_of(sample, 2);
+    struct variant variant;
+    struct gpu_study study;
+    rsbg_record *built;
+    rsbg_plan *plan;
+    options.vectors = many ? 8 : 1;
+    assert_true(variant_parse(&variant, name, device_variants(device, 0)));
+    assert_ok(gpu_study_of(&study, &view, &device->gpu->properties, NULL));
+    assert_ok(rsbg_plan_create(&plan, sample, NULL, &options, NULL));
+    assert_ok(rsbg_plan_describe(&built, plan, NULL));
+    const struct gpu_layout layout = gpu_layout_of(&study, gpu_variant_of(variant), many);
+    if (!(fabs(layout.slices / rsbg_record_number(built, "slices") - 1) <= 0.25))
+        fail_msg("%s: %g slices were predicted for %g", name, layout.slices,
+                 rsbg_record_number(built, "slices"));
+    assert_int_equal(layout.joins, rsbg_record_number(built, "pieces_of_long_rows") > 0);
+    rsbg_record_free(built);
+    rsbg_plan_free(plan);
+}
+
+TEST(slices_are_predicted_as_they_are_built)
+{
+    static const char *const recipes[] = {"mesh:rows=1500,block=3,degree=14,eliminated=0.03",
+                                          "circuit:rows=9000,degree=6",
+                                          "random:rows=12,cols=30000,degree=3000"};
+    static const char *const names[] = {"gpu-1x1", "gpu-balanced", "gpu-3x3", "gpu-1x4",
+                                        "gpu-3x1-free"};
+    struct device device;
+    assert_ok(device_open(&device, &gpu_device, "hip", options_or_defaults(NULL), NULL));
+    for (int n = 0; n < COUNT_OF(recipes); n++) {
+        rsbg_matrix *sample;
+        assert_ok(rsbg_matrix_generate(&sample, recipes[n], NULL, NULL));
+        for (int k = 0; k < COUNT_OF(names); k++)
+            check_slices(sample, &device, names[k], (n + k) % 2);
+        rsbg_matrix_free(sample);
+    }
+    device_close(&device);
+}
+
 static int forget_settings(__attribute__((unused)) void **state)
 {
     return unsetenv("STANDIN_FAIL_AT") || unsetenv("STANDIN_ARCHITECTURE");
@@ -185,13 +277,20 @@ static int load(__attribute__((unused)) void **state)
 {
     setenv("RSBG_MODULE_PATH", STANDIN_FOLDER, 1);
     void *handle = dlopen(STANDIN_FOLDER "/rsb-gpu-hip.so", RTLD_NOW);
-    return !handle || !(ledger = dlsym(handle, "standin_ledger")) ||
-           !(module = dlsym(handle, "rsbg_gpu_module")) ||
-           rsbg_matrix_generate(&matrix, "power-law:rows=601,degree=12", NULL, NULL) != RSBG_OK;
+    if (!handle || !(ledger = dlsym(handle, "standin_ledger")) ||
+        !(module = dlsym(handle, "rsbg_gpu_module")) ||
+        rsbg_matrix_generate(&matrix, "power-law:rows=601,degree=12", NULL, NULL) != RSBG_OK)
+        return 1;
+    for (int n = 0; n < COUNT_OF(arrays); n++) /* the stand-in's memory is the host's */
+        if (module->acquire(RESOURCE_MEMORY, &arrays[n], 8 * rsbg_matrix_entries(matrix), NULL))
+            return 1;
+    return rsbg_matrix_export(matrix, arrays[0], arrays[1], arrays[2], 0, NULL) != RSBG_OK;
 }
 
 static int unload(__attribute__((unused)) void **state)
 {
+    for (int n = 0; n < COUNT_OF(arrays); n++)
+        module->release(RESOURCE_MEMORY, arrays[n]);
     rsbg_matrix_free(matrix);
     return 0;
 }
@@ -203,6 +302,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(running_out_of_device_memory_anywhere_is_an_error_that_leaks_nothing),
         CASE(products_on_device_pointers_keep_to_the_stream_and_neither_wait_nor_allocate),
+        CASE(so_do_new_values_from_the_device),
+        CASE(slices_are_predicted_as_they_are_built),
         CASE(any_gpu_can_be_chosen_and_the_callers_stays_current),
         CASE(a_gpu_that_our_kernels_were_not_built_for_gets_the_vendors),
         CASE(fill_and_bytes_are_predicted_as_they_are_built),

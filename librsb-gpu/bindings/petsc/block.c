@@ -20,16 +20,13 @@ struct block {
     bool at_once;
     struct stamp own, owner; /* as they were last seen */
     PetscInt entries;
-    uint64_t pattern; /* its hash, when it was quoted or planned; else 0 */
+    uint64_t pattern; /* its hash, when it was planned; else 0 */
     struct replica replica;
     bool stale;      /* the replica may have old values, or an old pattern */
     bool distrusted; /* its values have changed without notice */
     struct rental rental;
     PetscInt64 products, planned_products;
 };
-
-/* The time of the quickest quote in this process, or 0. */
-static double quote_seconds;
 
 #define TELL(matrix, format, ...)                                                                  \
     PetscInfo(matrix, "librsb-gpu: %" PetscInt_FMT " x %" PetscInt_FMT " block: " format "\n",     \
@@ -190,25 +187,6 @@ static PetscErrorCode report_failure(struct block *block, Mat matrix, const rsbg
     PetscFunctionReturn(0);
 }
 
-static PetscErrorCode quote(struct block *block, Mat matrix, const struct arrays *arrays)
-{
-    struct prices *prices = &block->rental.prices;
-    rsbg_error error;
-    PetscFunctionBegin;
-    PetscCall(settings_load_profile(block->settings));
-    double start = MPI_Wtime();
-    block->pattern = arrays_hash_pattern(arrays);
-    if (replica_quote(prices, arrays, block->settings, &error) != RSBG_OK) {
-        prices->plan = block->rental.rent; /* so that it is not asked for again soon */
-        PetscFunctionReturn(report_failure(block, matrix, &error));
-    }
-    double seconds = MPI_Wtime() - start;
-    quote_seconds = quote_seconds > 0 ? fmin(quote_seconds, seconds) : seconds;
-    PetscCall(TELL(matrix, "a plan would take %.2g s; %" PetscInt64_FMT " products took %.2g s",
-                   prices->plan, block->rental.petsc.count, block->rental.rent));
-    PetscFunctionReturn(0);
-}
-
 static PetscErrorCode tell_of_plan(const struct block *block, Mat matrix)
 {
     rsbg_record *about;
@@ -245,7 +223,7 @@ static PetscErrorCode update(struct block *block, Mat matrix, const struct array
     check_pattern(block, arrays);
     if (!block->replica.plan)
         PetscFunctionReturn(block->at_once ? plan(block, matrix, arrays) : 0);
-    if (replica_update(&block->replica, arrays, &error) != RSBG_OK)
+    if (replica_update(&block->replica, arrays, block->settings, &error) != RSBG_OK)
         PetscFunctionReturn(report_failure(block, matrix, &error));
     block->rental.prices.update = MPI_Wtime() - start;
     PetscCall(TELL(matrix, "took new values in %.2g s", block->rental.prices.update));
@@ -258,9 +236,7 @@ static purchase *due_purchase(const struct block *block)
 {
     if (block->replica.plan)
         return block->at_once || rental_wants_update(&block->rental) ? update : NULL;
-    if (block->at_once || rental_wants_plan(&block->rental))
-        return plan;
-    return rental_wants_quote(&block->rental, quote_seconds) ? quote : NULL;
+    return block->at_once || rental_wants_plan(&block->rental) ? plan : NULL;
 }
 
 /* Any purchase leaves a replica that is up to date, or none. */

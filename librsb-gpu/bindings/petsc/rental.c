@@ -3,15 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The share of PETSc's time that an untried plan is taken to save. If the quote is right, it is
+/* The share of PETSc's time that an untried plan is taken to save. If the price is right, it is
  * also what a block's products lose in a program that ends just as it has bought. */
 static const double HOPED_SAVING = 1.0 / 3;
-/* The share of the rent that may go on what is likely to bring nothing: a quote, a second try. */
+/* The share of the rent that may go on a second try, which is likely to bring nothing. */
 static const double STAKE = 1.0 / 16;
 /* A plan is dropped unless it saves this share: less is within the noise of a trial. */
 static const double LEAST_SAVING = 0.02;
-/* Of a process's first quote nothing is known. It waits for this rent, in seconds. */
-static const double FIRST_RENT = 0.1;
+/* What a plan and an update are taken to cost until one has been timed: so many of PETSc's
+ * products, and for a plan some seconds besides. */
+static const double PLAN_PRODUCTS = 15, PLAN_SECONDS = 2e-3, UPDATE_PRODUCTS = 3;
 
 static void record(struct timings *timings, double seconds)
 {
@@ -49,6 +50,11 @@ void rental_note_change(struct rental *rental)
 void rental_note_petsc_product(struct rental *rental, double seconds)
 {
     record(&rental->petsc, seconds);
+    if (rental->prices.plan == 0 && rental->petsc.count >= TIMED_PRODUCTS) {
+        const double product = typical(&rental->petsc);
+        rental->prices =
+            (struct prices){PLAN_SECONDS + PLAN_PRODUCTS * product, UPDATE_PRODUCTS * product};
+    }
     rental->rent += seconds;
     rental->rent_of_values += seconds;
     rental->uses++;
@@ -68,12 +74,6 @@ bool rental_note_planned_product(struct rental *rental, double seconds)
 void rental_refuse(struct rental *rental)
 {
     *rental = (struct rental){.prices = rental->prices, .petsc = rental->petsc, .refused = true};
-}
-
-bool rental_wants_quote(const struct rental *rental, double quote_seconds)
-{
-    return rental->prices.plan == 0 && rental->petsc.count >= TIMED_PRODUCTS &&
-           rental->rent >= (quote_seconds > 0 ? quote_seconds / STAKE : FIRST_RENT);
 }
 
 /* A plan made at the start would have needed an update for each change; one made for these values

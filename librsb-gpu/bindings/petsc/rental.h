@@ -19,7 +19,7 @@ struct prices {
 
 /* The history of one pattern. All zeros is the start. */
 struct rental {
-    struct prices prices;          /* zeros until they are quoted */
+    struct prices prices;          /* zeros until products have been timed */
     struct timings petsc, planned; /* `planned` holds the trial of a new plan */
     double saving;                 /* of one product, once a plan has passed its trial */
     double rent, rent_of_values;   /* since the start or a refusal; since the values changed */
@@ -34,8 +34,6 @@ void rental_note_petsc_product(struct rental *rental, double seconds);
 bool rental_note_planned_product(struct rental *rental, double seconds);
 void rental_refuse(struct rental *rental);
 
-/* `quote_seconds` is what a quote is known to take, or 0. */
-bool rental_wants_quote(const struct rental *rental, double quote_seconds);
 bool rental_wants_plan(const struct rental *rental);
 bool rental_wants_update(const struct rental *rental);
 

@@ -1,7 +1,6 @@
 #include "replica.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -49,7 +48,8 @@ static rsbg_status import(rsbg_matrix **out, const struct arrays *a, unsigned sy
                           const rsbg_options *options, rsbg_error *error)
 {
     rsbg_type type = scalar_types[PetscDefined(USE_COMPLEX)][PetscDefined(USE_REAL_DOUBLE)];
-    unsigned flags = symmetry | (PetscDefined(USE_64BIT_INDICES) ? RSBG_INDEX_64 : 0U);
+    unsigned flags =
+        RSBG_BORROW | symmetry | (PetscDefined(USE_64BIT_INDICES) ? RSBG_INDEX_64 : 0U);
     return rsbg_matrix_from_arrays(out, RSBG_CSR, type, a->rows, a->cols, a->entries, a->start,
                                    a->columns, a->values, flags, options, error);
 }
@@ -64,72 +64,6 @@ static rsbg_status import_with_symmetry(rsbg_matrix **out, const struct arrays *
         return RSBG_OK;
     rsbg_matrix_free(*out);
     return import(out, a, 0, options, error);
-}
-
-/* ---- Prices ---- */
-
-/* The fewest rows that hold more than `entries`. */
-static struct arrays first_rows(const struct arrays *all, PetscInt entries)
-{
-    struct arrays part = *all;
-    for (part.rows = 1; all->start[part.rows] <= entries;)
-        part.rows++;
-    part.entries = all->start[part.rows];
-    return part;
-}
-
-/* The first call in a process takes longer, which must not be scaled up with the entries. */
-static void warm_up(const struct arrays *arrays, const rsbg_options *options)
-{
-    const struct arrays row = first_rows(arrays, 0);
-    rsbg_matrix *matrix;
-    if (import(&matrix, &row, 0, options, NULL) == RSBG_OK)
-        rsbg_matrix_free(matrix);
-}
-
-/* A small copy gets memory that the process has used before, and a large one waits for new. */
-static double first_touch_seconds(double bytes)
-{
-    enum { PROBE_BYTES = 1 << 20 };
-    double start = MPI_Wtime();
-    void *probe =
-        mmap(NULL, PROBE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (probe == MAP_FAILED)
-        return 0;
-    memset(probe, 1, PROBE_BYTES);
-    munmap(probe, PROBE_BYTES);
-    return (MPI_Wtime() - start) * bytes / PROBE_BYTES;
-}
-
-/* The unit is a pass over the entries, timed as the copying of a part. Finding symmetry reads an
- * entry and its image. Building reads and writes, if the model says no more. Ranking works on a
- * sample, and is not scaled. The copy and the plan each take about the memory of the arrays. */
-rsbg_status replica_quote(struct prices *out, const struct arrays *arrays,
-                          const struct settings *settings, rsbg_error *error)
-{
-    enum { PARTS = 32 };
-    const struct arrays part = first_rows(arrays, arrays->entries / PARTS);
-    rsbg_matrix *matrix;
-    rsbg_record *ranking = NULL;
-    warm_up(arrays, settings->options);
-    double start = MPI_Wtime();
-    rsbg_status status = import(&matrix, &part, 0, settings->options, error);
-    double copied = MPI_Wtime();
-    if (status == RSBG_OK)
-        status = rsbg_predict(&ranking, matrix, settings->profile, settings->options, error);
-    if (status == RSBG_OK) {
-        const rsbg_record *best = rsbg_record_at(rsbg_record_get(ranking, "candidates"), 0);
-        double scale = (double)arrays->entries / (double)part.entries;
-        double pass = scale * (copied - start), rank = MPI_Wtime() - copied;
-        double copy = arrays->rows == arrays->cols ? 3 * pass : pass;
-        double build = fmax(scale * rsbg_record_number(best, "build_seconds"), 2 * pass);
-        double bytes = 2.0 * (double)arrays->entries * (sizeof(PetscScalar) + sizeof(int32_t));
-        *out = (struct prices){.plan = copy + rank + build + first_touch_seconds(bytes),
-                               .update = copy + pass};
-    }
-    rsbg_record_free(ranking);
-    rsbg_matrix_free(matrix);
-    return status;
 }
 
 /* ---- The sample ---- */
@@ -155,8 +89,8 @@ bool replica_resembles(const struct replica *replica, const PetscScalar *values)
 {
     PetscScalar now[SAMPLED_VALUES];
     take_sample(now, replica, values);
-    return memcmp((const void *)now, (const void *)replica->sample,
-                  (size_t)replica->sampled * sizeof *now) == 0;
+    return values == replica->values && memcmp((const void *)now, (const void *)replica->sample,
+                                               (size_t)replica->sampled * sizeof *now) == 0;
 }
 
 /* ---- The replica ---- */
@@ -164,6 +98,8 @@ bool replica_resembles(const struct replica *replica, const PetscScalar *values)
 static rsbg_status conclude(struct replica *replica, const struct arrays *arrays,
                             rsbg_status status)
 {
+    replica->columns = arrays->columns;
+    replica->values = arrays->values;
     if (status == RSBG_OK)
         take_sample(replica->sample, replica, arrays->values);
     else
@@ -182,9 +118,30 @@ rsbg_status replica_create(struct replica *replica, const struct arrays *arrays,
     return conclude(replica, arrays, status);
 }
 
-rsbg_status replica_update(struct replica *replica, const struct arrays *arrays, rsbg_error *error)
+/* Only a plan of plain CSR goes on reading the arrays. */
+static bool reads_in_place(const rsbg_plan *plan)
 {
-    rsbg_status status = rsbg_matrix_set_values(replica->matrix, arrays->values, error);
+    rsbg_record *about;
+    const bool in_place = rsbg_plan_describe(&about, plan, NULL) ||
+                          strcmp(rsbg_record_text(about, "variant"), "csr") == 0;
+    rsbg_record_free(about);
+    return in_place;
+}
+
+/* PETSc may have moved the arrays, and freed the old ones. */
+rsbg_status replica_update(struct replica *replica, const struct arrays *arrays,
+                           const struct settings *settings, rsbg_error *error)
+{
+    const bool moved = arrays->columns != replica->columns;
+    if (moved && reads_in_place(replica->plan)) {
+        replica_destroy(replica);
+        return replica_create(replica, arrays, settings, error);
+    }
+    if (moved)
+        rsbg_matrix_free(replica->matrix);
+    rsbg_status status =
+        moved ? import_with_symmetry(&replica->matrix, arrays, settings->options, error)
+              : rsbg_matrix_set_values(replica->matrix, arrays->values, error);
     if (status == RSBG_OK)
         status = rsbg_plan_update(replica->plan, replica->matrix, error);
     return conclude(replica, arrays, status);

@@ -1,4 +1,4 @@
-/* The library's copy of a sequential AIJ matrix, with its plan. */
+/* The library's matrix on a sequential AIJ matrix's own arrays, with its plan. */
 #ifndef RSBG_BINDINGS_PETSC_REPLICA_H
 #define RSBG_BINDINGS_PETSC_REPLICA_H
 
@@ -18,6 +18,8 @@ struct arrays {
 struct replica {
     rsbg_matrix *matrix;
     rsbg_plan *plan;
+    const PetscInt *columns; /* these two are borrowed */
+    const PetscScalar *values;
     PetscInt sampled, places[SAMPLED_VALUES];
     PetscScalar sample[SAMPLED_VALUES];
 };
@@ -26,14 +28,12 @@ PetscErrorCode arrays_borrow(struct arrays *arrays, Mat source);
 PetscErrorCode arrays_give_back(struct arrays *arrays, Mat source);
 uint64_t arrays_hash_pattern(const struct arrays *arrays);
 
-/* What a replica would cost, from a trial on the first rows. */
-rsbg_status replica_quote(struct prices *out, const struct arrays *arrays,
-                          const struct settings *settings, rsbg_error *error);
 /* After a failure of either there is no replica. */
 rsbg_status replica_create(struct replica *replica, const struct arrays *arrays,
                            const struct settings *settings, rsbg_error *error);
-rsbg_status replica_update(struct replica *replica, const struct arrays *arrays, rsbg_error *error);
-/* Whether the sampled values are still those that were copied. */
+rsbg_status replica_update(struct replica *replica, const struct arrays *arrays,
+                           const struct settings *settings, rsbg_error *error);
+/* Whether the values still lie where they did, and the sampled ones are the same. */
 bool replica_resembles(const struct replica *replica, const PetscScalar *values);
 /* y = op(A) x + addend, on this rank's parts of the vectors. The addend may be NULL or y. */
 PetscErrorCode replica_multiply(const struct replica *replica, rsbg_transpose op, Vec x, Vec addend,

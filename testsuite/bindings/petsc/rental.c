@@ -22,7 +22,7 @@ static int rent_until(struct rental *rental, bool (*wants)(const struct rental *
     return NEVER;
 }
 
-static struct rental quoted(void)
+static struct rental priced(void)
 {
     return (struct rental){.prices = {.plan = 20.1, .update = 4}};
 }
@@ -36,29 +36,19 @@ static bool passes_trial(struct rental *rental, double seconds)
     return rental_note_planned_product(rental, seconds);
 }
 
-static bool wants_cheap_quote(const struct rental *rental)
+static void the_first_price_is_in_products(void **state)
 {
-    return rental_wants_quote(rental, 1e-3);
-}
-
-static bool wants_dear_quote(const struct rental *rental)
-{
-    return rental_wants_quote(rental, 10);
-}
-
-static void a_quote_waits_for_timings_and_for_its_own_cost(void **state)
-{
-    struct rental priced = quoted();
+    struct rental slow = {0}, quick = {0};
     (void)state;
-    assert_int_equal(rent_until(&(struct rental){0}, wants_cheap_quote, LIMIT), TIMED_PRODUCTS);
-    assert_int_equal(rent_until(&(struct rental){0}, wants_dear_quote, LIMIT), 160);
-    assert_int_equal(rent_until(&priced, wants_cheap_quote, LIMIT), NEVER);
-    assert_int_equal(rent_until(&(struct rental){0}, rental_wants_plan, LIMIT), NEVER);
+    assert_int_equal(rent_until(&slow, rental_wants_plan, LIMIT), 46);
+    while (!rental_wants_plan(&quick))
+        rental_note_petsc_product(&quick, 1e-5);
+    assert_in_range(quick.petsc.count, 640, 650);
 }
 
 static void a_plan_is_bought_when_it_would_have_paid(void **state)
 {
-    struct rental steady = quoted(), changing = quoted();
+    struct rental steady = priced(), changing = priced();
     (void)state;
     assert_int_equal(rent_until(&steady, rental_wants_plan, LIMIT), 61);
     assert_int_equal(rent_until(&changing, rental_wants_plan, 30), 85); /* 85/3 - 2*4 > 20.1 */
@@ -66,7 +56,7 @@ static void a_plan_is_bought_when_it_would_have_paid(void **state)
 
 static void restless_values_get_no_plan_until_they_settle(void **state)
 {
-    struct rental rental = quoted();
+    struct rental rental = priced();
     (void)state;
     assert_int_equal(rent_until(&rental, rental_wants_plan, 10), NEVER);
     rental_note_change(&rental);
@@ -75,7 +65,7 @@ static void restless_values_get_no_plan_until_they_settle(void **state)
 
 static void a_plan_that_is_no_faster_is_refused_for_long(void **state)
 {
-    struct rental faster = quoted(), level = quoted();
+    struct rental faster = priced(), level = priced();
     (void)state;
     assert_true(passes_trial(&faster, 0.9));
     assert_false(passes_trial(&level, 0.99));
@@ -85,7 +75,7 @@ static void a_plan_that_is_no_faster_is_refused_for_long(void **state)
 
 static void an_update_is_bought_for_values_that_last(void **state)
 {
-    struct rental rental = quoted();
+    struct rental rental = priced();
     (void)state;
     assert_true(passes_trial(&rental, 0.5));
     rental_note_change(&rental);
@@ -101,7 +91,7 @@ static void an_update_is_bought_for_values_that_last(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_quote_waits_for_timings_and_for_its_own_cost),
+        cmocka_unit_test(the_first_price_is_in_products),
         cmocka_unit_test(a_plan_is_bought_when_it_would_have_paid),
         cmocka_unit_test(restless_values_get_no_plan_until_they_settle),
         cmocka_unit_test(a_plan_that_is_no_faster_is_refused_for_long),

@@ -40,7 +40,9 @@ class Engine:
         else:
             self._matrix = entries.layout, entries.c_matrix(self.dtype)
         self.entries = None
+        self.handle.lent += self._matrix[1].lent
         call(f"{self.kind}_update", self.handle, self._matrix[1])
+        self.handle.lent = self._matrix[1].lent
         self.entries = entries
 
     def one_vector(self, op: int, x: Array, y: Array) -> None:

@@ -12,7 +12,7 @@ from ._library import Array, Handle, c, call
 TYPES: list[np.dtype] = [np.dtype(code) for code in "fdFD"]  # in the order of rsbg_type
 
 _SYMMETRIES = {"general": 0, "symmetric": 2, "hermitian": 4, "skew": 8}
-_INDEX_64 = 16
+_INDEX_64, _BORROW = 16, 128
 
 
 def common_type(first: np.dtype, second: np.dtype) -> np.dtype:
@@ -90,8 +90,11 @@ class Entries:
     def _import(self, values: Array) -> Handle:
         layout = self.layout
         flags = _SYMMETRIES[self.symmetry] | (_INDEX_64 if layout.rows.itemsize == 8 else 0)
-        return Handle("matrix", "matrix_from_arrays", layout.format, TYPES.index(values.dtype),
-                      *layout.shape, values.size, layout.rows, layout.cols, values, flags, None)
+        matrix = Handle("matrix", "matrix_from_arrays", layout.format, TYPES.index(values.dtype),
+                        *layout.shape, values.size, layout.rows, layout.cols, values,
+                        flags | _BORROW, None)
+        matrix.lent = layout.rows, layout.cols, values
+        return matrix
 
     def checked_c_matrix(self, dtype: np.dtype) -> Handle:
         """Refuses values that contradict the symmetry."""
@@ -107,7 +110,8 @@ class Entries:
 
     def fill(self, matrix: Handle, dtype: np.dtype) -> None:
         """`matrix` was made from entries with this layout."""
-        call("matrix_set_values", matrix, self.values.astype(dtype, copy=False))
+        matrix.lent = *matrix.lent[:2], self.values.astype(dtype, copy=False)
+        call("matrix_set_values", matrix, matrix.lent[2])
 
     def scipy_matrix(self, dtype: np.dtype) -> Sparse:
         """Both triangles, with duplicates summed in `dtype`."""

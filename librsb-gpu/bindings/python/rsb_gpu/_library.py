@@ -122,6 +122,8 @@ class Handle:
     still reach the handle: exit handlers, daemon threads, and other objects' `__del__`.
     """
 
+    lent: tuple[Array, ...] = ()  # arrays that the object may read, and that never change
+
     def __init__(self, kind: str, constructor: str, *arguments: Any) -> None:
         self._as_parameter_ = pointer = c_void_p()
         self._owner = np.array(_Owner(partial(getattr(c, f"rsbg_{kind}_free"), pointer)))

@@ -20,7 +20,9 @@ _ERROR_ARGUMENT = 1
 
 def _create(matrix: Handle, profile: Handle, options: Options) -> Handle:
     with c_options(options) as handle:
-        return Handle("plan", "plan_create", matrix, profile, handle)
+        plan = Handle("plan", "plan_create", matrix, profile, handle)
+    plan.lent = matrix.lent
+    return plan
 
 
 def _plan_again(profile: Handle, options: Options, entries: Entries, dtype: np.dtype) -> Engine:
