@@ -51,7 +51,7 @@ static void read_topology(struct machine *machine, hwloc_topology_t topology)
     machine->isa = widest_isa();
 }
 
-static rsbg_status load_topology(struct machine *machine, rsbg_error *error)
+rsbg_status machine_load(struct machine *machine, rsbg_error *error)
 {
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0)
@@ -80,7 +80,7 @@ rsbg_status machine_detect(struct machine *machine, rsbg_error *error)
         *machine = known;
         return RSBG_OK;
     }
-    TRY(load_topology(machine, error));
+    TRY(machine_load(machine, error));
     if (!atomic_flag_test_and_set(&claimed)) {
         known = *machine;
         ready = true;

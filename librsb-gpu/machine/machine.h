@@ -18,6 +18,8 @@ struct machine {
 /* "auto", "portable", "avx2", "avx512"; indexed by enum isa. */
 extern const char *const isa_names[ISA_AVX512 + 1];
 
+/* The first asks hwloc; the second does so once for the process. */
+rsbg_status machine_load(struct machine *machine, rsbg_error *error);
 rsbg_status machine_detect(struct machine *machine, rsbg_error *error);
 
 /* Bytes that no cache holds, by the machine's own word. */

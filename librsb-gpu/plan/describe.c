@@ -99,7 +99,6 @@ static void describe_candidate(rsbg_record *map, const struct ranking *ranking,
                                          .build_seconds = candidate->build_seconds};
     describe_variant(map, candidate);
     describe_speed(map, ranking, &candidate->traffic, &expected, csr_seconds);
-    if (candidate->update_seconds > 0)
         record_add_real(map, "update_seconds", candidate->update_seconds);
     describe_bandwidth(map, &candidate->traffic, candidate->seconds, ranking->site.calibration);
     record_add_real(map, "seconds_low", candidate->interval.low);

@@ -19,9 +19,10 @@ check "the library may be closed while its threads live" "$builddir/testsuite/to
 check "and be opened in the child of an OpenMP program" "$builddir/testsuite/tool/loader" "$library" fork
 
 exports_the_header() {
-    nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sort >exported
+    nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sed 's/@@RSBG_1\.[0-9]*$/@@/' |
+        sort >exported
     tr -d '\n' <"$srcdir/include/rsb-gpu.h" | grep -oE 'RSBG_API [a-z0-9_ *]+\(' |
-        sed -n 's/.*\(rsbg_[a-z0-9_]*\)($/\1@@RSBG_1.0/p' | sort >declared
+        sed -n 's/.*\(rsbg_[a-z0-9_]*\)($/\1@@/p' | sort >declared
     contains declared rsbg_spmv@@
     diff declared exported
 }

@@ -117,7 +117,8 @@ TEST(an_update_moves_a_plan_to_other_arrays_of_the_same_pattern_only)
     lender_redraw(&second, 4);
     assert_ok(rsbg_plan_update(plan, matrix = matrix_of(&second, RSBG_BORROW), NULL));
     rsbg_matrix_free(matrix);
-    ((int32_t *)first.arrays[1])[first.entries - 1] ^= 79;
+    int32_t *last = (int32_t *)first.arrays[1] + first.entries - 1;
+    *last = (*last + 1) % 80;
     assert_int_equal(rsbg_plan_update(plan, matrix = matrix_of(&first, 0), NULL),
                      RSBG_ERROR_ARGUMENT);
     rsbg_matrix_free(matrix);

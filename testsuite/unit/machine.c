@@ -46,7 +46,7 @@ static struct machine synthetic(const char *topology)
 {
     struct machine machine;
     setenv("HWLOC_SYNTHETIC", topology, 1);
-    assert_ok(machine_detect(&machine, NULL));
+    assert_ok(machine_load(&machine, NULL));
     unsetenv("HWLOC_SYNTHETIC");
     return machine;
 }

@@ -157,7 +157,7 @@ static double ask(const rsbg_matrix *matrix, int question)
         assert_ok(rsbg_matrix_describe(&record, matrix, NULL));
     else
         assert_ok(rsbg_triangle_predict(&record, matrix, 0, NULL, NULL, NULL));
-    double sum = record ? rsbg_record_number(record, question == 3 ? "longest_row" : "seconds") : 0;
+    double sum = record ? rsbg_record_number(record, question == 3 ? "upper_bandwidth" : "seconds") : 0;
     for (int k = 0; k < COUNT_OF(answer); k++)
         sum += (k + 1) * fabs(answer[k]);
     rsbg_record_free(record);
