@@ -9,6 +9,9 @@
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
+/* For a function that only prefetches. GCC finds that it has no effect, and drops a call to it. */
+#define PREFETCHING static inline __attribute__((always_inline))
+
 /* Untouched, and aligned to a cache line; large arrays lie on huge pages. */
 void *allocate(int64_t count, size_t size);
 void *allocate_zeroed(int64_t count, size_t size);

@@ -36,7 +36,7 @@ struct census {
 _Static_assert(MOST_ROUNDS *ROUND <= UINT16_MAX, "a census has room for all the samples");
 
 /* The searches for its neighbours would wait for one line after another. */
-static void prefetch_rows(const struct pattern *pattern, int64_t i)
+PREFETCHING void prefetch_rows(const struct pattern *pattern, int64_t i)
 {
     int64_t begin = pattern->row_start[max64(i - BLOCK_REACH, 0)];
     int64_t end = pattern->row_start[min64(i + BLOCK_REACH + 1, pattern->rows)];

@@ -15,7 +15,7 @@ enum { MEETING_WORK = 1000, CROSSING_WORK = 6 };
 /* Lanes must promise a span below this. */
 static const double worthwhile_span = 0.88;
 
-enum { LONGEST_SORTED_ROW = 63 };
+enum { LONGEST_SORTED_ROW = 63, ROWS_AHEAD = 12 };
 
 struct cell {
     int64_t load;
@@ -129,6 +129,15 @@ static struct outline outline_of(const struct dealer *dealer)
     return outline;
 }
 
+/* A row waits for the seats of its dependencies, which may lie anywhere. */
+PREFETCHING void prefetch_seats(const struct dealer *dealer, int64_t n)
+{
+    const struct pattern *pattern = &dealer->graph->pattern;
+    const int64_t row = dealer->graph->backward ? pattern->rows - 1 - n : n;
+    for (int64_t k = pattern->row_start[row], end = pattern->row_start[row + 1]; k < end; k++)
+        __builtin_prefetch(dealer->seats + pattern->columns[k]);
+}
+
 /* Gives up, with an infinite span, once the meetings alone take longer than one lane would. */
 static rsbg_status deal(struct outline *outline, struct dealer *dealer, int lanes, int64_t quota,
                         rsbg_error *error)
@@ -147,6 +156,7 @@ static rsbg_status deal(struct outline *outline, struct dealer *dealer, int lane
         if (n == pattern->rows)
             break;
         int32_t row = dealer->graph->backward ? pattern->rows - 1 - n : n;
+        prefetch_seats(dealer, min64((int64_t)n + ROWS_AHEAD, pattern->rows - 1));
         uint64_t seat = dealer->seats[row] = find_seat(dealer, row, last);
         dealer->crossings += lanes > 1 ? crossings_of(dealer, row, last) : 0;
         struct cell *cell = &dealer->cells[last = cell_of(seat)];
@@ -158,7 +168,8 @@ static rsbg_status deal(struct outline *outline, struct dealer *dealer, int lane
     return RSBG_OK;
 }
 
-/* Large cells meet seldom, and small ones find more to do at once. Leaves the best deal made. */
+/* Large cells meet seldom, and small ones find more to do at once; past the best size, smaller ones
+ * are only worse. Leaves the best deal made. */
 static rsbg_status deal_best(struct outline *outline, struct dealer *dealer, int threads,
                              rsbg_error *error)
 {
@@ -170,6 +181,8 @@ static rsbg_status deal_best(struct outline *outline, struct dealer *dealer, int
         if (best * lanes <= 1.1 + (double)MEETING_WORK / (double)quota)
             break;
         TRY(deal(outline, dealer, lanes, quota, error));
+        if (best_quota && outline->span >= best)
+            break;
         best_quota = outline->span < best ? quota : best_quota;
         best = fmin(best, outline->span);
     }

@@ -6,24 +6,42 @@
 
 #include <stdlib.h>
 
+enum { PLACES_AHEAD = 8, VALUES_AHEAD = 64 };
+
 struct packing {
     const struct sweep *sweep;
     const struct dependencies *graph;
     struct indices source;
 };
 
+/* Rows come in no order that the hardware could foresee: first their starts, then their entries. */
+PREFETCHING void prefetch_row(const struct packing *packing, const int32_t *order, bool entries_too)
+{
+    const struct pattern *pattern = &packing->graph->pattern;
+    __builtin_prefetch(pattern->row_start + order[2 * (ptrdiff_t)PLACES_AHEAD]);
+    if (!entries_too)
+        return;
+    const int64_t k = pattern->row_start[order[PLACES_AHEAD]];
+    __builtin_prefetch(pattern->columns + k);
+    __builtin_prefetch((const int32_t *)packing->source.array + (k << packing->source.wide));
+}
+
 /* The nearest dependency, whose result is ready latest, comes last. */
 static int64_t write_row(const void *context, int32_t place, int32_t *columns, int64_t at)
 {
     const struct packing *packing = context;
     const struct pattern *pattern = &packing->graph->pattern;
-    int32_t row = packing->sweep->schedule.order[place];
+    const int32_t *order = packing->sweep->schedule.order, row = order[place];
+    if (place < pattern->rows - 2 * PLACES_AHEAD)
+        prefetch_row(packing, order + place, columns != NULL);
     int64_t begin = pattern->row_start[row], length = pattern_row_length(pattern, row);
     for (int64_t n = 0; columns && n < length; n++) {
         int64_t k = packing->graph->backward ? begin + length - 1 - n : begin + n;
         columns[at + n] = pattern->columns[k];
         index_set(packing->sweep->source, at + n, index_get(packing->source, k));
     }
+    if (columns) /* the pivot has no source, but is looked ahead at */
+        index_set(packing->sweep->source, at + length, 0);
     return put_column(columns, at + length, row);
 }
 
@@ -54,11 +72,15 @@ void sweep_destroy(struct sweep *sweep)
 TYPED void copy_rows(rsbg_type type, const struct sweep *sweep, const void *values,
                      const void *reciprocals, struct row_range places)
 {
+    const int64_t last = sweep->rows.row_start[places.end] - 1;
     for (int32_t place = places.begin; place < places.end; place++) {
         int64_t pivot = sweep->rows.row_start[place + 1] - 1;
-        for (int64_t k = sweep->rows.row_start[place]; k < pivot; k++)
+        for (int64_t k = sweep->rows.row_start[place]; k < pivot; k++) {
+            const int64_t later = index_get(sweep->source, min64(k + VALUES_AHEAD, last));
+            __builtin_prefetch((const char *)values + later * (int64_t)type_size(type));
             scalar_set(type, sweep->values, k,
                        scalar_get(type, values, index_get(sweep->source, k)));
+        }
         scalar_set(type, sweep->values, pivot,
                    scalar_get(type, reciprocals, sweep->rows.columns[pivot]));
     }

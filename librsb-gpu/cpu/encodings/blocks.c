@@ -43,7 +43,7 @@ static struct columns merge_rows(int32_t *room, const struct strip *strip, const
 }
 
 /* Lists the blocks' first columns, notes for each column where its top value goes, and counts the
- * blocks. Columns count from the box, and there is no branch to mispredict. */
+ * blocks. Columns count from the box. */
 static int64_t cover(uint16_t *firsts, uint32_t *slots, const struct draft *draft,
                      struct columns merged)
 {
@@ -52,19 +52,19 @@ static int64_t cover(uint16_t *firsts, uint32_t *slots, const struct draft *draf
     const int32_t corner = draft->box.cols.begin, last = range_size(draft->box.cols) - c;
     const int grid = draft->format.encoding->on_grid ? c : 1, shift = corner % grid;
     const uint64_t reciprocal = (uint64_t)UINT32_MAX / (uint64_t)grid + 1;
-    int32_t first = -c, block = -1;
-    for (int64_t n = 0; n < merged.count; n++) {
-        const int32_t column = merged.at[n] - corner;
-        int32_t fresh = (int32_t)((uint64_t)(column + shift) * reciprocal >> 32) * grid - shift;
-        fresh = (int32_t)clamp64(fresh, 0, last);
-        const int32_t past = column >= first + c;
-        first += -past & (fresh - first);
-        block += past;
-        firsts[block] = (uint16_t)first;
-        if (slots)
-            slots[column] = (uint32_t)block * area + (uint32_t)(column - first) * across;
+    uint32_t blocks = 0;
+    for (const int32_t *at = merged.at, *end = at + merged.count; at < end; blocks++) {
+        int32_t column = *at - corner;
+        const int32_t on_grid =
+            (int32_t)((uint64_t)(column + shift) * reciprocal >> 32) * grid - shift;
+        const int32_t first = (int32_t)clamp64(on_grid, 0, last);
+        firsts[blocks] = (uint16_t)first;
+        do
+            if (slots)
+                slots[column] = blocks * area + (uint32_t)(column - first) * across;
+        while (++at < end && (column = *at - corner) < first + c);
     }
-    return block + 1;
+    return blocks;
 }
 
 /* The same where each column is a block. */
@@ -105,8 +105,8 @@ static int64_t add_blocks(struct draft *draft, const struct strip *strip, const 
     const struct columns merged = merge_rows(draft->merged, strip, columns);
     if (!draft_reserve(draft, merged.count, 0))
         return -1;
-    const int64_t blocks = (draft->format.c == 1 ? list_columns : cover)(draft->indices + draft->index_count,
-                                 draft->counting ? NULL : draft->slots, draft, merged);
+    const int64_t blocks = (draft->format.c == 1 ? list_columns : cover)(
+        draft->indices + draft->index_count, draft->counting ? NULL : draft->slots, draft, merged);
     const int64_t values = blocks * draft->format.r * draft->format.c;
     draft->index_count += blocks;
     if (draft->counting)

@@ -170,7 +170,7 @@ static int32_t first_row(const struct pattern *pattern, const struct panel *pane
 }
 
 /* Its first column and its diagonal are about to be looked for. */
-static void prefetch_row(const struct pattern *pattern, int64_t row)
+PREFETCHING void prefetch_row(const struct pattern *pattern, int64_t row)
 {
     const int32_t *columns = pattern->columns + pattern->row_start[row];
     for (int64_t third = 0; third < 3; third++)
