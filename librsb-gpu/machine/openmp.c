@@ -68,8 +68,7 @@ static double run_in_place(const struct job *shared)
     fegetmode(&arithmetic);
     const double start = clock_seconds();
     _Atomic double late = 0, done = 0; /* written only by threads that take long */
-#pragma omp parallel num_threads((int)max64(job.team, job.shares))                                 \
-    firstprivate(job, arithmetic, start)
+#pragma omp parallel num_threads(job.team) firstprivate(job, arithmetic, start)
     {
         const double begun = clock_seconds() - start;
         if (begun >= stall)
@@ -91,7 +90,7 @@ static double run_from_board(struct board *board, const struct job *job)
 {
     const struct tickets tickets = board_post(board, job);
     double start = clock_seconds(), working = 0;
-#pragma omp parallel num_threads((int)max64(job->team, job->shares))
+#pragma omp parallel num_threads(job->team)
     {
         int number = omp_get_thread_num();
         double begun = number == 0 ? clock_seconds() : 0;
@@ -103,11 +102,22 @@ static double run_from_board(struct board *board, const struct job *job)
     return clock_seconds() - start - working;
 }
 
+/* OpenMP ends the threads that a region leaves out, and the next would have to start them again. */
+static int team_of_job(struct conduct *conduct, const struct job *job)
+{
+    const int64_t usual = job->team ? job->team : min64(conduct->widest, omp_get_max_threads());
+    const int team = (int)max64(usual, job->shares);
+    conduct->widest = (int)max64(conduct->widest, team);
+    return team;
+}
+
 /* The board costs a microsecond on 16 cores. Without it, each barrier may cost a scheduler's tick.
  */
 void openmp_run(struct conduct *conduct, struct board *board, const struct job *job)
 {
-    const double delay = job->steps == 1 ? run_in_place(job) : run_from_board(board, job);
+    struct job sized = *job;
+    sized.team = team_of_job(conduct, job);
+    const double delay = job->steps == 1 ? run_in_place(&sized) : run_from_board(board, &sized);
     if (delay >= stall)
         conduct_note(conduct, delay, clock_seconds());
 }

@@ -12,6 +12,7 @@ struct conduct {
     double delay;   /* lately, in seconds, less what is forgiven */
     double updated; /* when that was */
     double barred_until, barred_for;
+    int widest; /* of the teams that it has had */
 };
 
 /* Whether the caller is in a parallel region, and the host allows none within it. */

@@ -18,7 +18,7 @@ struct job {
     const void *context;
     int steps;
     int shares; /* up to MAX_THREADS */
-    int team;   /* of OpenMP's threads, if more than the shares: it would end the idle ones */
+    int team;   /* of OpenMP's threads, if more than the shares; 0: as many as earlier jobs had */
 };
 
 void team_run(const struct job *job);

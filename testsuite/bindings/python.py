@@ -53,6 +53,16 @@ class Products(unittest.TestCase):
         self.assertRaisesRegex(ValueError, "pattern", plan.update, sparse())
         self.assertRaises(TypeError, plan.update, 1j * a)
 
+    def test_a_plan_that_starts_as_csr_converts_and_outlives_its_source(self):
+        a = sp.diags([1.0, -2.0, 3.0], [-1, 0, 1], shape=(20000, 20000), format="csr")
+        x = integers(20000)
+        plan, expected = rsb_gpu.Plan(a, calls="auto"), a @ x
+        a.data[:] = 0
+        self.assertEqual(plan.describe()["variant"], "csr")
+        for _ in range(1000):
+            assert_array_equal(plan @ x, expected)
+        self.assertNotEqual(plan.describe()["variant"], "csr")
+
     def test_a_solver_that_needs_the_adjoint(self):
         a, x = sparse(), integers(50)
         np.testing.assert_allclose(lsqr(rsb_gpu.Plan(a), a @ x, atol=0, btol=0)[0], x, atol=1e-6)

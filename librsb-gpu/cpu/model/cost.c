@@ -260,24 +260,27 @@ double update_seconds(const struct conditions *conditions, double values, double
         curve_of(conditions, FORMAT_OF_UPDATES, OPERATION_UPDATE, REGIME_MEMORY);
     if (!near || !far || values <= 0)
         return team_seconds(conditions, 0) +
-               values * fmax(0.6e-9 / conditions->threads,
-                             (3.0 * (double)type_size(conditions->type) + 4) / conditions->bandwidth);
+               values *
+                   fmax(0.6e-9 / conditions->threads,
+                        (3.0 * (double)type_size(conditions->type) + 4) / conditions->bandwidth);
     double in_cache = seconds_on_curve(near, values / width, values) / conditions->threads;
     double in_memory = fmax(in_cache, seconds_on_curve(far, values / width, values));
     return team_seconds(conditions, 0) + blend(conditions, in_cache, in_memory);
 }
 
-/* Nanoseconds for each thing, as fitted on a Zen 4 core; training scales them to the machine. */
+/* Nanoseconds for each thing, as fitted on a Zen 4 core; training scales them to the machine.
+ * The threads' first allocations wait for each other. */
 double build_seconds(const struct conditions *conditions, struct building building, int threads)
 {
-    const double nanoseconds = (1.6 + building.nanoseconds) * building.entries + 14 * building.runs + 1.1 * building.values;
+    const double nanoseconds = (1.6 + building.nanoseconds) * building.entries +
+                               14 * building.runs + 1.1 * building.values;
     return build_factor(conditions->calibration, conditions->type) *
-           (building.entries > 0 ? 150e-6 + 1e-9 * nanoseconds / threads : 5e-6);
+           (building.entries > 0 ? (1 + threads) * 50e-6 + 1e-9 * nanoseconds / threads : 5e-6);
 }
 
-double choosing_seconds(const struct conditions *conditions, double entries)
+double choosing_seconds(double entries)
 {
-    return build_factor(conditions->calibration, conditions->type) * (200e-6 + fmin(1.5e-9 * entries, 4e-3));
+    return 200e-6 + fmin(1.5e-9 * entries, 4e-3);
 }
 
 double team_seconds(const struct conditions *conditions, int barriers)

@@ -59,8 +59,9 @@ struct offer kernel_offer(const struct conditions *conditions, struct format for
 static inline double columns_read(const struct view *view)
 {
     const double line = CACHE_LINE / (double)type_size(view->matrix->type);
-    return view->backward ? view->pattern.cols
-                          : fmin(view->pattern.cols, line * (double)pattern_entries(&view->pattern));
+    return view->backward
+               ? view->pattern.cols
+               : fmin(view->pattern.cols, line * (double)pattern_entries(&view->pattern));
 }
 
 /* What x and y add to the curves, which were measured with them in cache. */
@@ -80,7 +81,7 @@ struct building {
 
 double build_seconds(const struct conditions *conditions, struct building building, int threads);
 /* Of a frugal ranking. */
-double choosing_seconds(const struct conditions *conditions, double entries);
+double choosing_seconds(double entries);
 
 /* Of starting the threads, and of the barriers between them. */
 double team_seconds(const struct conditions *conditions, int barriers);

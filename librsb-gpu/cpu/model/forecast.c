@@ -247,14 +247,15 @@ static bool time_on(struct candidate *candidate, const struct study *study,
     add_up(candidate, terms, &conditions, (conditions.sweep != SWEEP_GATHER) + view->scattered);
     candidate->limit = limit_of(candidate, terms, &conditions, contents, time, skew);
     conditions_settle(&conditions, 2.5 * contents->bytes); /* with the matrix, and the sources */
-    candidate->update_seconds = is_in_place(candidate->variant) ? 0 :
-        update_seconds(&conditions, contents->values, contents->values / fmax(rows, 1));
+    candidate->update_seconds =
+        is_in_place(candidate->variant)
+            ? 0
+            : update_seconds(&conditions, contents->values, contents->values / fmax(rows, 1));
     const double *weights = study->conditions.weights;
     return candidate->estimate.known - call_seconds + weights[TERM_SPILL] * terms[TERM_SPILL] +
                weights[TERM_PACK] * terms[TERM_PACK] >
            0.25 * candidate->seconds;
 }
-
 
 static double dense_mflops(const struct study *study, struct format format)
 {
@@ -300,11 +301,12 @@ static struct building building_of(const struct study *study, struct variant var
     const struct view *view = study->view;
     if (is_in_place(variant))
         return (struct building){0};
-    return (struct building){
-        study->survey.entries, study->survey.runs + (view->triangle ? view->pattern.rows : 0), contents->values,
-        view->nanoseconds + (view->triangle ? passing : 0) +
-            (form_of(chief_format(study, contents)) & BLOCKED ? merging : 0) +
-            (is_mixed(contents->format) ? trying * study->menu.count : 0)};
+    return (struct building){study->survey.entries,
+                             study->survey.runs + (view->triangle ? view->pattern.rows : 0),
+                             contents->values,
+                             view->nanoseconds + (view->triangle ? passing : 0) +
+                                 (form_of(chief_format(study, contents)) & BLOCKED ? merging : 0) +
+                                 (is_mixed(contents->format) ? trying * study->menu.count : 0)};
 }
 
 /* On `threads` threads; for 0, on the best number. */
@@ -323,7 +325,9 @@ static rsbg_status forecast(struct candidate *candidate, struct study *study, in
         if (other.seconds < candidate->seconds)
             *candidate = other;
     }
-    candidate->build_seconds = build_seconds(&study->conditions, building_of(study, candidate->variant, &contents), candidate->variant.threads);
+    candidate->build_seconds =
+        build_seconds(&study->conditions, building_of(study, candidate->variant, &contents),
+                      candidate->variant.threads);
     return RSBG_OK;
 }
 
@@ -342,8 +346,8 @@ static int shape_number(struct format format)
     return (format.r - 1) * MAX_BLOCK + format.c - 1;
 }
 
-/* For a frugal problem: of the shapes on the grid, a bit for each of the few that the pins allow and
- * whose kernels take least. The other terms are much the same for all. */
+/* For a frugal problem: of the shapes on the grid, a bit for each of the few that the pins allow
+ * and whose kernels take least. The other terms are much the same for all. */
 static rsbg_status shortlist_shapes(uint64_t *shortlist, struct study *study,
                                     const rsbg_options *options, struct variants variants,
                                     rsbg_error *error)
@@ -355,7 +359,8 @@ static rsbg_status shortlist_shapes(uint64_t *shortlist, struct study *study,
     while (variants_next(&stub.variant, &variants)) {
         const struct format format = format_of(stub.variant);
         stub.padded = (stub.r = format.r) * (stub.c = format.c) > 1;
-        if (!format.encoding->on_grid || !is_offered(study, format, NULL) || !candidate_is_allowed(&stub, options))
+        if (!format.encoding->on_grid || !is_offered(study, format, NULL) ||
+            !candidate_is_allowed(&stub, options))
             continue;
         struct tally tally;
         TRY(tally_of(&tally, study, format, error));
@@ -374,7 +379,8 @@ static rsbg_status add_candidate(struct candidates *candidates, struct study *st
                                  struct variant variant, int threads, rsbg_error *error)
 {
     struct candidate *candidate = candidates_add(candidates, variant);
-    return candidate ? forecast(candidate, study, threads, error) : OUT_OF_MEMORY(error, "a ranking");
+    return candidate ? forecast(candidate, study, threads, error)
+                     : OUT_OF_MEMORY(error, "a ranking");
 }
 
 static rsbg_status forecast_all(struct candidates *candidates, struct study *study,
@@ -392,7 +398,8 @@ static rsbg_status forecast_all(struct candidates *candidates, struct study *stu
         TRY(shortlist_shapes(&shortlist, study, options, variants, error));
     for (struct variant variant; variants_next(&variant, &variants);) {
         const struct format format = format_of(variant);
-        if (is_offered(study, format, pin) && (!format.encoding->on_grid || shortlist >> shape_number(format) & 1))
+        if (is_offered(study, format, pin) &&
+            (!format.encoding->on_grid || shortlist >> shape_number(format) & 1))
             TRY(add_candidate(candidates, study, variant, options->threads, error));
     }
     return RSBG_OK;
@@ -424,5 +431,5 @@ struct appraisal cpu_appraise(const struct problem *problem)
         {&csr_encoding.encoding, 1, 1, .transforms = 0},
         team_seconds(&conditions, 0) + kernel_time(&conditions, csr, tally).seconds +
             vector_seconds(&conditions, rows, columns_read(&view)),
-        choosing_seconds(&conditions, entries) + build_seconds(&conditions, least, conditions.threads)};
+        choosing_seconds(entries) + build_seconds(&conditions, least, conditions.threads)};
 }

@@ -2,14 +2,27 @@
 
 #include "base/arithmetic.h"
 #include "base/memory.h"
+#include "machine/team.h"
 
-#include <stdlib.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 /* The first cache line of each allocation. */
 struct chunk {
     struct chunk *previous;
 };
+
+static void touch_pages(const void *slab, int64_t begin, int64_t end)
+{
+    for (int64_t page = begin; page < end; page++)
+        ((const struct slab *)slab)->memory[page * HUGE_PAGE] = 0;
+}
+
+void slab_prepare(const struct slab *slab, int64_t bytes, int threads)
+{
+    if (bytes < (int64_t)threads * HUGE_PAGE)
+        team_loop(threads, divide_up(bytes, HUGE_PAGE), touch_pages, slab);
+}
 
 static char *take_from_slab(struct slab *slab, int64_t bytes)
 {

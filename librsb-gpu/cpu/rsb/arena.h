@@ -12,12 +12,16 @@ struct slab {
     _Atomic int64_t taken;
 };
 
+/* Has each huge page of its first `bytes` cleared by one thread, where the shares are so small that
+ * several would find it missing at once and each clear one. */
+void slab_prepare(const struct slab *slab, int64_t bytes, int threads);
+
 struct arena {
     struct slab *slab; /* only while it is being filled */
     int streams;
     int64_t expected; /* bytes in all; start the rest at zero */
     int64_t used;
-    int64_t stride; /* from one stream to the next, in what was taken last */
+    int64_t stride;     /* from one stream to the next, in what was taken last */
     struct chunk *last; /* of those that the slab had no room for */
     char *next;
     int64_t left; /* in each stream */

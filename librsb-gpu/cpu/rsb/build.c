@@ -143,7 +143,8 @@ static bool open_arenas(struct rsb *rsb, const struct view *view)
     int64_t slots =
         (int64_t)(1.03 * layout->fill * (double)(entries >> layout->triangle)) / layout->threads;
     int64_t strips = min64(slots / step, rsb->engine.rows / first.r / layout->threads);
-    int64_t indices = first.encoding->step_bytes * slots / step + first.encoding->strip_bytes * strips;
+    int64_t indices =
+        first.encoding->step_bytes * slots / step + first.encoding->strip_bytes * strips;
     int64_t dealt = is_dealt(form_of(first), step * size) ? slots * size : 0;
     int64_t sources = layout->updatable ? slots * (int64_t)sizeof(uint32_t) : 0;
     for (struct band *band = rsb->bands; band < rsb->bands + layout->threads; band++) {
@@ -151,8 +152,12 @@ static bool open_arenas(struct rsb *rsb, const struct view *view)
         band->dealt_arena = (struct arena){slab, STREAMS, .expected = dealt};
         band->source_arena = (struct arena){slab, 1, .expected = sources};
     }
-    slab->bytes = (indices + slots * size + sources) * layout->threads * 3 / 2;
-    return (slab->memory = allocate_generously(slab->bytes));
+    const int64_t expected = (indices + slots * size + sources) * layout->threads;
+    slab->bytes = expected * 3 / 2;
+    if (!(slab->memory = allocate_generously(slab->bytes)))
+        return false;
+    slab_prepare(slab, expected * 7 / 8, layout->threads);
+    return true;
 }
 
 struct order {
@@ -167,7 +172,8 @@ static uint64_t build_band(const void *context, int64_t thread, __attribute__((u
     const struct order *order = context;
     const struct rsb *rsb = order->rsb;
     struct builder builder = {.rsb = rsb, .view = order->view, .band = &rsb->bands[thread]};
-    builder.tree = (struct tree){rsb->layout.limits, order->view->pending, add_tile, .context = &builder};
+    builder.tree =
+        (struct tree){rsb->layout.limits, order->view->pending, add_tile, .context = &builder};
     bool built = true;
     for (int64_t p = 0; p < rsb->panel_count && built; p++)
         if (rsb->panels[p].thread == thread) {
@@ -197,8 +203,8 @@ static bool encode_panels(struct rsb *rsb, const struct view *view)
 rsbg_status rsb_build(struct rsb *rsb, const struct view *view, rsbg_error *error)
 {
     const struct layout *layout = &rsb->layout;
-    TRY(panels_cut(&rsb->panels, &rsb->panel_count, &view->pattern, layout->limits,
-                   layout->threads, error));
+    TRY(panels_cut(&rsb->panels, &rsb->panel_count, &view->pattern, layout->limits, layout->threads,
+                   error));
     rsb->leaves = allocate_zeroed(rsb->panel_count, sizeof *rsb->leaves);
     rsb->bands = allocate_zeroed(layout->threads, sizeof *rsb->bands);
     if (!rsb->leaves || !rsb->bands ||
