@@ -31,6 +31,7 @@ EXPORT_RSBG_ONLY = -Wl,--version-script=$(srcdir)/librsb-gpu/exports.map
 
 include librsb-gpu/base/files.am
 include librsb-gpu/machine/files.am
+include librsb-gpu/codec/files.am
 include librsb-gpu/matrix/files.am
 include librsb-gpu/generate/files.am
 include librsb-gpu/io/files.am

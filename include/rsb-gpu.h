@@ -169,6 +169,10 @@ RSBG_API rsbg_status rsbg_matrix_norm(const rsbg_matrix *matrix, rsbg_norm which
 /* Sorted CSR of both triangles; an array may be NULL. Flags: RSBG_ONE_BASED, RSBG_INDEX_64. */
 RSBG_API rsbg_status rsbg_matrix_export(const rsbg_matrix *matrix, void *row_start, void *columns,
                                         void *values, unsigned flags, rsbg_error *error);
+/* For a square matrix: a numbering that keeps neighbours together, as the old number of each new
+ * row and column. Flags: RSBG_ONE_BASED, RSBG_INDEX_64. */
+RSBG_API rsbg_status rsbg_matrix_ordering(const rsbg_matrix *matrix, void *order, unsigned flags,
+                                          rsbg_error *error);
 RSBG_API void rsbg_matrix_free(rsbg_matrix *matrix);
 
 /* ---- Profiles ---- */

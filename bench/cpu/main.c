@@ -54,20 +54,6 @@ static void run_scenario(struct benchmark *benchmark, int index, const char *nam
     task_destroy(&task);
 }
 
-static unsigned symmetry_flag(const rsbg_matrix *matrix)
-{
-    rsbg_record *record;
-    rsbg_error error;
-    require(rsbg_matrix_describe(&record, matrix, &error), &error);
-    const char *symmetry = rsbg_record_text(record, "symmetry");
-    unsigned flag = strcmp(symmetry, "symmetric") == 0   ? RSBG_SYMMETRIC
-                    : strcmp(symmetry, "hermitian") == 0 ? RSBG_HERMITIAN
-                    : strcmp(symmetry, "general") == 0   ? 0
-                                                         : RSBG_SKEW;
-    rsbg_record_free(record);
-    return flag;
-}
-
 static bool is_wanted(const rsbg_matrix *matrix, const struct settings *settings)
 {
     return (double)rsbg_matrix_entries(matrix) >= settings->min_entries &&
@@ -76,7 +62,8 @@ static bool is_wanted(const rsbg_matrix *matrix, const struct settings *settings
 
 static void run_matrix(struct benchmark *benchmark, const char *source)
 {
-    rsbg_matrix *matrix = read_or_generate(source);
+    rsbg_matrix *matrix = read_or_generate(
+        source, NULL, (struct source_rules){.keeps_ones = benchmark->settings.keep_ones});
     if (!is_wanted(matrix, &benchmark->settings)) {
         rsbg_matrix_free(matrix);
         return;

@@ -120,9 +120,14 @@ static void enter(struct race *race, struct contender contender, const struct pl
                   const char *own_options, const void *values)
 {
     const struct task *task = race->task;
+    const bool undeclared = strcmp(own_options, "undeclared") == 0;
     const struct recipe recipe = {
-        planning->profile, options_for(task, planning->options, own_options),
-        arrays_for(race, planning), values, task->symmetry | (planning->copies ? 0 : RSBG_BORROW)};
+        planning->profile, options_for(task, planning->options, undeclared ? "" : own_options),
+        undeclared ? &task->whole : arrays_for(race, planning),
+        undeclared ? task->whole.values : values,
+        (undeclared ? 0 : task->symmetry) | (planning->copies ? 0 : RSBG_BORROW)};
+    contender.rounds =
+        strstr(planning->options, "storage=float") || strstr(own_options, "storage=float");
     contender.recipe = &recipe;
     contender.create = create;
     contender.destroy = destroy;

@@ -27,7 +27,7 @@ static bool qualifies(struct race *race, const struct contender *contender)
         warnx("%s does not offer this product", contender->name);
         return false;
     }
-    if (contender->role == ROLE_STREAM || task_is_solved(race->task))
+    if (contender->role == ROLE_STREAM || task_is_solved(race->task, contender->rounds))
         return true;
     warnx("%s gives a wrong result", contender->name);
     race->we_were_wrong |= contender->role <= ROLE_CSR || contender->role == ROLE_UPDATE;
@@ -102,14 +102,16 @@ void race_run(struct race *race, double seconds)
 
 double race_score(const struct race *race, const struct contender *contender)
 {
-    return race->task->calls ? contender_setup(contender) + race->task->calls * contender->seconds : contender->seconds;
+    return race->task->calls ? contender_setup(contender) + race->task->calls * contender->seconds
+                             : contender->seconds;
 }
 
 const struct contender *race_best(const struct race *race, enum role first, enum role last)
 {
     const struct contender *best = NULL;
     for (const struct contender *c = race->contenders; c < race->contenders + race->count; c++)
-        if (c->role >= first && c->role <= last && (!best || race_score(race, c) < race_score(race, best)))
+        if (c->role >= first && c->role <= last &&
+            (!best || race_score(race, c) < race_score(race, best)))
             best = c;
     return best;
 }

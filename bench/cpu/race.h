@@ -31,6 +31,8 @@ struct contender {
     /* Sets the state from the task's CSR arrays; NULL if the contender has no set-up. */
     bool (*create)(struct contender *contender, const struct task *task);
 
+    bool rounds; /* its values, to floats */
+
     double first_seconds; /* of `create` and one run: the median of a few */
     double peak_bytes;    /* that they add at once */
     double seconds;       /* of one run: the median of the turns */

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PROFILE = 256, PEERS, MIN_ENTRIES, REAL_ONLY, COPY };
+enum { PROFILE = 256, PEERS, MIN_ENTRIES, REAL_ONLY, COPY, KEEP_ONES };
 
 static const struct argp_option known_options[] = {
     {"case", 'c', "WORDS", 0,
@@ -16,7 +16,9 @@ static const struct argp_option known_options[] = {
      0},
     {"option", 'o', "KEY=VALUE", 0, "A library option for all our plans", 0},
     {"also", 'a', "OPTIONS", 0,
-     "One more plan of ours, such as isa=avx2 or 'variant=3x3 threads=1'", 0},
+     "One more plan of ours, such as isa=avx2 or 'variant=3x3 threads=1'; or 'undeclared', which "
+     "is not told of a symmetry",
+     0},
     {"update", 'u', NULL, 0, "Also time new values on the same pattern", 0},
     {"copy", COPY, NULL, 0, "Have the library copy the arrays, of one triangle if that will do", 0},
     {"peers", PEERS, "LIST", 0,
@@ -25,6 +27,8 @@ static const struct argp_option known_options[] = {
     {"seconds", 's', "S", 0, "Timing for each contender, in five turns or more (default: 0.25)", 0},
     {"min-entries", MIN_ENTRIES, "N", 0, "Leave out smaller matrices", 0},
     {"real-only", REAL_ONLY, NULL, 0, "Leave out complex matrices", 0},
+    {"keep-ones", KEEP_ONES, NULL, 0,
+     "Do not give random values to a matrix of ones, such as a pattern file", 0},
     {"details", 'd', NULL, 0, "Print a line for each contender", 0},
     {0}};
 
@@ -142,6 +146,9 @@ static error_t parse(int key, char *text, struct argp_state *state)
         break;
     case 'u':
         settings->update = true;
+        break;
+    case KEEP_ONES:
+        settings->keep_ones = true;
         break;
     case COPY:
         settings->copy = true;

@@ -11,7 +11,7 @@ struct settings {
     char **matrices;
     int matrix_count;
     double min_entries;
-    bool real_only;
+    bool real_only, keep_ones;
 
     struct scenario scenarios[MAX_SCENARIOS];
     int scenario_count;

@@ -3,30 +3,13 @@
 #include <err.h>
 #include <malloc.h>
 #include <math.h>
-#include <stdbool.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
-
-void require(rsbg_status status, const rsbg_error *error)
-{
-    if (status != RSBG_OK)
-        errx(EXIT_FAILURE, "%s", error->message);
-}
-
-rsbg_matrix *read_or_generate(const char *source)
-{
-    rsbg_matrix *matrix;
-    rsbg_error error;
-    bool is_recipe = strchr(source, ':') && access(source, F_OK) != 0;
-    require((is_recipe ? rsbg_matrix_generate : rsbg_matrix_read)(&matrix, source, NULL, &error),
-            &error);
-    return matrix;
-}
 
 void *new_array(int64_t count, size_t size)
 {

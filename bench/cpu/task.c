@@ -81,7 +81,7 @@ struct task task_create(const struct csr *matrix, unsigned symmetry,
                         .op = scenario->op,
                         .order = scenario->order,
                         .vectors = scenario->vectors,
-.calls = scenario->calls,
+                        .calls = scenario->calls,
                         .symmetry = symmetry};
     task.whole = csr_convert(matrix, task.type, false);
     task.stored = symmetry ? csr_convert(matrix, task.type, true) : task.whole;
@@ -117,15 +117,16 @@ void task_spoil(const struct task *task)
             scalar_set(task->type, task->y, place(task, task->ldy, i, v), 1e30);
 }
 
-bool task_is_solved(const struct task *task)
+bool task_is_solved(const struct task *task, bool with_floats)
 {
+    const double slack = with_floats && !is_single(task->type) ? FLT_EPSILON / DBL_EPSILON / 8 : 1;
     bool solved = true;
 #pragma omp parallel for schedule(static) reduction(&& : solved)
     for (int32_t i = 0; i < task->applied.rows; i++)
         for (int v = 0; v < task->vectors; v++) {
             double complex y = scalar_get(task->type, task->y, place(task, task->ldy, i, v));
             double complex expected = task->expected[(int64_t)i * task->vectors + v];
-            solved = solved && magnitude(y - expected) <= task->tolerance[i];
+            solved = solved && magnitude(y - expected) <= slack * task->tolerance[i];
         }
     return solved;
 }

@@ -41,6 +41,6 @@ double task_vector_bytes(const struct task *task);
 
 /* Overwrites y, so that a contender cannot pass on the work of the one before. */
 void task_spoil(const struct task *task);
-bool task_is_solved(const struct task *task);
+bool task_is_solved(const struct task *task, bool with_floats);
 
 #endif

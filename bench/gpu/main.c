@@ -12,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { KEEP_ONES = 256, UNDECLARED };
+
 enum figure {
     OURS,
     PEER,
@@ -46,6 +48,7 @@ struct benchmark {
     rsbg_options *options;
     rsbg_profile *profile;
     struct rules rules;
+    struct source_rules sources;
     bool details;
     char **matrices;
 
@@ -136,12 +139,7 @@ static void print_race(struct benchmark *benchmark, const char *name, const stru
 static void run_matrix(struct benchmark *benchmark, const char *source)
 {
     static struct race race;
-    rsbg_matrix *matrix;
-    rsbg_error error;
-    const bool is_recipe = strchr(source, ':') && !strchr(source, '/');
-    require((is_recipe ? rsbg_matrix_generate : rsbg_matrix_read)(&matrix, source,
-                                                                  benchmark->options, &error),
-            &error);
+    rsbg_matrix *matrix = read_or_generate(source, benchmark->options, benchmark->sources);
     race_run(&race, matrix, benchmark->profile, benchmark->options, benchmark->rules);
     if (benchmark->count == 0)
         print_header(benchmark, &race.ranking.site.device);
@@ -165,6 +163,10 @@ static error_t parse(int key, char *text, struct argp_state *state)
         benchmark->rules.within = strtod(text, NULL);
     else if (key == 'f')
         benchmark->rules.peer_fill = strtod(text, NULL);
+    else if (key == KEEP_ONES)
+        benchmark->sources.keeps_ones = true;
+    else if (key == UNDECLARED)
+        benchmark->sources.undeclared = true;
     else if (key == 'd')
         benchmark->details = true;
     else if (key == ARGP_KEY_ARGS)
@@ -186,6 +188,9 @@ int main(int argc, char **argv)
          "Also time our variants that are predicted within this factor (default: 1.5)", 0},
         {"fill", 'f', "FILL", 0, "Leave out the vendor's variants with more fill (default: 2)", 0},
         {"update", 'u', NULL, OPTION_HIDDEN, "Has no effect: new values are always timed", 0},
+        {"keep-ones", KEEP_ONES, NULL, 0,
+         "Do not give random values to a matrix of ones, such as a pattern file", 0},
+        {"undeclared", UNDECLARED, NULL, 0, "Do not tell the library of a symmetry", 0},
         {"details", 'd', NULL, 0, "Print a line for each variant", 0},
         {0}};
     static const struct argp argp = {

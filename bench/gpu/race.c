@@ -9,12 +9,6 @@
 
 static const double turn_seconds = 0.5e-3;
 
-void require(rsbg_status status, const rsbg_error *error)
-{
-    if (status != RSBG_OK)
-        errx(EXIT_FAILURE, "%s", error->message);
-}
-
 /* A peer that fails is left out with a notice. */
 static void enter(struct race *race, const struct candidate *candidate, bool is_peer)
 {
@@ -44,7 +38,7 @@ static void enter_all(struct race *race, struct rules rules)
     const struct candidate *first = ranking->candidates.items;
     for (const struct candidate *next = first; next < first + ranking->candidates.count; next++) {
         const struct gpu_variant variant = gpu_variant_of(next->variant);
-        const bool is_peer = is_vendors(variant);
+        const bool is_peer = is_vendors(variant) && !(next->variant.transforms & TRANSFORM_REORDER);
         const bool suits = ranking->options.vectors <= 1 || variant.family->many;
         if (next == first || (is_peer ? suits && next->fill <= rules.peer_fill
                                       : next < first + ranking->allowed &&

@@ -3,6 +3,7 @@
 #ifndef BENCH_GPU_RACE_H
 #define BENCH_GPU_RACE_H
 
+#include "../source.h"
 #include "measure/timing.h"
 #include "plan/ranking.h"
 
@@ -27,9 +28,6 @@ struct race {
     struct runner *runners;
     int count;
 };
-
-/* A benchmark has nothing to save, so where something fails it says why and exits. */
-void require(rsbg_status status, const rsbg_error *error);
 
 void race_run(struct race *race, const rsbg_matrix *matrix, const rsbg_profile *profile,
               const rsbg_options *options, struct rules rules);

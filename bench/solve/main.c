@@ -105,7 +105,7 @@ static void print_race(const char *name, const struct race *race, struct summary
 static void run_matrix(const char *source, const struct scenario *scenario,
                        const rsbg_profile *profile, struct summary *summary)
 {
-    rsbg_matrix *matrix = read_or_generate(source);
+    rsbg_matrix *matrix = read_or_generate(source, NULL, (struct source_rules){0});
     if (rsbg_matrix_type(matrix) == RSBG_DOUBLE && rsbg_matrix_entries(matrix) >= LEAST_ENTRIES &&
         rsbg_matrix_rows(matrix) == rsbg_matrix_cols(matrix)) {
         struct csr a = csr_export(matrix), t = dominant_triangle(&a);

@@ -2,6 +2,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/record.h"
+#include "features/disorder.h"
 #include "gpu/remote.h"
 #include "io/market.h"
 #include "matrix/describe.h"
@@ -100,13 +101,19 @@ rsbg_status rsbg_matrix_norm(const rsbg_matrix *matrix, rsbg_norm which, double 
     return matrix_norm(matrix, which, norm, error);
 }
 
+static rsbg_status check_index_flags(unsigned flags, const char *what, rsbg_error *error)
+{
+    return flags & ~(unsigned)(RSBG_ONE_BASED | RSBG_INDEX_64)
+               ? FAIL(error, RSBG_ERROR_ARGUMENT,
+                      "%s takes no flags but RSBG_ONE_BASED and RSBG_INDEX_64", what)
+               : RSBG_OK;
+}
+
 rsbg_status rsbg_matrix_export(const rsbg_matrix *matrix, void *row_start, void *columns,
                                void *values, unsigned flags, rsbg_error *error)
 {
     REQUIRE(matrix, error);
-    if (flags & ~(unsigned)(RSBG_ONE_BASED | RSBG_INDEX_64))
-        return FAIL(error, RSBG_ERROR_ARGUMENT,
-                    "an export takes no flags but RSBG_ONE_BASED and RSBG_INDEX_64");
+    TRY(check_index_flags(flags, "an export", error));
     bool wide = flags & RSBG_INDEX_64;
     int base = flags & RSBG_ONE_BASED ? 1 : 0;
     if (row_start && !wide && rsbg_matrix_entries(matrix) + base > INT32_MAX)
@@ -117,6 +124,27 @@ rsbg_status rsbg_matrix_export(const rsbg_matrix *matrix, void *row_start, void 
     TRY(matrix_fetch(matrix, error));
     matrix_export(matrix, (struct indices){row_start, wide}, (struct indices){columns, wide},
                   values, base);
+    return RSBG_OK;
+}
+
+rsbg_status rsbg_matrix_ordering(const rsbg_matrix *matrix, void *order, unsigned flags,
+                                 rsbg_error *error)
+{
+    REQUIRE(matrix, error);
+    TRY(check_index_flags(flags, "an ordering", error));
+    const struct view view = view_of(matrix, matrix->threads);
+    const uint32_t *found;
+    if (view.pattern.rows != view.pattern.cols)
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "only a square matrix has an ordering, and this one is %d by %d",
+                    view.pattern.rows, view.pattern.cols);
+    if (view.pattern.rows == 0)
+        return RSBG_OK;
+    REQUIRE(order, error);
+    TRY(ordering_of(&found, &view, error));
+    for (int32_t row = 0; row < view.pattern.rows; row++)
+        index_set((struct indices){order, flags & RSBG_INDEX_64}, row,
+                  (int64_t)found[row] + !!(flags & RSBG_ONE_BASED));
     return RSBG_OK;
 }
 

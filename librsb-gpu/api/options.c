@@ -137,7 +137,8 @@ static bool set_calls(rsbg_options *options, const char *value)
 {
     options->calls = 0;
     options->calls_unknown = is(value, "auto");
-    return options->calls_unknown || is(value, "many") || (read_positive(&options->calls, value) && options->calls >= 1);
+    return options->calls_unknown || is(value, "many") ||
+           (read_positive(&options->calls, value) && options->calls >= 1);
 }
 
 static bool set_reuse(rsbg_options *options, const char *value)
@@ -236,11 +237,37 @@ static bool set_triangle(rsbg_options *options, const char *value)
     return valid;
 }
 
+static bool read_ban(bool *banned, const char *value)
+{
+    const bool valid = read_switch(banned, value);
+    *banned = !*banned;
+    return valid;
+}
+
 static bool set_padding(rsbg_options *options, const char *value)
 {
-    bool allowed, valid = read_switch(&allowed, value);
-    options->no_padding = !allowed;
-    return valid;
+    return read_ban(&options->no_padding, value);
+}
+
+static bool set_codecs(rsbg_options *options, const char *value)
+{
+    return read_ban(&options->no_codecs, value);
+}
+
+static bool set_find_symmetry(rsbg_options *options, const char *value)
+{
+    return read_ban(&options->no_found_symmetry, value);
+}
+
+static bool set_reorder(rsbg_options *options, const char *value)
+{
+    return read_ban(&options->no_reordering, value);
+}
+
+static bool set_storage(rsbg_options *options, const char *value)
+{
+    options->rounds = is(value, "float");
+    return options->rounds || is(value, "exact");
 }
 
 static bool set_repeatable(rsbg_options *options, const char *value)
@@ -287,7 +314,9 @@ static const struct option {
      "as CSR, and converts once its products have cost as much as converting would"},
     {"reuse", "N|many", "many", set_reuse,
      "Products expected between two updates, 1 or more, over which an update has to pay"},
-    {"updates", "yes|no", "no", set_updates, "Prepare for new values on the same pattern"},
+    {"updates", "yes|no", "no", set_updates,
+     "Prepare for new values on the same pattern, and rely on nothing that only the present ones "
+     "allow"},
     {"residence", "host|device|auto", "auto", set_residence,
      "Where x and y live; auto is the GPU if one is asked for, else the host"},
     {"transfers", "none|upload|download|both", "none", set_transfers,
@@ -313,6 +342,14 @@ static const struct option {
      "Only variants that store one triangle, or only those that store both"},
     {"padding", "yes|no", "yes", set_padding,
      "Allow stored zeros, which can spread an Inf or NaN in x to other rows"},
+    {"storage", "exact|float", "exact", set_storage,
+     "Whether doubles may be rounded to float for storage; vectors and sums stay double"},
+    {"codecs", "yes|no", "yes", set_codecs,
+     "Allow exact codes for values that are few, or are all floats"},
+    {"find-symmetry", "yes|no", "yes", set_find_symmetry,
+     "Allow one triangle of a matrix that is exactly symmetric, though not declared so"},
+    {"reorder", "yes|no", "yes", set_reorder,
+     "Allow a plan to renumber a mesh that is in a poor order"},
     {"repeatable", "yes|no", "no", set_repeatable,
      "Only variants that give the same bits on every call"},
     {"quick", "yes|no", "no", set_quick, "Train on fewer and shorter samples"},

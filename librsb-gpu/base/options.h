@@ -18,14 +18,14 @@ struct rsbg_options {
     char device[NAME_SIZE];
     int threads;
     enum isa isa;
-    unsigned types;    /* a bit for each rsbg_type; a matrix takes one, training several */
-    rsbg_transpose op; /* the operation to be fastest */
-    int vectors;       /* vectors per product, to be fastest and to have workspace for */
-    double calls;      /* products expected */
+    unsigned types;     /* a bit for each rsbg_type; a matrix takes one, training several */
+    rsbg_transpose op;  /* the operation to be fastest */
+    int vectors;        /* vectors per product, to be fastest and to have workspace for */
+    double calls;       /* products expected */
     bool calls_unknown; /* start as CSR, and convert once that would have paid */
-    double reuse;      /* products expected between two updates */
-    bool updates;      /* new values will come: be ready for the first of them */
-    bool host_vectors; /* a GPU's times include the transfers of x and y */
+    double reuse;       /* products expected between two updates */
+    bool updates;       /* new values will come: be ready for the first of them */
+    bool host_vectors;  /* a GPU's times include the transfers of x and y */
     bool time_upload, time_download; /* or only one of them */
     bool device_vectors;             /* x and y live on a GPU, so device=auto must choose one */
 
@@ -44,6 +44,8 @@ struct rsbg_options {
     bool only_triangle, no_triangle;
     bool no_padding;
     bool repeatable;
+    bool no_codecs, no_found_symmetry, no_reordering;
+    bool rounds; /* values may be stored as floats */
 
     /* Training */
     bool quick;
@@ -57,6 +59,11 @@ struct rsbg_options {
 static inline bool expects_updates(const rsbg_options *options)
 {
     return options->updates || options->reuse > 0;
+}
+
+static inline bool may_find_symmetry(const rsbg_options *options)
+{
+    return !options->no_found_symmetry && !expects_updates(options);
 }
 
 /* The values of the option `op`; indexed by rsbg_transpose. */

@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-enum { EXIT_USAGE = 2, MAX_FLAGS = 48 };
+enum { EXIT_USAGE = 2, MAX_FLAGS = 56 };
 
 struct flag {
     const char *name;
@@ -40,8 +40,9 @@ struct command {
 
 /* The options that say what a plan is for and what it may be. */
 #define PLANNING_FLAGS                                                                             \
-    "profile device threads isa type op vectors calls reuse residence transfers variant family r c "     \
-    "triangle padding repeatable "
+    "profile device threads isa type op vectors calls reuse residence transfers variant family r " \
+    "c "                                                                                           \
+    "triangle padding repeatable storage codecs find-symmetry reorder "
 
 #define COMMAND(name) extern const struct command name##_command;
 #include "commands.h"

@@ -54,6 +54,19 @@ static void print_choice(const rsbg_record *advice)
     printf("\nLimit   %s: %s\n", limit, explain_limit(limit));
 }
 
+static void print_suggestions(const rsbg_record *advice)
+{
+    const rsbg_record *declare = rsbg_record_get(advice, "declare"),
+                      *renumber = rsbg_record_get(advice, "renumber");
+    if (declare)
+        printf("Declare the matrix %s, for %s at %.2f times the speed\n",
+               rsbg_record_text(declare, "symmetry"), rsbg_record_text(declare, "variant"),
+               rsbg_record_number(declare, "speedup"));
+    if (renumber)
+        printf("Order   the unknowns as 'rsbg order' does, for %s at %.2f times the speed\n",
+               rsbg_record_text(renumber, "variant"), rsbg_record_number(renumber, "speedup"));
+}
+
 static void print_devices(const rsbg_record *devices)
 {
     for (int64_t i = 0; rsbg_record_count(devices) > 1 && i < rsbg_record_count(devices); i++) {
@@ -83,6 +96,7 @@ static void show(const rsbg_record *ranking, int64_t top)
                    (struct column){"Predicted MFLOPS of r x c blocks", "mflops", AS_COUNT});
     print_candidates(ranking, columns, top ? top : DEFAULT_TOP, NULL);
     print_choice(advice);
+    print_suggestions(advice);
     print_devices(rsbg_record_get(advice, "devices"));
     print_block_size(rsbg_record_get(advice, "bsr"), "BSR", "PETSc's BAIJ or cuSPARSE");
     print_block_size(rsbg_record_get(advice, "gebsr"), "GEBSR", "rocSPARSE");

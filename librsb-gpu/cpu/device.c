@@ -9,12 +9,11 @@
 #include <stdio.h>
 
 static rsbg_status open_cpu(struct device *device, __attribute__((unused)) const char *name,
-                            const rsbg_options *options,
-                            rsbg_error *error)
+                            const rsbg_options *options, rsbg_error *error)
 {
     *device = (struct device){device->methods, "cpu", .threads = machine_threads(options)};
     TRY(machine_isa(&device->isa, options, error));
-        TRY(machine_detect(&device->machine, error));
+    TRY(machine_detect(&device->machine, error));
     device->memory = device->machine.memory;
     struct identity *identity = &device->identity;
     *identity = (struct identity){.kind = "cpu",
@@ -47,10 +46,10 @@ static rsbg_status describe(rsbg_record *list, rsbg_error *error)
 const struct device_methods cpu_device = {.open = open_cpu,
                                           .describe = describe,
                                           .encodings = cpu_encodings,
-                                          .weighed = TRANSFORM_MIRROR | TRANSFORM_TRANSPOSE |
-                                                     TRANSFORM_PACK,
+                                          .weighed = TRANSFORM_REORDER | TRANSFORM_MIRROR |
+                                                     TRANSFORM_TRANSPOSE | TRANSFORM_PACK,
                                           .reads_pending = true,
                                           .appraise = cpu_appraise,
-.forecast = cpu_forecast,
+                                          .forecast = cpu_forecast,
                                           .build = cpu_build,
                                           .syllabus = &cpu_syllabus};

@@ -33,7 +33,11 @@ static rsbg_status build_leaves(struct workshop *workshop, struct engine **out,
                                 const struct view *view, rsbg_error *error)
 {
     struct cpu_workshop *shop = (struct cpu_workshop *)workshop;
+    struct variety variety = {0};
+    if (codec_has_tables(shop->layout.codec))
+        TRY(variety_of(&variety, view->matrix, 0, error));
     shop->layout.triangle = view->triangle;
+    shop->layout.lone_diagonal = wants_lone_diagonal(view, &variety, format_of(shop->variant));
     TRY(menu_for(&shop->layout.menu, shop->problem, view, format_of(shop->variant), error));
     return rsb_create(out, view, &shop->layout, error);
 }
@@ -155,7 +159,9 @@ static struct cpu_workshop workshop_for(const struct problem *problem, struct va
     const struct layout layout = {.limits = limits_of(problem, format_of(variant)),
                                   .fill = fmax(1, fill),
                                   .in_place = is_in_place(variant),
-                                  .updatable = expects_updates(problem->options),
+                                  .codec = variant.codec,
+                                  .updatable = expects_updates(problem->options) &&
+                                               !codec_is_choosy(variant.codec),
                                   .threads = threads,
                                   .team = crowd.team,
                                   .vectors = problem->options->vectors,

@@ -103,7 +103,6 @@ struct selecting {
     double _Complex beta;
 };
 
-/* y[i] = x[rows[i]] */
 static inline __attribute__((always_inline)) void
 pick_sized(char *to, const char *from, const uint32_t *places, int64_t count, size_t size)
 {
@@ -112,7 +111,8 @@ pick_sized(char *to, const char *from, const uint32_t *places, int64_t count, si
 }
 
 /* to[k] = from[places[k]] */
-static void pick_scalars(void *to, const void *from, const uint32_t *places, int64_t count, size_t size)
+static void pick_scalars(void *to, const void *from, const uint32_t *places, int64_t count,
+                         size_t size)
 {
     if (size == 4)
         pick_sized(to, from, places, count, 4);
@@ -122,19 +122,42 @@ static void pick_scalars(void *to, const void *from, const uint32_t *places, int
         pick_sized(to, from, places, count, 16);
 }
 
+/* y = beta y, and then y[i] += x[rows[i]]. One vector is picked a handful at a time. */
+static void add_picked(const struct selecting *s, struct range part)
+{
+    enum { HANDFUL = 256 };
+    const struct vector_shape *shape = &s->shape;
+    const uint32_t *rows = s->selection.rows;
+    double _Complex picked[HANDFUL];
+    vectors_scale(shape, s->y, part, s->beta);
+    for (int64_t i = part.begin; shape->row_major && i < part.end; i++)
+        shape->kernels->add(vectors_at(shape, s->y, i, 0), vectors_at(shape, s->x, rows[i], 0),
+                            shape->count);
+    for (int64_t v = 0; !shape->row_major && v < shape->count; v++)
+        for (int64_t i = part.begin; i < part.end; i += HANDFUL) {
+            const int64_t count = min64(HANDFUL, part.end - i);
+            pick_scalars(picked, vectors_at(shape, s->x, 0, v), rows + i, count,
+                         (size_t)shape->size);
+            shape->kernels->add(vectors_at(shape, s->y, i, v), picked, count);
+        }
+}
+
+/* y[i] = x[rows[i]] + beta y[i] */
 static void gather_share(const void *context, __attribute__((unused)) int step, int share)
 {
     const struct selecting *s = context;
     const struct vector_shape *shape = &s->shape;
     const struct range part = share_of(s->selection.count, share, s->crowd);
-    if (shape->row_major)
+    if (s->beta != 0)
+        add_picked(s, part);
+    else if (shape->row_major)
         for (int64_t i = part.begin; i < part.end; i++)
             memcpy(vectors_at(shape, s->y, i, 0), vectors_at(shape, s->x, s->selection.rows[i], 0),
                    (size_t)(shape->count * shape->size));
     else if (range_size(part))
         for (int64_t v = 0; v < shape->count; v++)
             pick_scalars(vectors_at(shape, s->y, part.begin, v), vectors_at(shape, s->x, 0, v),
-                           s->selection.rows + part.begin, range_size(part), (size_t)shape->size);
+                         s->selection.rows + part.begin, range_size(part), (size_t)shape->size);
 }
 
 /* y = beta y, and then y[rows[i]] += x[i] */

@@ -17,4 +17,8 @@ struct feature {
 rsbg_status feature_of(void *answer, const struct feature *feature, const struct view *view,
                        const void *question, rsbg_error *error);
 
+/* The same with no copy, for an answer whose size goes with the pattern's. */
+rsbg_status feature_in_place(const void **answer, const struct feature *feature, size_t size,
+                             const struct view *view, const void *question, rsbg_error *error);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef RSBG_FEATURES_VIEW_H
 #define RSBG_FEATURES_VIEW_H
 
+#include "features/variety.h"
 #include "matrix/packing.h"
 #include "matrix/remote.h"
 
@@ -22,8 +23,14 @@ struct view {
     bool backward;  /* most products will be with its transpose */
     bool scattered; /* neighbouring columns have nothing to do with each other */
 
+    /* What a forecast has seen of the values */
+    enum symmetry likely; /* though it is not declared, and is yet to be proved */
+    struct variety variety;
+    unsigned codecs; /* a bit for each that is worth a forecast */
+
     /* What the transforms cost */
-    int64_t moved;      /* elements of each vector that a product copies */
+    int64_t permuted;   /* elements of each vector that a product moves to another order */
+    int64_t moved;      /* elements of each vector that it packs */
     double nanoseconds; /* for each entry, to rewrite the pattern on one thread */
 };
 

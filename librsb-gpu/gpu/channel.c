@@ -15,7 +15,7 @@ rsbg_status channel_open(struct channel *channel, const struct gpu *gpu, int64_t
     *channel = (struct channel){
         *gpu, threads, .buffer_bytes = min64(round_up(bytes + 1, LARGEST_ITEM), MOST_BUFFER_BYTES)};
     if (gpu->properties.own_kernels)
-        TRY(module->load(&channel->idle, KERNEL_IDLE, RSBG_DOUBLE, 1, 1, 0, error));
+        TRY(module->load(&channel->idle, (struct kernel_key){.which = KERNEL_IDLE}, 0, error));
     TRY(module->acquire(RESOURCE_STREAM, &channel->stream, 0, error));
     TRY(module->acquire(RESOURCE_EVENT, &channel->start, 0, error));
     TRY(module->acquire(RESOURCE_EVENT, &channel->stop, 0, error));

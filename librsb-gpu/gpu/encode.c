@@ -14,6 +14,7 @@ struct encoder {
     int32_t *firsts; /* room for the blocks */
     int64_t blocks, slices, words;
     void *workspace;
+    void *whole_values; /* that a codec starts from */
 };
 
 static rsbg_status check_size(const struct encoder *e, int64_t stored, int64_t most)
@@ -28,7 +29,9 @@ static rsbg_status check_size(const struct encoder *e, int64_t stored, int64_t m
 static void carve_values(struct carving *carving, struct encoder *e)
 {
     struct image *image = e->image;
-    e->setup.values = image->values = carve(carving, image->stored, type_size(e->order->type));
+    e->setup.values = image->values =
+        e->order->variant.codec ? e->whole_values
+                                : carve(carving, image->stored, type_size(e->order->type));
     if (e->order->updatable)
         e->setup.origin = image->origin = carve(carving, image->stored, sizeof(uint32_t));
 }
@@ -200,6 +203,26 @@ static void clear_the_rest(struct encoder *e)
                 (char *)(e->setup.words + e->words) - (char *)image->sliced.arrivals);
 }
 
+static rsbg_status recode(struct encoder *e)
+{
+    struct setup *s = &e->setup;
+    struct image *image = e->image;
+    const int64_t size = (int64_t)s->slicing.value_size;
+    int64_t totals;
+    s->coding.codec = e->order->variant.codec;
+    queue_stage(e->queue, measure_codes_stage, s, e->slices);
+    TRY(queue_scan(e->queue, s->places, e->slices, &totals));
+    const int64_t bytes =
+        (((int64_t)TABLE_UNITS + high_of(totals) + low_of(totals)) * SLICE_ALIGNMENT + OVERREAD) *
+        size;
+    image->sliced.values = image->values = image->coded_memory = s->coding.values =
+        queue_allocate(e->queue, bytes);
+    image->bytes += bytes;
+    queue_clear(e->queue, image->values, bytes);
+    queue_stage(e->queue, write_codes_stage, s, e->slices);
+    return RSBG_OK;
+}
+
 static struct slicing slicing_of(const struct encoder *e)
 {
     return slicing_choose(e->order->variant, e->order->type, (double)e->blocks, e->order->many,
@@ -223,11 +246,16 @@ static rsbg_status encode_slices(struct encoder *e)
         TRY(choose_hot_columns(e));
     TRY(cut(e));
     TRY(measure(e));
+    if (v.codec)
+        e->whole_values =
+            queue_allocate(e->queue, e->image->stored * (int64_t)s->slicing.value_size);
     TRY(allocate_image(e, carve_slices));
     e->image->sliced.slice_count = (uint32_t)e->slices;
     clear_the_rest(e);
     queue_stage(e->queue, number_hot_stage, s, s->sample.counters);
     queue_stage(e->queue, write_slices_stage, s, e->slices);
+    if (v.codec)
+        TRY(recode(e));
     return queue_finish(e->queue);
 }
 
@@ -264,5 +292,12 @@ rsbg_status encode_image(struct image *image, struct queue *queue, const struct 
     *image = (struct image){0};
     const rsbg_status status = is_vendors(order->variant) ? encode_ell(&e) : encode_slices(&e);
     queue->gpu->module->release(RESOURCE_MEMORY, e.workspace);
+    queue->gpu->module->release(RESOURCE_MEMORY, e.whole_values);
     return status;
+}
+
+void image_release(const struct image *image, const struct gpu *gpu)
+{
+    gpu->module->release(RESOURCE_MEMORY, image->memory);
+    gpu->module->release(RESOURCE_MEMORY, image->coded_memory);
 }

@@ -14,9 +14,9 @@ struct order {
     bool updatable; /* each value's origin is kept */
 };
 
-/* Device pointers, all within `memory`. */
+/* Device pointers, all within `memory` but for a codec's values. */
 struct image {
-    void *memory;
+    void *memory, *coded_memory;
     int64_t bytes;
     void *values;
     uint32_t *origin; /* or NULL */
@@ -27,7 +27,8 @@ struct image {
     int32_t *vendor_starts, *vendor_columns;
 };
 
-/* Waits until it is done. The image's memory is the caller's to release, after a failure too. */
+/* Waits until it is done. The image is the caller's to release, after a failure too. */
 rsbg_status encode_image(struct image *image, struct queue *queue, const struct order *order);
+void image_release(const struct image *image, const struct gpu *gpu);
 
 #endif

@@ -30,11 +30,13 @@ extern const struct encoding *const gpu_encodings[];
 struct gpu_variant {
     const struct gpu_family *family;
     int r, c;
+    enum codec codec;
 };
 
 static inline struct gpu_variant gpu_variant_of(struct variant variant)
 {
-    return (struct gpu_variant){(const struct gpu_family *)variant.encoding, variant.r, variant.c};
+    return (struct gpu_variant){(const struct gpu_family *)variant.encoding, variant.r, variant.c,
+                                variant.codec};
 }
 
 static inline bool is_vendors(struct gpu_variant variant)

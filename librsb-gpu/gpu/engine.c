@@ -225,8 +225,8 @@ static rsbg_status build(struct gpu_engine *engine, const struct problem *proble
     if (problem->options->host_vectors)
         TRY(admit_host_vectors(engine, error));
     if (gpu->properties.own_kernels)
-        TRY(gpu->module->load(&shop->kernels[KERNEL_COMBINE], KERNEL_COMBINE, shop->type, 1, 1, 0,
-                              error));
+        TRY(gpu->module->load(&shop->kernels[KERNEL_COMBINE],
+                              (struct kernel_key){KERNEL_COMBINE, .type = shop->type}, 0, error));
     engine->transposed = transforms & TRANSFORM_TRANSPOSE;
     engine->through_host =
         is_converted(shop->variant) && (transforms || gpu_keeps_both(problem, shop->variant));

@@ -8,6 +8,8 @@
 #ifndef RSBG_GPU_LAUNCH_H
 #define RSBG_GPU_LAUNCH_H
 
+#include "codec/codec.h"
+
 #include <rsb-gpu.h>
 
 #include <stdbool.h>
@@ -21,7 +23,8 @@ enum {
     MAX_PAGES = SLICE_LANES,
     SLICE_ALIGNMENT = 4,        /* in values, and in words */
     OVERREAD = 9 * SLICE_LANES, /* idle lanes read, and ignore, up to so many past a slice's last */
-    VECTOR_GROUP = 8,           /* vectors that share one pass over the matrix */
+    TABLE_UNITS = TABLE_VALUES / SLICE_ALIGNMENT, /* and look up codes so far before the first */
+    VECTOR_GROUP = 8,                             /* vectors that share one pass over the matrix */
     BLOCK_THREADS = 128,
     HOT_BLOCK_THREADS = 1024
 };
@@ -30,6 +33,14 @@ enum indexing {
     INDEXING_PAGED,    /* 16 bits: one of the slice's pages, and a column within it */
     INDEXING_DIAGONAL, /* none: in step s, lane n reads column pages[s] + n */
     INDEXING_WIDE      /* 32 bits; ~n stands for the n-th hot column */
+};
+
+/* A table lies backwards before its slice's codes: code n stands for the value at -1 - n. */
+enum slice_storage {
+    SLICE_WHOLE,
+    SLICE_FLOATS,
+    SLICE_CODES,   /* of a byte each */
+    SLICE_CONSTANT /* a table of one value, and no codes */
 };
 
 /* Its words hold, in this order: the first column of each page; if `listed`, 16 bits for each block
@@ -43,6 +54,7 @@ struct slice_head {
     uint8_t indexing : 2;
     uint8_t listed : 1;
     uint8_t partial : 1;
+    uint8_t storage : 2;
 };
 
 struct slice {
@@ -91,6 +103,16 @@ enum kernel {
     KERNEL_COUNT
 };
 
+struct kernel_key {
+    enum kernel which;
+    rsbg_type type;
+    int r, c;
+    enum codec codec;
+};
+
+/* Only these shapes have kernels for a codec. */
+#define TAKES_CODECS(r, c) ((r) == (c) && (r) <= 6)
+
 struct launch {
     struct sliced_matrix matrix;
     struct strided x, y;
@@ -128,7 +150,7 @@ extern "C" {
 #endif
 
 /* Within a module: what to give the runtime's launch function. */
-const void *kernel_address(enum kernel which, rsbg_type type, int r, int c);
+const void *kernel_address(struct kernel_key key);
 
 #ifdef __cplusplus
 }

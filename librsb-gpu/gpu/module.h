@@ -10,7 +10,7 @@
 
 /* The first changes with this header, launch.h and setup.h. The second changes with the kernels'
  * speed, and older measurements are then flagged. */
-enum { GPU_MODULE_VERSION = 4, GPU_KERNEL_VERSION = 2 };
+enum { GPU_MODULE_VERSION = 5, GPU_KERNEL_VERSION = 2 };
 
 struct gpu_properties {
     char model[DESCRIPTION_SIZE];
@@ -105,8 +105,8 @@ struct gpu_module {
     rsbg_status (*finish)(void *stream, rsbg_error *error);
     rsbg_status (*elapsed)(void *start, void *stop, double *seconds, rsbg_error *error);
     /* Loads a kernel, so that its first launch need not. */
-    rsbg_status (*load)(const void **kernel, enum kernel which, rsbg_type type, int r, int c,
-                        int64_t shared_bytes, rsbg_error *error);
+    rsbg_status (*load)(const void **kernel, struct kernel_key key, int64_t shared_bytes,
+                        rsbg_error *error);
     const void *(*stage_address)(enum setup_stage stage);
 
     const struct gpu_library *library;

@@ -67,7 +67,7 @@ static rsbg_status prepare(struct probe *probe, const struct device *device, rsb
     if (probe->what == PROBE_READ && !device->gpu->properties.own_kernels)
         return FAIL(error, RSBG_ERROR_UNAVAILABLE, "our kernels were not built for this GPU");
     if (probe->what == PROBE_READ)
-        return module->load(&probe->kernel, KERNEL_READ, RSBG_DOUBLE, 1, 1, 0, error);
+        return module->load(&probe->kernel, (struct kernel_key){.which = KERNEL_READ}, 0, error);
     probe->host.base = allocate_zeroed(bytes, 1);
     return probe->host.base ? RSBG_OK : OUT_OF_MEMORY(error, "timing transfers");
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "features/fill.h"
+#include "matrix/triangles.h"
 #include "matrix/values.h"
 
 #include <stdio.h>
@@ -82,6 +83,74 @@ static rsbg_status find_neighbours(struct remote *remote, struct neighbours *out
     return gpu_remote_do(remote, sample, &(struct sampling){out, strata, seed}, error);
 }
 
+static rsbg_status read_excerpt(struct gpu_remote *remote, struct queue *queue, void *context)
+{
+    const struct excerpt *to = context;
+    const int64_t count = to->shape.windows * to->shape.length;
+    const struct setup setup = {.source = remote->csr,
+                                .given.numbers = numbers_of(remote->type, remote->csr.values),
+                                .sample = {.shape = to->shape, .excerpt = remote->excerpt}};
+    TRY(remote->gpu.module->wait(remote->ready, queue->error));
+    queue_stage(queue, take_excerpt_stage, &setup, count);
+    return queue_read(queue, to->entries, remote->excerpt, count * (int64_t)sizeof *to->entries);
+}
+
+static rsbg_status take_excerpt(struct remote *remote, const struct excerpt *to, rsbg_error *error)
+{
+    return gpu_remote_do(remote, read_excerpt, (void *)to, error);
+}
+
+static rsbg_status read_balls(struct gpu_remote *remote, struct queue *queue, void *out)
+{
+    queue_stage(queue, grow_balls_stage,
+                &(struct setup){.source = remote->csr, .sample.balls = remote->balls}, BALLS);
+    return queue_read(queue, out, remote->balls, sizeof(struct ball[BALLS]));
+}
+
+static rsbg_status grow_balls(struct remote *remote, struct ball *out, rsbg_error *error)
+{
+    return gpu_remote_do(remote, read_balls, out, error);
+}
+
+/* A question about the triangles, for one of two stages. */
+struct hearing {
+    enum setup_stage stage;
+    enum symmetry symmetry;
+    double allowance;
+    bool holds;
+};
+
+static rsbg_status hear(struct hearing *hearing, const struct gpu_remote *remote,
+                        struct queue *queue)
+{
+    const struct setup setup = {.source = remote->csr,
+                                .given = {.numbers = numbers_of(remote->type, remote->csr.values),
+                                          hearing->symmetry,
+                                          hearing->allowance,
+                                          remote->verdict}};
+    struct verdict verdict;
+    queue_clear(queue, remote->verdict, sizeof verdict);
+    queue_stage(queue, hearing->stage, &setup, remote->entries);
+    TRY(queue_read(queue, &verdict, remote->verdict, sizeof verdict));
+    hearing->holds = !verdict.faults && !verdict.imbalance;
+    return RSBG_OK;
+}
+
+static rsbg_status hear_when_ready(struct gpu_remote *remote, struct queue *queue, void *hearing)
+{
+    TRY(remote->gpu.module->wait(remote->ready, queue->error));
+    return hear(hearing, remote, queue);
+}
+
+static rsbg_status prove_symmetry(struct remote *remote, enum symmetry symmetry, bool *holds,
+                                  rsbg_error *error)
+{
+    struct hearing hearing = {compare_triangles_stage, symmetry, .allowance = 0};
+    TRY(gpu_remote_do(remote, hear_when_ready, &hearing, error));
+    *holds = hearing.holds;
+    return RSBG_OK;
+}
+
 static void destroy(struct remote *base)
 {
     struct gpu_remote *remote = (struct gpu_remote *)base;
@@ -104,23 +173,19 @@ static rsbg_status check_place(const struct gpu_remote *remote, const void *arra
                 remote->remote.device);
 }
 
-/* Waits for the answer, unless there is no symmetry to bear out. */
+/* Waits for the answer, unless there is no symmetry to bear out. Hashes are quicker to tell an
+ * exact one. */
 static rsbg_status find_symmetry(enum symmetry *symmetry, const struct gpu_remote *remote,
                                  struct queue *queue)
 {
-    const struct setup setup = {.source = remote->csr,
-                                .given = {.single = type_is_single(remote->type),
-                                          .complex_type = type_is_complex(remote->type),
-                                          .negate_real = *symmetry == SYMMETRY_SKEW,
-                                          .negate_imaginary = *symmetry != SYMMETRY_SYMMETRIC,
-                                          .verdict = remote->verdict}};
-    struct verdict verdict;
-    if (*symmetry == SYMMETRY_GENERAL)
-        return RSBG_OK;
-    queue_clear(queue, remote->verdict, sizeof verdict);
-    queue_stage(queue, weigh_triangles_stage, &setup, remote->entries);
-    TRY(queue_read(queue, &verdict, remote->verdict, sizeof verdict));
-    *symmetry = verdict.imbalance ? SYMMETRY_GENERAL : *symmetry;
+    struct hearing exact = {weigh_triangles_stage, *symmetry, .holds = !*symmetry};
+    struct hearing near = {compare_triangles_stage, *symmetry,
+                           .allowance = rounding_allowance(remote->type)};
+    if (!exact.holds)
+        TRY(hear(&exact, remote, queue));
+    if (!exact.holds)
+        TRY(hear(&near, remote, queue));
+    *symmetry = exact.holds || near.holds ? *symmetry : SYMMETRY_GENERAL;
     return RSBG_OK;
 }
 
@@ -174,6 +239,10 @@ static void carve_remote(struct carving *carving, void *context)
     struct gpu_remote *remote = ((struct import *)context)->remote;
     struct pattern *pattern = &remote->csr.pattern;
     remote->verdict = carve(carving, 1, sizeof *remote->verdict);
+    remote->excerpt =
+        carve(carving, min64(arrays->entries, (int64_t)EXCERPT_WINDOWS * LONGEST_WINDOW),
+              sizeof *remote->excerpt);
+    remote->balls = carve(carving, BALLS, sizeof *remote->balls);
     remote->findings = carve(carving, 1, sizeof *remote->findings);
     remote->neighbours =
         carve(carving, min64(arrays->entries, MOST_STRATA), sizeof *remote->neighbours);
@@ -271,6 +340,7 @@ rsbg_status gpu_import(rsbg_matrix **out, const struct arrays *arrays, void *str
                        const rsbg_options *options, rsbg_error *error)
 {
     static const struct remote_methods methods = {fetch_pattern, fetch_values, find_neighbours,
+                                                  take_excerpt,  grow_balls,   prove_symmetry,
                                                   destroy};
     struct gpu_remote *remote = allocate(1, sizeof *remote);
     if (!remote)

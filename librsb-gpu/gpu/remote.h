@@ -20,6 +20,8 @@ struct gpu_remote {
     struct verdict *verdict;
     struct findings *findings;
     struct neighbours *neighbours;
+    struct excerpt_entry *excerpt;
+    struct ball *balls;
 };
 
 /* The arrays are CSR. */

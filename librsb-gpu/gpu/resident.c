@@ -84,8 +84,7 @@ static rsbg_status encode(struct resident *resident, struct queue *queue,
                                 updatable};
     struct image image;
     const rsbg_status status = encode_image(&image, queue, &order);
-    queue->gpu->module->release(RESOURCE_MEMORY,
-                                status == RSBG_OK ? resident->image.memory : image.memory);
+    image_release(status == RSBG_OK ? &resident->image : &image, queue->gpu);
     TRY(status);
     resident->image = image;
     resident->engine.bytes = image.bytes;
@@ -103,7 +102,8 @@ static rsbg_status gather(const struct resident *resident, struct queue *queue,
     return delivery->memory ? queue_finish(queue) : queue->status;
 }
 
-/* A plan that did not expect updates is encoded once more, the same way but with its origins. */
+/* A plan that did not expect updates is encoded once more, the same way but with its origins.
+ * One with a codec is encoded afresh each time. */
 static rsbg_status fill(struct resident *resident, const struct view *view, bool updatable,
                         rsbg_error *error)
 {
@@ -114,8 +114,9 @@ static rsbg_status fill(struct resident *resident, const struct view *view, bool
         return library_fill(resident, &queue, view);
     rsbg_status status = deliver(&delivery, &queue, &shop->channel);
     if (status == RSBG_OK)
-        status = delivery.values_only ? gather(resident, &queue, &delivery)
-                                      : encode(resident, &queue, &delivery, updatable);
+        status = delivery.values_only
+                     ? gather(resident, &queue, &delivery)
+                     : encode(resident, &queue, &delivery, updatable && !shop->variant.codec);
     queue.gpu->module->release(RESOURCE_MEMORY, delivery.memory);
     return status;
 }
@@ -145,7 +146,7 @@ static void release(struct engine *engine)
     gpu->module->library->destroy(resident->library_plan);
     if (is_converted(resident->shop->variant))
         library_release_arrays(gpu, &resident->library);
-    gpu->module->release(RESOURCE_MEMORY, resident->image.memory);
+    image_release(&resident->image, gpu);
     gpu_leave(gpu, previous, RSBG_OK);
 }
 

@@ -2,6 +2,8 @@
 #ifndef RSBG_GPU_SETUP_H
 #define RSBG_GPU_SETUP_H
 
+#include "features/ball.h"
+#include "features/excerpt.h"
 #include "features/neighbours.h"
 #include "gpu/model/probes.h"
 
@@ -35,7 +37,9 @@ enum manner { BY_THREAD, BY_GROUP, BY_ENTRIES, BY_LONE_THREAD, BY_FEW_BLOCKS };
     STAGE(sort_block_rows, BY_THREAD)     STAGE(cut_slices, BY_THREAD)        \
     STAGE(list_slices, BY_THREAD)         STAGE(measure_slices, BY_GROUP)     \
     STAGE(write_slices, BY_GROUP)         STAGE(measure_ell, BY_THREAD)       \
-    STAGE(write_ell, BY_THREAD)
+    STAGE(write_ell, BY_THREAD)           STAGE(compare_triangles, BY_ENTRIES) \
+    STAGE(take_excerpt, BY_THREAD)        STAGE(grow_balls, BY_LONE_THREAD)   \
+    STAGE(measure_codes, BY_GROUP)        STAGE(write_codes, BY_GROUP)
 /* clang-format on */
 
 #define STAGE_NAME(name, manner) name##_stage,
@@ -86,14 +90,18 @@ struct setup {
         bool wide;
         int base;
         int64_t entries;
-        bool single, complex_type;          /* of the values */
-        bool negate_real, negate_imaginary; /* for an entry's mirror image */
+        struct numbers numbers;
+        enum symmetry symmetry;
+        double allowance; /* as rounding_allowance, or 0 */
         struct verdict *verdict;
     } given;
 
     struct {
         struct findings *findings;
         struct neighbours *neighbours;
+        struct excerpt_shape shape;
+        struct excerpt_entry *excerpt;
+        struct ball *balls;
         uint64_t seed;
         uint32_t *uses; /* of each column, modulo `counters` */
         uint32_t counters;
@@ -119,6 +127,11 @@ struct setup {
     unsigned long long *gaps; /* values that are only there for alignment */
     struct slice *slices;
     uint32_t *words;
+
+    struct {
+        enum codec codec;
+        void *values;
+    } coding;
 
     int32_t *vendor_starts, *vendor_columns;
 };

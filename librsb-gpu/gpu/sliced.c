@@ -12,9 +12,9 @@ rsbg_status sliced_prepare(struct resident *resident, struct gpu_workshop *shop,
     for (enum kernel kernel = 0; kernel < KERNEL_COMBINE; kernel++)
         if (is_triangle(v) == (kernel == KERNEL_MIRRORED) &&
             (v.family->hot || (kernel != KERNEL_HOT && kernel != KERNEL_PACK)))
-            TRY(shop->channel.gpu.module->load(&shop->kernels[kernel], kernel, shop->type, v.r, v.c,
-                                               kernel == KERNEL_HOT ? shop->shared_bytes : 0,
-                                               error));
+            TRY(shop->channel.gpu.module->load(
+                &shop->kernels[kernel], (struct kernel_key){kernel, shop->type, v.r, v.c, v.codec},
+                kernel == KERNEL_HOT ? shop->shared_bytes : 0, error));
     return RSBG_OK;
 }
 
@@ -92,7 +92,9 @@ static rsbg_status multiply_group(const struct gpu_workshop *shop, const struct 
         return scale_then(shop, task, KERNEL_SCATTERED, error);
     if (task->vectors > 1 || task->x.stride != 1 || task->y.stride != 1)
         return run(shop, task, task->x.stride == 1 ? KERNEL_MANY_COLUMNS : KERNEL_MANY_ROWS,
-                   grid_of(lanes * many_groups(a->r, type_size(shop->type))), 0, error);
+                   grid_of(lanes *
+                           (shop->variant.codec ? a->r : many_groups(a->r, type_size(shop->type)))),
+                   0, error);
     if (a->hot_count)
         return multiply_hot(shop, task, error);
     return run(shop, task, KERNEL_BLOCKS, grid_of(lanes), 0, error);

@@ -63,7 +63,7 @@ rsbg_status gpu_select(struct workshop *workshop, struct selection selection,
         TRY(scale_only(shop, task, selection.length, error));
     *(task.transpose ? &task.y_rows : &task.x_rows) = selection.rows;
     task.alpha = 1;
-    task.beta = task.transpose;
+    task.beta = task.transpose ? 1 : task.beta;
     task.conjugate = false;
     return combine_all(shop, &task, selection.count, error);
 }

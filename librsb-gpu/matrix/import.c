@@ -1,12 +1,15 @@
 #include "matrix/import.h"
 
 #include "base/error.h"
+#include "matrix/compressed.h"
 #include "matrix/rows.h"
 #include "matrix/symmetry.h"
+#include "matrix/triangles.h"
 #include "matrix/values.h"
-#include "matrix/compressed.h"
 
+#include <complex.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* One of the two index arrays. */
@@ -91,7 +94,8 @@ static rsbg_status read_compressed(struct import *import, struct axis major, str
     TRY(pattern_create(pattern, major.size, minor.size, in_place ? 0 : arrays->entries,
                        import->error));
     const enum soundness soundness = compressed_read(
-        pattern, &(struct compressed){major.indices, minor.indices, arrays->entries, arrays->base, in_place},
+        pattern,
+        &(struct compressed){major.indices, minor.indices, arrays->entries, arrays->base, in_place},
         import->threads);
     if (soundness == COMPRESSED_BROKEN) {
         TRY(explain_starts(&major, import));
@@ -233,21 +237,43 @@ static rsbg_status build_pattern(struct import *import, bool ragged)
     return status;
 }
 
+struct spelling {
+    char text[64];
+};
+
+static struct spelling spell_value(const rsbg_matrix *matrix, int32_t row, int32_t column)
+{
+    const double complex value = matrix_at(matrix, row, column);
+    const int digits = type_is_single(matrix->type) ? 9 : 17;
+    struct spelling spelling;
+    snprintf(spelling.text, sizeof spelling.text,
+             type_is_complex(matrix->type) ? "%.*g%+.*gi" : "%.*g", digits, creal(value), digits,
+             cimag(value));
+    return spelling;
+}
+
+/* The pattern is symmetric. */
 static rsbg_status explain_lost_symmetry(const rsbg_matrix *matrix, rsbg_error *error)
 {
-    int32_t row, column;
-    if (matrix->symmetry == matrix->declared ||
-        !matrix_find_asymmetry(matrix, matrix->declared == SYMMETRY_SKEW, &row, &column))
+    int64_t discord = NO_DISCORD;
+    if (matrix->symmetry != matrix->declared)
+        TRY(triangles_compare(
+            &discord, matrix, matrix->declared,
+            matrix->declared == SYMMETRY_SKEW ? AGREE_TO_ROUNDING : AGREE_OFF_THE_DIAGONAL, error));
+    if (discord == NO_DISCORD)
         return RSBG_OK;
-    if (row == column)
+    const int32_t i = matrix->pattern.columns[discord],
+                  j = pattern_row_of(&matrix->pattern, discord);
+    if (i == j)
         return FAIL(error, RSBG_ERROR_ARGUMENT,
                     "a skew-symmetric matrix has only zeros on its diagonal, but entry (%d, %d), "
-                    "counted from 1, is not zero",
-                    row + 1, column + 1);
+                    "counted from 1, is not zero: it is %s",
+                    i + 1, j + 1, spell_value(matrix, i, j).text);
     return FAIL(error, RSBG_ERROR_ARGUMENT,
                 "the matrix is declared %s, but entries (%d, %d) and (%d, %d), counted from 1, "
-                "contradict each other; give one triangle, or declare it general",
-                symmetry_names[matrix->declared], row + 1, column + 1, column + 1, row + 1);
+                "contradict each other, with %s and %s; give one triangle, or declare it general",
+                symmetry_names[matrix->declared], i + 1, j + 1, j + 1, i + 1,
+                spell_value(matrix, i, j).text, spell_value(matrix, j, i).text);
 }
 
 static rsbg_status build_matrix(rsbg_matrix **out, struct import *import, bool ragged)

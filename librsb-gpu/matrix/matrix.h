@@ -5,9 +5,8 @@
 
 #include "base/scalar.h"
 #include "matrix/indices.h"
+#include "matrix/numbers.h"
 #include "matrix/pattern.h"
-
-enum symmetry { SYMMETRY_GENERAL, SYMMETRY_SYMMETRIC, SYMMETRY_HERMITIAN, SYMMETRY_SKEW };
 
 /* As Matrix Market spells them; indexed by enum symmetry. */
 extern const char *const symmetry_names[SYMMETRY_SKEW + 1];
@@ -60,11 +59,13 @@ struct rsbg_matrix {
 /* a(row, column), which is zero where there is no entry. */
 static inline double _Complex matrix_at(const rsbg_matrix *matrix, int32_t row, int32_t column)
 {
-    const struct pattern *pattern = &matrix->pattern;
-    int64_t end = pattern->row_start[row + 1];
-    int64_t k = first_column_from(pattern->columns, pattern->row_start[row], end, column);
-    return k < end && pattern->columns[k] == column ? scalar_get(matrix->type, matrix->values, k)
-                                                    : 0;
+    const int64_t k = pattern_find(&matrix->pattern, row, column);
+    return k < 0 ? 0 : scalar_get(matrix->type, matrix->values, k);
+}
+
+static inline struct numbers numbers_of(rsbg_type type, const void *values)
+{
+    return (struct numbers){values, type_is_single(type), type_is_complex(type)};
 }
 
 /* Allocates both arrays, and sets row_start[0] and row_start[rows]. */

@@ -43,6 +43,20 @@ ANYWHERE int64_t first_column_from(const int32_t *columns, int64_t begin, int64_
     return begin + (begin < end && columns[begin] < column);
 }
 
+/* -1 if there is no such entry. */
+ANYWHERE int64_t pattern_find(const struct pattern *pattern, int32_t row, int32_t column)
+{
+    const int64_t end = pattern->row_start[row + 1];
+    const int64_t k = first_column_from(pattern->columns, pattern->row_start[row], end, column);
+    return k < end && pattern->columns[k] == column ? k : -1;
+}
+
+/* A longer one, such as a constraint on all unknowns, does not make its columns neighbours. */
+ANYWHERE int64_t pattern_longest_ordinary_row(const struct pattern *pattern)
+{
+    return 256 + 16 * pattern_entries(pattern) / pattern->rows;
+}
+
 /* The sum of these is a hash of a pattern that can be taken in any order. */
 ANYWHERE uint64_t place_hash(int32_t row, int32_t column)
 {

@@ -8,6 +8,8 @@
 
 #include <pthread.h>
 
+struct ball;
+struct excerpt;
 struct neighbours;
 
 /* The first member of a structure of the device's own. */
@@ -30,6 +32,10 @@ struct remote_methods {
     /* Of entry_of_stratum, for each of the strata. */
     rsbg_status (*find_neighbours)(struct remote *remote, struct neighbours *out, int64_t strata,
                                    uint64_t seed, rsbg_error *error);
+    rsbg_status (*take_excerpt)(struct remote *remote, const struct excerpt *to, rsbg_error *error);
+    rsbg_status (*grow_balls)(struct remote *remote, struct ball *out, rsbg_error *error);
+    rsbg_status (*prove_symmetry)(struct remote *remote, enum symmetry symmetry, bool *holds,
+                                  rsbg_error *error);
     void (*destroy)(struct remote *remote);
 };
 
@@ -42,6 +48,12 @@ rsbg_status matrix_fetch(const rsbg_matrix *matrix, rsbg_error *error);
 static inline bool matrix_is_remote(const rsbg_matrix *matrix)
 {
     return matrix->remote && matrix->remote->canonical;
+}
+
+/* And its latest values too. If not, all of it is on the host. */
+static inline bool matrix_values_are_remote(const rsbg_matrix *matrix)
+{
+    return matrix_is_remote(matrix) && !matrix->remote->overtaken;
 }
 
 /* The sum of place_hash, which a remote matrix knows without being fetched. */

@@ -1,6 +1,8 @@
 #include "matrix/symmetry.h"
 
+#include "base/error.h"
 #include "matrix/rows.h"
+#include "matrix/triangles.h"
 #include "matrix/typed.h"
 
 #include <math.h>
@@ -29,18 +31,12 @@ TYPED uint64_t mix(uint64_t bits, uint64_t key)
     return (uint64_t)(product >> 64) ^ (uint64_t)product;
 }
 
-TYPED uint64_t hash_entry(rsbg_type type, int32_t row, int32_t column, double complex value, bool raw)
+TYPED uint64_t hash_entry(rsbg_type type, int32_t row, int32_t column, double complex value,
+                          bool raw)
 {
     uint64_t hash = mix(bits_of(creal(value), raw), place_key(row, column));
     return type_is_complex(type) ? hash + mix(bits_of(cimag(value), raw), ~place_key(row, column))
                                  : hash;
-}
-
-static bool mirrors(enum symmetry symmetry, double complex value, double complex other)
-{
-    double complex image = mirror_image(symmetry, other);
-    return bits_of(creal(value), false) == bits_of(creal(image), false) &&
-           bits_of(cimag(value), false) == bits_of(cimag(image), false);
 }
 
 /* The hashes of the entries below the diagonal, less those of the images of the entries above. */
@@ -58,7 +54,8 @@ TYPED uint64_t imbalance(rsbg_type type, const rsbg_matrix *matrix, enum symmetr
         for (k += k < end && columns[k] == row; k < end; k++) {
             double complex value = scalar_get(type, values, k);
             sum -= hash_entry(type, row, columns[k],
-                              complex_of(creal(value) * creal(signs), cimag(value) * cimag(signs)), raw);
+                              complex_of(creal(value) * creal(signs), cimag(value) * cimag(signs)),
+                              raw);
         }
     }
     return sum;
@@ -96,7 +93,8 @@ static uint64_t imbalance_of_values(const void *context, struct row_range rows)
 /* Half the work, and enough for most symmetric matrices. */
 static uint64_t imbalance_of_bits(const void *matrix, struct row_range rows)
 {
-    return CALL_TYPED(imbalance, ((const rsbg_matrix *)matrix)->type, matrix, SYMMETRY_SYMMETRIC, rows, true);
+    return CALL_TYPED(imbalance, ((const rsbg_matrix *)matrix)->type, matrix, SYMMETRY_SYMMETRIC,
+                      rows, true);
 }
 
 bool matrix_has_symmetry(const rsbg_matrix *matrix, enum symmetry symmetry)
@@ -106,7 +104,8 @@ bool matrix_has_symmetry(const rsbg_matrix *matrix, enum symmetry symmetry)
         return true;
     if (pattern->rows != pattern->cols || !matrix_diagonal_allows(matrix, symmetry))
         return false;
-    if (symmetry == SYMMETRY_SYMMETRIC && !pattern_sum(pattern, matrix->threads, imbalance_of_bits, matrix))
+    if (symmetry == SYMMETRY_SYMMETRIC &&
+        !pattern_sum(pattern, matrix->threads, imbalance_of_bits, matrix))
         return true;
     return !pattern_sum(pattern, matrix->threads, imbalance_of_values,
                         &(struct claim){matrix, symmetry});
@@ -132,19 +131,17 @@ bool pattern_is_symmetric(const struct pattern *pattern, int threads)
            !pattern_sum(pattern, threads, imbalance_of_pattern, pattern);
 }
 
-bool matrix_find_asymmetry(const rsbg_matrix *matrix, bool on_diagonal_too, int32_t *row,
-                           int32_t *column)
+rsbg_status matrix_settle_symmetry(rsbg_matrix *matrix, rsbg_error *error)
 {
-    const struct pattern *pattern = &matrix->pattern;
-    for (*row = 0; *row < pattern->rows; ++*row) {
-        for (int64_t k = pattern->row_start[*row]; k < pattern->row_start[*row + 1]; k++) {
-            *column = pattern->columns[k];
-            double complex value = scalar_get(matrix->type, matrix->values, k);
-            if (*column == *row
-                    ? on_diagonal_too && value != 0
-                    : !mirrors(matrix->declared, value, matrix_at(matrix, *column, *row)))
-                return true;
-        }
+    matrix->symmetry = SYMMETRY_GENERAL;
+    if (!matrix_has_symmetry(matrix, matrix->declared)) {
+        int64_t discord;
+        TRY(triangles_compare(&discord, matrix, matrix->declared, AGREE_TO_ROUNDING, error));
+        if (discord != NO_DISCORD)
+            return RSBG_OK;
+        TRY(matrix_own_values(matrix, true, error));
+        TRY(triangles_reconcile(matrix, matrix->declared, error));
     }
-    return false;
+    matrix->symmetry = matrix->declared;
+    return RSBG_OK;
 }

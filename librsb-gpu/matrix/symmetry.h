@@ -11,8 +11,8 @@ bool pattern_is_symmetric(const struct pattern *pattern, int threads);
 /* Whether the diagonal is real if `symmetry` is Hermitian, and zero if it is skew. */
 bool matrix_diagonal_allows(const rsbg_matrix *matrix, enum symmetry symmetry);
 
-/* The first entry that breaks the declared symmetry of a matrix with a symmetric pattern. */
-bool matrix_find_asymmetry(const rsbg_matrix *matrix, bool on_diagonal_too, int32_t *row,
-                           int32_t *column);
+/* Sets `symmetry` to the declared one if the values bear it out. Triangles that agree only to
+ * rounding are made to agree exactly, in values of the matrix's own. */
+rsbg_status matrix_settle_symmetry(rsbg_matrix *matrix, rsbg_error *error);
 
 #endif

@@ -91,9 +91,9 @@ rsbg_status matrix_set_values(rsbg_matrix *matrix, const void *values, rsbg_erro
                     (struct transfer){matrix, matrix->values, values});
     }
     note_host_values(matrix);
-    bool holds = assembly->one_triangle ? matrix_diagonal_allows(matrix, matrix->declared)
-                                        : matrix_has_symmetry(matrix, matrix->declared);
-    matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;
+    if (!assembly->one_triangle || !matrix_diagonal_allows(matrix, matrix->declared))
+        return matrix_settle_symmetry(matrix, error);
+    matrix->symmetry = matrix->declared;
     return RSBG_OK;
 }
 
@@ -138,9 +138,7 @@ rsbg_status matrix_scale(rsbg_matrix *matrix, const void *left, const void *righ
     note_host_values(matrix);
     pattern_loop(&matrix->pattern, matrix->threads, scale_share,
                  &(struct scaling){matrix, left, right});
-    bool holds = matrix_has_symmetry(matrix, matrix->declared);
-    matrix->symmetry = holds ? matrix->declared : SYMMETRY_GENERAL;
-    return RSBG_OK;
+    return matrix_settle_symmetry(matrix, error);
 }
 
 static void copy_diagonal(const void *context, int64_t begin, int64_t end)

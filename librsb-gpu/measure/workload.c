@@ -20,6 +20,7 @@ struct workload {
     const rsbg_matrix *matrix;
     struct product product;
     bool upload, download;
+    bool rounds;             /* values may have been stored as floats */
     int64_t inputs, outputs; /* the lengths of x and y */
     void *x, *y, *reference;
     double *magnitudes; /* |op(A)| times ones; within a factor of four, |op(A)| |x| */
@@ -126,6 +127,7 @@ rsbg_status workload_create(struct workload **out, const rsbg_matrix *matrix,
     *workload = (struct workload){.matrix = matrix,
                                   .upload = options->host_vectors || options->time_upload,
                                   .download = options->host_vectors || options->time_download,
+                                  .rounds = options->rounds,
                                   .inputs = plain ? matrix->pattern.cols : matrix->pattern.rows,
                                   .outputs = plain ? matrix->pattern.rows : matrix->pattern.cols};
     rsbg_status status = prepare(workload, options, error);
@@ -157,7 +159,8 @@ static bool is_right(const struct workload *workload, int64_t index, double root
     if (!(magnitude < (single ? FLT_MAX : DBL_MAX) / 4))
         return true;
     double tolerance = (16 + 2 * root_of_terms) * (single ? FLT_EPSILON * magnitude + FLT_MIN
-                                                          : DBL_EPSILON * magnitude + DBL_MIN);
+                                                          : DBL_EPSILON * magnitude + DBL_MIN) +
+                       (workload->rounds ? 4 * FLT_EPSILON * magnitude : 0);
     double complex expected = scalar_get(type, workload->reference, index);
     for (int64_t v = 0, vectors = workload->product.vectors; v < vectors; v++) {
         double complex found = scalar_get(type, workload->y, index * vectors + v);

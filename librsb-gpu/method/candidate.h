@@ -42,6 +42,7 @@ struct candidate {
         estimate; /* that the seconds come from; with no formula unless they are its sum */
     double build_seconds;
     double update_seconds; /* of new values */
+    double moving_seconds; /* of a product, that go to moving x and y to another order and back */
     double dense_mflops;   /* the kernel's rate on long rows, for the classic rule: rate / fill */
     enum limit limit;
 };

@@ -27,6 +27,7 @@ struct problem {
     const struct device *device;
     const struct calibration *calibration; /* NULL: the built-in model */
     bool ignores_symmetry;
+    enum symmetry proved; /* of a matrix that is general, for a variant that stores a triangle */
     /* Only the winner is wanted, so no more is looked at than it is likely to repay. */
     bool frugal;
 };
@@ -53,7 +54,8 @@ struct device_methods {
     bool reads_pending; /* its forecasts can do with a view whose renumbering is pending */
 
     struct appraisal (*appraise)(const struct problem *problem); /* may be NULL */
-    /* Appends, in any order, those of `variants` that it offers for the view, and `pin` if that is
+    /* Appends, in any order, those of `variants` that it offers for the view, each with those
+     * of the view's codecs that it has kernels for, and `pin` if that is
      * not NULL. For a frugal problem it may leave out all that cannot win. The option `threads` is
      * obeyed here; the caller applies the other pins. */
     rsbg_status (*forecast)(struct candidates *candidates, const struct problem *problem,
@@ -114,7 +116,8 @@ enum { THINNEST_SAMPLE = 48, SMALLEST_SAMPLE = 1024 };
 static inline struct view problem_view(const struct problem *problem)
 {
     struct view view = view_of(problem->matrix, problem->device->threads);
-    view.symmetry = problem->ignores_symmetry ? SYMMETRY_GENERAL : view.symmetry;
+    if (problem->ignores_symmetry || problem->proved)
+        view.symmetry = problem->proved;
     view.backward = problem->options->op != RSBG_NO_TRANS && view.symmetry == SYMMETRY_GENERAL;
     if (problem->frugal)
         view.sample = max64(pattern_entries(&view.pattern) / THINNEST_SAMPLE, SMALLEST_SAMPLE);

@@ -4,7 +4,10 @@
 
 enum { SHAPES = MAX_BLOCK * MAX_BLOCK };
 
-static const char *const transform_suffixes[TRANSFORM_COUNT] = {"-sym", "-stored", "-packed"};
+static const char *const transform_suffixes[TRANSFORM_COUNT] = {"-reordered", "-sym", "-stored",
+                                                                "-packed"};
+
+const char *const codec_names[CODEC_COUNT] = {"none", "constant", "table", "float", "rounded"};
 
 static bool has_shape(const struct encoding *encoding, int r, int c)
 {
@@ -56,6 +59,16 @@ void variant_name(char name[NAME_SIZE], struct variant variant)
     for (int n = 0; n < TRANSFORM_COUNT; n++)
         if (variant.transforms >> n & 1)
             end = append(end, transform_suffixes[n]);
+    if (variant.codec)
+        append(append(end, "-"), codec_names[variant.codec]);
+}
+
+static enum codec codec_in(const char *name)
+{
+    enum codec codec = CODEC_COUNT - 1;
+    while (codec && !strstr(name, codec_names[codec]))
+        codec--;
+    return codec;
 }
 
 bool variant_parse(struct variant *variant, const char *name, struct variants variants)
@@ -65,6 +78,7 @@ bool variant_parse(struct variant *variant, const char *name, struct variants va
         variants.transforms |= strstr(name, transform_suffixes[n]) ? 1U << n : 0;
     while (*name && variants_next(variant, &variants)) {
         char known[NAME_SIZE];
+        variant->codec = codec_in(name);
         variant_name(known, *variant);
         if (strcmp(known, name) == 0)
             return true;

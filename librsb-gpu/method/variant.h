@@ -1,9 +1,10 @@
 /* A variant is one way to store and multiply a matrix: an encoding of some device, in one of its
- * shapes, after some transforms. */
+ * shapes, after some transforms, and with a codec for its values. */
 #ifndef RSBG_METHOD_VARIANT_H
 #define RSBG_METHOD_VARIANT_H
 
 #include "base/constants.h"
+#include "codec/codec.h"
 
 #include <stdbool.h>
 
@@ -28,16 +29,26 @@ struct encoding {
 };
 
 /* In the order in which they rewrite a matrix. A variant has a bit for each. */
-enum { TRANSFORM_MIRROR = 1, TRANSFORM_TRANSPOSE = 2, TRANSFORM_PACK = 4, TRANSFORM_COUNT = 3 };
+enum {
+    TRANSFORM_REORDER = 1,
+    TRANSFORM_MIRROR = 2,
+    TRANSFORM_TRANSPOSE = 4,
+    TRANSFORM_PACK = 8,
+    TRANSFORM_COUNT = 4
+};
 
 struct variant {
     const struct encoding *encoding;
     int r, c;
     unsigned transforms;
     int threads; /* 0 on a GPU */
+    enum codec codec;
 };
 
-/* The variants of one device that have the same transforms. */
+/* Indexed by enum codec. */
+extern const char *const codec_names[CODEC_COUNT];
+
+/* The variants of one device that have the same transforms, and no codec. */
 struct variants {
     const struct encoding *const *encodings; /* ends with NULL */
     const char *kind;                        /* of the device */
@@ -48,10 +59,24 @@ struct variants {
 /* False after the last. */
 bool variants_next(struct variant *variant, struct variants *variants);
 
+static inline struct variant variant_with(struct variant variant, enum codec codec)
+{
+    variant.codec = codec;
+    return variant;
+}
+
+/* A bit for the codec of a pin, which may be NULL, if it has the variant's encoding and shape. */
+static inline unsigned pinned_codec(const struct variant *pin, struct variant variant)
+{
+    return pin && pin->encoding == variant.encoding && pin->r == variant.r && pin->c == variant.c
+               ? 1U << pin->codec
+               : 0;
+}
+
 /* The name leaves out the threads. */
 void variant_name(char name[NAME_SIZE], struct variant variant);
 
-/* Among the variants, whatever their transforms. False if none has this name. */
+/* Among the variants, whatever their transforms and codec. False if none has this name. */
 bool variant_parse(struct variant *variant, const char *name, struct variants variants);
 
 #endif

@@ -49,6 +49,7 @@ void describe_variant(rsbg_record *map, const struct candidate *candidate)
     record_add_integer(map, "c", candidate->c);
     record_add_integer(map, "threads", candidate->variant.threads);
     record_add_boolean(map, "triangle", stores_triangle(candidate));
+    record_add_text(map, "codec", codec_names[candidate->variant.codec]);
     record_add_boolean(map, "padded", candidate->padded);
     record_add_boolean(map, "repeatable", candidate->repeatable);
     record_add_text(map, "limit", limit_names[candidate->limit]);
@@ -99,7 +100,7 @@ static void describe_candidate(rsbg_record *map, const struct ranking *ranking,
                                          .build_seconds = candidate->build_seconds};
     describe_variant(map, candidate);
     describe_speed(map, ranking, &candidate->traffic, &expected, csr_seconds);
-        record_add_real(map, "update_seconds", candidate->update_seconds);
+    record_add_real(map, "update_seconds", candidate->update_seconds);
     describe_bandwidth(map, &candidate->traffic, candidate->seconds, ranking->site.calibration);
     record_add_real(map, "seconds_low", candidate->interval.low);
     record_add_real(map, "seconds_high", candidate->interval.high);
@@ -158,7 +159,8 @@ static void advise_block_size(rsbg_record *advice, const char *key, const struct
     const bool has_gebsr = strcmp(ranking->site.device.identity.kind, "hip") == 0;
     for (int64_t i = 0; i < ranking->candidates.count; i++) {
         const struct candidate *next = &ranking->candidates.items[i];
-        if ((has_gebsr ? strcmp(candidate_family(next), "rocsparse-gebsr") == 0
+        if ((has_gebsr ? strcmp(candidate_family(next), "rocsparse-gebsr") == 0 &&
+                             !(next->variant.transforms & TRANSFORM_REORDER)
                        : is_plain_blocks(next)) &&
             (!square || next->r == next->c) && (!best || next->seconds < best->seconds))
             best = next;
@@ -169,6 +171,47 @@ static void advise_block_size(rsbg_record *advice, const char *key, const struct
     record_add_integer(map, "r", best->r);
     record_add_integer(map, "c", best->c);
     record_add_real(map, "fill", best->fill);
+}
+
+/* What the user could change, the variant that would then be best, and its gain over the first. */
+static rsbg_record *suggest(rsbg_record *advice, const char *key, const struct ranking *ranking,
+                            struct variant variant, double seconds)
+{
+    const double speedup = ranking->candidates.items->seconds / seconds;
+    char name[NAME_SIZE];
+    if (speedup < least_speedup)
+        return NULL;
+    variant_name(name, variant);
+    rsbg_record *map = record_add_map(advice, key);
+    record_add_text(map, "variant", name);
+    record_add_real(map, "speedup", speedup);
+    return map;
+}
+
+static void advise_declaring(rsbg_record *advice, const struct ranking *ranking)
+{
+    const struct candidate *best = &ranking->if_declared;
+    if (!ranking->declarable || !candidate_is_allowed(best, &ranking->options))
+        return;
+    rsbg_record *map = suggest(advice, "declare", ranking, best->variant, best->seconds);
+    if (map)
+        record_add_text(map, "symmetry", symmetry_names[ranking->declarable]);
+}
+
+static void advise_renumbering(rsbg_record *advice, const struct ranking *ranking)
+{
+    struct variant variant = {0};
+    double least = INFINITY;
+    for (int64_t i = 0; i < ranking->allowed; i++) {
+        const struct candidate *next = &ranking->candidates.items[i];
+        if (next->variant.transforms & TRANSFORM_REORDER &&
+            next->seconds - next->moving_seconds < least) {
+            least = next->seconds - next->moving_seconds;
+            variant = next->variant;
+        }
+    }
+    variant.transforms &= ~(unsigned)TRANSFORM_REORDER;
+    suggest(advice, "renumber", ranking, variant, least);
 }
 
 static void advise_device(rsbg_record *devices, const struct ranking *ranking)
@@ -196,6 +239,8 @@ static void advise(rsbg_record *advice, const struct ranking *ranking, const str
     record_add_text(advice, "device", (outdone ? rival : ranking)->site.device.name);
     if (csr)
         advise_conversion(advice, ranking, csr);
+    advise_declaring(advice, ranking);
+    advise_renumbering(advice, ranking);
     advise_block_size(advice, "bsr", ranking, true);
     advise_block_size(advice, "gebsr", ranking, false);
     rsbg_record *devices = record_add_list(advice, "devices");

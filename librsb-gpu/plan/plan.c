@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/record.h"
 #include "base/scalar.h"
+#include "features/likeness.h"
 #include "plan/describe.h"
 #include "transform/chain.h"
 
@@ -13,15 +14,25 @@ static uint64_t hash_of(const rsbg_plan *plan, const rsbg_matrix *matrix)
     return plan->by_places ? matrix_place_hash(matrix) : matrix_hash(matrix);
 }
 
+/* The choice itself if it will do, or else the best that does. */
+static struct candidate fallback(const struct ranking *ranking, const struct candidate *choice,
+                                 bool may_mirror)
+{
+    for (int64_t i = -1; i < ranking->allowed; i++) {
+        const struct candidate *next = i < 0 ? choice : &ranking->candidates.items[i];
+        if (!codec_is_choosy(next->variant.codec) && (may_mirror || !stores_triangle(next)))
+            return *next;
+    }
+    return (struct candidate){0};
+}
+
 /* The old engine may hold the ranking's matrix. */
 static void take_engine(rsbg_plan *plan, const struct ranking *ranking,
                         const struct candidate *choice, struct engine *engine)
 {
     plan->choice = *choice;
-    plan->general = stores_triangle(choice) ? (struct candidate){0} : *choice;
-    for (int64_t i = 0; i < ranking->allowed && !plan->general.name[0]; i++)
-        if (!stores_triangle(&ranking->candidates.items[i]))
-            plan->general = ranking->candidates.items[i];
+    plan->uncoded = fallback(ranking, choice, ranking->matrix->symmetry != SYMMETRY_GENERAL);
+    plan->general = fallback(ranking, choice, false);
     plan->pattern_hash = engine_core(engine)->kept ? 0 : hash_of(plan, ranking->matrix);
     engine_destroy(plan->engine);
     plan->engine = engine;
@@ -75,27 +86,74 @@ rsbg_status plan_multiply(rsbg_plan *plan, const struct product *product, rsbg_e
 {
     if (plan->rental && rental_note_product(plan->rental, product->vectors))
         consider_converting(plan);
+    plan->products++;
     return engine_multiply(plan->engine, product, error);
 }
 
-/* Happens at most once: the new engine relies on no symmetry. */
-static rsbg_status rebuild_as_general(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *error)
+/* Whoever has given new values once will again. */
+static rsbg_status fall_back(rsbg_plan *plan, struct candidate on, const rsbg_matrix *matrix,
+                             rsbg_error *error)
 {
-    if (!plan->general.name[0])
+    rsbg_options options = plan->options;
+    options.updates = true;
+    const struct problem problem = {matrix, &options, &plan->site.device,
+                                    .ignores_symmetry = !stores_triangle(&on)};
+    struct engine *engine;
+    TRY(problem_build(&engine, &problem, on.variant, on.fill, error));
+    plan->pattern_hash = hash_of(plan, matrix);
+    engine_destroy(plan->engine);
+    plan->engine = engine;
+    plan->choice = plan->uncoded = on;
+    plan->measured_seconds = 0;
+    return RSBG_OK;
+}
+
+static rsbg_status keeps_symmetry(bool *out, const rsbg_plan *plan, const rsbg_matrix *matrix,
+                                  rsbg_error *error)
+{
+    const enum symmetry needed = plan->engine->symmetry;
+    enum symmetry found = matrix->symmetry;
+    if (needed && found != needed && !matrix->declared && stores_triangle(&plan->choice))
+        TRY(symmetry_prove(&found, matrix, 1U << needed, error));
+    *out = !needed || found == needed;
+    return RSBG_OK;
+}
+
+/* Coded values are laid out afresh in each update, which the products in between have to repay. One
+ * update says little of how often they come. */
+static rsbg_status keeps_codec(bool *out, const rsbg_plan *plan, const rsbg_matrix *matrix,
+                               rsbg_error *error)
+{
+    const struct candidate *coded = &plan->choice, *uncoded = &plan->uncoded;
+    struct variety variety;
+    *out = !codec_is_choosy(coded->variant.codec) || !uncoded->name[0];
+    if (*out || plan->products * (uncoded->seconds - coded->seconds) <
+                    (plan->updates - 1) * (coded->update_seconds - uncoded->update_seconds))
+        return RSBG_OK;
+    TRY(variety_of(&variety, matrix, 0, error));
+    *out = variety_codecs(&variety) >> coded->variant.codec & 1;
+    return RSBG_OK;
+}
+
+static rsbg_status take_values(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *error)
+{
+    bool symmetric, coded;
+    TRY(keeps_symmetry(&symmetric, plan, matrix, error));
+    if (!symmetric && !plan->general.name[0] && stores_triangle(&plan->choice))
         return FAIL(error, RSBG_ERROR_ARGUMENT,
                     "the matrix has lost its symmetry, and the plan is pinned to %s, which stores "
                     "one triangle",
                     plan->choice.name);
-    const struct problem problem = {matrix, &plan->options, &plan->site.device,
-                                    .ignores_symmetry = true};
-    struct engine *engine;
-    TRY(problem_build(&engine, &problem, plan->general.variant, plan->general.fill, error));
-    plan->pattern_hash = hash_of(plan, matrix);
-    engine_destroy(plan->engine);
-    plan->engine = engine;
-    plan->choice = plan->general;
-    plan->measured_seconds = 0;
-    return RSBG_OK;
+    if (!symmetric)
+        return fall_back(plan, plan->general.name[0] ? plan->general : plan->choice, matrix, error);
+    TRY(keeps_codec(&coded, plan, matrix, error));
+    if (!coded)
+        return fall_back(plan,
+                         matrix->symmetry || !plan->general.name[0] ? plan->uncoded : plan->general,
+                         matrix, error);
+    struct view view = view_of(matrix, plan->site.device.threads);
+    view.symmetry = plan->engine->symmetry;
+    return engine_update(plan->engine, &view, error);
 }
 
 static bool has_planned_pattern(const rsbg_plan *plan, const rsbg_matrix *matrix)
@@ -123,11 +181,9 @@ rsbg_status plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *
                     "the matrix has another pattern than the plan; make a new plan for it");
     if (plan->rental)
         plan->rental->updates++;
-    struct view view = view_of(matrix, plan->site.device.threads);
-    view.symmetry = plan->engine->symmetry;
-    if (view.symmetry == SYMMETRY_GENERAL || view.symmetry == matrix->symmetry)
-        return engine_update(plan->engine, &view, error);
-    return rebuild_as_general(plan, matrix, error);
+    TRY(take_values(plan, matrix, error));
+    plan->updates++;
+    return RSBG_OK;
 }
 
 void plan_describe(rsbg_record *map, const rsbg_plan *plan)

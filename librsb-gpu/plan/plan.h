@@ -14,8 +14,11 @@ struct rsbg_plan {
     bool from_profile;
     rsbg_options options;
     struct candidate choice;
-    double measured_seconds;  /* 0 if it was not timed */
-    struct candidate general; /* for values without the symmetry; nameless if the pins allow none */
+    double measured_seconds; /* 0 if it was not timed */
+    /* What it falls back on; nameless if the pins allow none. */
+    struct candidate uncoded; /* takes any values that have the declared symmetry */
+    struct candidate general; /* takes any at all */
+    double products, updates; /* since it was built */
     struct rental *rental;    /* while it may yet convert itself */
 };
 

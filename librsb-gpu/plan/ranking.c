@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/scalar.h"
+#include "features/likeness.h"
 #include "transform/chain.h"
 
 #include <stdio.h>
@@ -63,6 +64,41 @@ bool ranking_starts_plain(const struct ranking *ranking)
            names_cpu(options->device) && problem_may_stay_plain(&appraisal, &problem);
 }
 
+static void drop_triangles(struct candidates *list)
+{
+    int64_t kept = 0;
+    for (int64_t i = 0; i < list->count; i++)
+        if (!stores_triangle(&list->items[i]))
+            list->items[kept++] = list->items[i];
+    list->count = kept;
+}
+
+/* The triangles of a general matrix were forecast on the word of a sample. They stay if that is
+ * proved, which a plan pays for only if one of them has come first. */
+static rsbg_status settle_triangles(struct ranking *ranking, rsbg_error *error)
+{
+    struct candidates *list = &ranking->candidates;
+    const struct candidate *best = list->items;
+    ranking->proved = ranking->declarable = SYMMETRY_GENERAL;
+    while (best < list->items + list->count && !stores_triangle(best))
+        best++;
+    if (ranking->matrix->symmetry ||
+        ranking->matrix->pattern.rows != ranking->matrix->pattern.cols ||
+        best == list->items + list->count)
+        return RSBG_OK;
+    struct likeness likeness = {0};
+    if (!ranking->frugal || best == list->items)
+        TRY(likeness_of(&likeness, ranking->matrix, error));
+    if (likeness.exact && may_find_symmetry(&ranking->options))
+        TRY(symmetry_prove(&ranking->proved, ranking->matrix, likeness.exact, error));
+    else
+        ranking->declarable = likeness.near;
+    ranking->if_declared = *best;
+    if (!ranking->proved)
+        drop_triangles(list);
+    return RSBG_OK;
+}
+
 static rsbg_status list_candidates(struct ranking *ranking, rsbg_error *error)
 {
     const struct problem problem = ranking_problem(ranking);
@@ -73,6 +109,7 @@ static rsbg_status list_candidates(struct ranking *ranking, rsbg_error *error)
     if (list->count)
         qsort_r(list->items, (size_t)list->count, sizeof *list->items, compare_candidates,
                 &options);
+    TRY(settle_triangles(ranking, error));
     while (ranking->allowed < list->count &&
            candidate_is_allowed(&list->items[ranking->allowed], &ranking->options))
         ranking->allowed++;
@@ -95,7 +132,8 @@ rsbg_status ranking_predict(struct ranking *ranking, rsbg_error *error)
 rsbg_status ranking_build(const struct ranking *ranking, const struct candidate *candidate,
                           struct engine **out, rsbg_error *error)
 {
-    const struct problem problem = ranking_problem(ranking);
+    struct problem problem = ranking_problem(ranking);
+    problem.proved = stores_triangle(candidate) ? ranking->proved : SYMMETRY_GENERAL;
     return problem_build(out, &problem, candidate->variant, candidate->fill, error);
 }
 
@@ -215,7 +253,8 @@ const struct candidate *ranking_baseline(const struct ranking *ranking)
 
 bool is_plain_blocks(const struct candidate *candidate)
 {
-    return strcmp(candidate_family(candidate), "blocks") == 0 && !stores_triangle(candidate);
+    return strcmp(candidate_family(candidate), "blocks") == 0 && !stores_triangle(candidate) &&
+           !candidate->variant.codec && !(candidate->variant.transforms & TRANSFORM_REORDER);
 }
 
 const struct candidate *ranking_classic(const struct ranking *ranking)

@@ -7,15 +7,19 @@
 struct ranking {
     const rsbg_matrix *matrix;
     rsbg_options options; /* the caller's, with the vectors' residence settled */
-    bool frugal; /* as in a problem */
+    bool frugal;          /* as in a problem */
     struct site site;
     struct candidates candidates; /* those that the pins allow, best first; then the others */
     int64_t allowed;
+    enum symmetry proved;         /* of a general matrix, if any candidate stores a triangle */
+    enum symmetry declarable;     /* that the matrix seems to have, and no candidate uses; */
+    struct candidate if_declared; /* the best that would */
     char passed_over[sizeof(rsbg_error)]; /* why device=auto had no GPU to consider, if so */
 };
 
 /* Ranks on the device that the options choose. If `rival` is given it gets the other kind of
- * device, where that is known and no GPU was asked for, and else no candidates. Destroy both, after a failure too. */
+ * device, where that is known and no GPU was asked for, and else no candidates. Destroy both, after
+ * a failure too. */
 rsbg_status ranking_create(struct ranking *ranking, struct ranking *rival,
                            const rsbg_matrix *matrix, const rsbg_profile *profile,
                            const rsbg_options *options, struct lookup lookup, rsbg_error *error);
@@ -32,7 +36,6 @@ rsbg_status ranking_build(const struct ranking *ranking, const struct candidate 
 
 /* Of one product, with all its vectors and no padding. */
 double ranking_flops(const struct ranking *ranking);
-
 
 /* Whether the best of `a` costs less than the best of `b`, which may have none. */
 bool ranking_beats(const struct ranking *a, const struct ranking *b);

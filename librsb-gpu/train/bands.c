@@ -88,7 +88,7 @@ static int compare_exercises(const void *left, const void *right)
 static bool add_turn(struct course *course, enum use first, enum use last, int step, uint64_t seed)
 {
     const int64_t before = course->count;
-    for (unsigned transforms = 0; transforms <= TRANSFORM_MIRROR; transforms++) {
+    for (unsigned transforms = 0; transforms <= TRANSFORM_MIRROR; transforms += TRANSFORM_MIRROR) {
         struct variants all = device_variants(course->trainer->device, transforms);
         for (struct variant variant; variants_next(&variant, &all);)
             if (use_of(variant) >= first && use_of(variant) <= last &&

@@ -111,7 +111,7 @@ static bool is_drawn(const struct campaign *campaign, int64_t number)
 static rsbg_status observe_matrix(struct campaign *campaign, const rsbg_matrix *matrix, int vectors,
                                   rsbg_error *error)
 {
-    const rsbg_options options = {.vectors = vectors};
+    const rsbg_options options = {.vectors = vectors, .no_codecs = true, .no_reordering = true};
     const struct problem problem = {matrix, &options, campaign->trainer->device,
                                     .calibration = campaign->trainer->calibration};
     struct candidates all = {0};

@@ -2,10 +2,11 @@
 
 #include "base/error.h"
 #include "base/record.h"
+#include "features/likeness.h"
 
 /* By their bits in a variant. */
 static const struct transform *const table[TRANSFORM_COUNT] = {
-    &mirror_transform, &transpose_transform, &pack_transform};
+    &reorder_transform, &mirror_transform, &transpose_transform, &pack_transform};
 
 /* ---- Forecasts ---- */
 
@@ -31,7 +32,8 @@ static rsbg_status is_wanted(bool *out, const struct search *search, const struc
     if (!*out || (pinned & so_far) == (made | bit) || (search->implied & so_far) == (made | bit))
         return RSBG_OK;
     *out = false;
-    const bool barred = search->problem->frugal && bit == TRANSFORM_MIRROR && search->problem->options->no_triangle;
+    const bool barred =
+        search->problem->frugal && bit == TRANSFORM_MIRROR && search->problem->options->no_triangle;
     if (search->pin || barred || !(search->problem->device->methods->weighed & bit))
         return RSBG_OK;
     return table[n]->may_pay(out, view, search->problem, error);
@@ -95,16 +97,53 @@ static bool is_not_worth_a_look(struct variant *baseline, const struct problem *
     return hoped_saving * calls * appraisal.product_seconds < appraisal.setup_seconds;
 }
 
+/* A pinned codec needs no leave, since it stores whole what does not suit it. */
+static rsbg_status look_for_codecs(struct view *view, const struct problem *problem,
+                                   const struct variant *pin, rsbg_error *error)
+{
+    const rsbg_options *options = problem->options;
+    const bool open = !pin && options->vectors <= 1;
+    const bool exact = open && !options->no_codecs && !expects_updates(options);
+    if (exact || (pin && codec_is_choosy(pin->codec)))
+        TRY(variety_of(&view->variety, view->matrix, view->sample, error));
+    view->codecs = exact ? variety_codecs(&view->variety) : 0;
+    if (view->codecs >> CODEC_CONSTANT & 1)
+        view->codecs = 1U << CODEC_CONSTANT;
+    if (open && options->rounds && !type_is_single(view->matrix->type))
+        view->codecs = (view->codecs & ~(1U << CODEC_FLOAT)) | 1U << CODEC_ROUNDED;
+    return RSBG_OK;
+}
+
+/* A full ranking also tells what a symmetry that it may not use would gain. */
+static rsbg_status look_for_symmetry(struct view *view, const struct problem *problem,
+                                     const struct variant *pin, rsbg_error *error)
+{
+    struct likeness likeness;
+    if (view->symmetry || (pin && !(pin->transforms & TRANSFORM_MIRROR)) ||
+        (problem->frugal && !may_find_symmetry(problem->options)))
+        return RSBG_OK;
+    TRY(likeness_of(&likeness, view->matrix, error));
+    view->likely = likeness.exact || !problem->frugal ? likeness.near : SYMMETRY_GENERAL;
+    return RSBG_OK;
+}
+
+static bool parse_pin(struct variant *pin, const struct problem *problem)
+{
+    return variant_parse(pin, problem->options->variant, device_variants(problem->device, 0)) &&
+           !(codec_narrows(pin->codec) && type_is_single(problem->matrix->type)) &&
+           (pin->codec != CODEC_ROUNDED || problem->options->rounds);
+}
+
 rsbg_status transforms_forecast(struct candidates *candidates, const struct problem *problem,
                                 rsbg_error *error)
 {
-    const struct view view = problem_view(problem);
+    struct view view = problem_view(problem);
     struct variant pin;
-    const bool pinned =
-        variant_parse(&pin, problem->options->variant, device_variants(problem->device, 0)) ||
-        is_not_worth_a_look(&pin, problem);
+    const bool pinned = parse_pin(&pin, problem) || is_not_worth_a_look(&pin, problem);
     const struct search search = {candidates, problem, pinned ? &pin : NULL,
                                   transforms_implied(problem)};
+    TRY(look_for_codecs(&view, problem, search.pin, error));
+    TRY(look_for_symmetry(&view, problem, search.pin, error));
     return forecast_from(&search, &view, 0, 0, error);
 }
 

@@ -1,9 +1,12 @@
 /* -sym: one triangle is stored, and the kernels use each of its values twice. */
 #include "transform/transform.h"
 
+/* Nanoseconds for each entry on one core, to compare the triangles. */
+static const double proving = 2;
+
 static bool applies(const struct view *view)
 {
-    return view->symmetry != SYMMETRY_GENERAL;
+    return view->symmetry != SYMMETRY_GENERAL || view->likely != SYMMETRY_GENERAL;
 }
 
 static rsbg_status may_pay(bool *out, __attribute__((unused)) const struct view *view,
@@ -17,7 +20,13 @@ static rsbg_status may_pay(bool *out, __attribute__((unused)) const struct view 
 static rsbg_status rewrite(struct rewriting *rewriting, __attribute__((unused)) unsigned needs,
                            __attribute__((unused)) rsbg_error *error)
 {
-    rewriting->view.triangle = true;
+    struct view *view = &rewriting->view;
+    view->triangle = true;
+    if (view->likely) {
+        view->symmetry = view->likely;
+        view->backward = false;
+        view->nanoseconds += proving;
+    }
     return RSBG_OK;
 }
 

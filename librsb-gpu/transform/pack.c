@@ -86,9 +86,10 @@ static void release(struct engine *engine)
     workshop->release(workshop, packer->packed[1]);
 }
 
-static rsbg_status multiply_some(struct packer *packer, const struct product *product,
+static rsbg_status multiply_some(struct wrapper *wrapper, const struct product *product,
                                  rsbg_error *error)
 {
+    const struct packer *packer = (const struct packer *)wrapper;
     struct workshop *workshop = packer->wrapper.workshop;
     const bool both = packer->packed[1], backward = op_transposes(product->op);
     const int64_t leading =
@@ -98,6 +99,7 @@ static rsbg_status multiply_some(struct packer *packer, const struct product *pr
         inner.x = before.y = packer->packed[0];
         inner.ldx = before.ldy = leading;
         before.op = RSBG_NO_TRANS;
+        before.beta = 0;
         TRY(workshop->select(workshop, packer->selection, &before, error));
     }
     if (!both && !backward)
@@ -112,13 +114,7 @@ static rsbg_status multiply_some(struct packer *packer, const struct product *pr
 
 static rsbg_status multiply(struct engine *engine, const struct product *product, rsbg_error *error)
 {
-    struct packer *packer = (struct packer *)engine;
-    const int together = packer->wrapper.workshop->vectors;
-    for (int64_t first = 0; first < product->vectors; first += together) {
-        const struct product some = product_part(product, engine->type, first, together);
-        TRY(multiply_some(packer, &some, error));
-    }
-    return RSBG_OK;
+    return wrapper_multiply_in_parts((struct wrapper *)engine, multiply_some, product, error);
 }
 
 static const struct engine_methods methods = {multiply, .update = wrapper_update,

@@ -19,6 +19,7 @@ void rewriting_destroy(struct rewriting *rewriting)
 {
     pattern_destroy(&rewriting->pattern);
     free(rewriting->origin);
+    free(rewriting->inverse);
     packing_destroy(&rewriting->packing);
 }
 
@@ -34,4 +35,15 @@ rsbg_status wrapper_update(struct engine *engine, const struct view *view, rsbg_
         status = engine_update(engine->children[0], &rewriting.view, error);
     rewriting_destroy(&rewriting);
     return status;
+}
+
+rsbg_status wrapper_multiply_in_parts(struct wrapper *wrapper, part_multiplier *multiply,
+                                      const struct product *product, rsbg_error *error)
+{
+    const int together = wrapper->workshop->vectors;
+    for (int64_t first = 0; first < product->vectors; first += together) {
+        const struct product some = product_part(product, wrapper->engine.type, first, together);
+        TRY(multiply(wrapper, &some, error));
+    }
+    return RSBG_OK;
 }

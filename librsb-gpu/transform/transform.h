@@ -27,7 +27,7 @@ struct workshop {
     rsbg_status (*acquire)(struct workshop *workshop, void **out, const void *content,
                            int64_t bytes, rsbg_error *error);
     void (*release)(struct workshop *workshop, void *memory);
-    /* y = S x, or y = S^T x + beta y. */
+    /* y = op(S) x + beta y */
     rsbg_status (*select)(struct workshop *workshop, struct selection selection,
                           const struct product *product, rsbg_error *error);
     int vectors;    /* that a workspace should hold */
@@ -40,6 +40,8 @@ struct rewriting {
     struct pattern pattern;
     int64_t *origin;
     struct packing packing;
+    const uint32_t *order; /* the matrix's */
+    uint32_t *inverse;
 };
 
 struct transform {
@@ -81,6 +83,13 @@ void rewriting_destroy(struct rewriting *rewriting);
 /* The method `update` of every wrapper. */
 rsbg_status wrapper_update(struct engine *engine, const struct view *view, rsbg_error *error);
 
-extern const struct transform mirror_transform, transpose_transform, pack_transform;
+/* Takes the product's vectors as many at a time as a workspace holds. */
+typedef rsbg_status part_multiplier(struct wrapper *wrapper, const struct product *product,
+                                    rsbg_error *error);
+rsbg_status wrapper_multiply_in_parts(struct wrapper *wrapper, part_multiplier *multiply,
+                                      const struct product *product, rsbg_error *error);
+
+extern const struct transform reorder_transform, mirror_transform, transpose_transform,
+    pack_transform;
 
 #endif

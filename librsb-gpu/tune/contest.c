@@ -59,20 +59,21 @@ static void drop_with_notice(const struct contest *contest, struct contender *co
 
 /* ---- The cache ---- */
 
-static struct cache_key key_of(const struct contest *contest, const struct candidate *candidate)
+static struct cache_key key_of(const struct contest *contest, const struct contender *contender)
 {
+    const struct candidate *candidate = &contender->candidate;
     const struct ranking *ranking = contest->ranking;
     return (struct cache_key){.identity = &ranking->site.device.identity,
                               .pattern = matrix_hash(ranking->matrix),
                               .type = ranking->matrix->type,
-                              .operation = contest->operation,
+                              .operation = contender->operation,
                               .variant = candidate->name,
                               .threads = candidate->variant.threads};
 }
 
 static void remember(struct contest *contest, const struct contender *contender)
 {
-    const struct cache_key key = key_of(contest, &contender->candidate);
+    const struct cache_key key = key_of(contest, contender);
     if (contest->worst_contention > 0 && !contender->measurement.wrong)
         cache_forget(&contest->cache, &key);
     else
@@ -120,7 +121,7 @@ void contest_recall(struct contest *contest, struct contender *contender)
 {
     if (contender->asked || contender->standing != STANDING_UNTRIED)
         return;
-    const struct cache_key key = key_of(contest, &contender->candidate);
+    const struct cache_key key = key_of(contest, contender);
     enum cache_answer answer = cache_look_up(&contest->cache, &key, &contender->measurement);
     contender->asked = true;
     /* What a time limit cut short is too chancy for a run that has none. */
@@ -171,7 +172,7 @@ static bool fits_beside_the_others(const struct contest *contest, const struct c
 static rsbg_status prepare(struct contest *contest, struct contender *contender, rsbg_error *error)
 {
     const struct ranking *ranking = contest->ranking;
-    const struct cache_key key = key_of(contest, &contender->candidate);
+    const struct cache_key key = key_of(contest, contender);
     cache_begin(&contest->cache, &key);
     double start = clock_seconds();
     TRY(ranking_build(ranking, &contender->candidate, &contender->rig.engine, error));

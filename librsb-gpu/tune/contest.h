@@ -28,6 +28,7 @@ struct contender {
     bool rethreaded; /* a ranked variant on another number of threads, which has no prediction */
     bool reference;  /* others are compared with it, so it runs in every round */
 
+    char operation[DESCRIPTION_SIZE]; /* in the cache's key */
     enum standing standing;
     char reason[2 * DESCRIPTION_SIZE]; /* why it is neither untried nor timed */
     bool asked;                        /* the cache has been */
@@ -50,7 +51,7 @@ struct contest {
     double room; /* bytes, for all engines together */
 
     struct cache cache;
-    char operation[DESCRIPTION_SIZE]; /* in the cache's keys */
+
     struct workload *workload;
     struct gauge gauge;
     struct contention contention;

@@ -19,19 +19,23 @@ static const double search_cutoff = 3;
 
 /* ---- The field ---- */
 
-/* All that changes a variant's time, besides what the cache's key has of its own. */
-static void name_operation(char name[DESCRIPTION_SIZE], const struct ranking *ranking)
+/* All that changes a variant's time, besides what the cache's key has of its own. A codec's
+ * depends on how well it suits the values, which its expected size stands for. */
+static void name_operation(char name[DESCRIPTION_SIZE], const struct ranking *ranking,
+                           const struct candidate *candidate)
 {
     const rsbg_options *options = &ranking->options;
     bool gpu = site_is_gpu(&ranking->site);
-    char vectors[NAME_SIZE] = "";
+    char vectors[NAME_SIZE] = "", coded[NAME_SIZE] = "";
+    if (codec_is_choosy(candidate->variant.codec))
+        snprintf(coded, sizeof coded, ", %.2g bytes", candidate->bytes);
     if (options->vectors > 1)
         snprintf(vectors, sizeof vectors, ", %d vectors", options->vectors);
-    snprintf(name, DESCRIPTION_SIZE, "%s%s%s%s%s%s", transpose_names[options->op], vectors,
+    snprintf(name, DESCRIPTION_SIZE, "%s%s%s%s%s%s%s", transpose_names[options->op], vectors,
              gpu && (options->host_vectors || options->time_upload) ? ", upload" : "",
              gpu && (options->host_vectors || options->time_download) ? ", download" : "",
              ranking->matrix->symmetry != SYMMETRY_GENERAL ? ", mirrored" : "",
-             options->no_padding ? ", no padding" : "");
+             options->no_padding ? ", no padding" : "", coded);
 }
 
 /* Half of the memory; a GPU's is not the container's. */
@@ -74,6 +78,7 @@ static rsbg_status enlist(struct contest *contest, rsbg_error *error)
         struct contender *contender = &contest->contenders[contest->count];
         contender->candidate = ranking->candidates.items[contest->count];
         contender->rank = contest->count;
+        name_operation(contender->operation, ranking, &contender->candidate);
         contender->allowed = contest->count < ranking->allowed;
     }
     if (rethread)
@@ -276,7 +281,7 @@ rsbg_status contest_run(struct contest *contest, const struct ranking *ranking, 
                                 .start = clock_seconds()};
     contest->deadline = options->time_limit > 0 ? contest->start + options->time_limit : INFINITY;
     contest->gauge = gauge_for(ranking, compare);
-    name_operation(contest->operation, ranking);
+
     TRY(matrix_fetch(ranking->matrix, error));
     TRY(enlist(contest, error));
     if (compare)

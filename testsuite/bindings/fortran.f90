@@ -120,6 +120,9 @@ contains
         call rsbg_matrix_diagonal(matrix, y, error)
         call rsbg_matrix_norm(matrix, RSBG_NORM_INFINITY, norm, error)
         call expect_values([y, norm], [4, 16, -48, 78], 'diagonal and norm')
+        call rsbg_matrix_ordering(matrix, out_columns, error)
+        call expect_values(real([sum(out_columns(:3)), product(out_columns(:3))], dp), [6, 6], &
+                           'an ordering')
         call rsbg_matrix_write(matrix, 'fortran.mtx', error)
         call rsbg_matrix_read(copy, 'fortran.mtx', error)
         call rsbg_matrix_export(copy, out_start, out_columns, out_values, error)

@@ -102,6 +102,14 @@ class Choices(unittest.TestCase):
         self.assertEqual(rsb_gpu.Plan(a, variant=last).describe()["name"], last)
         self.assertGreater(rsb_gpu.measure(a, variant=last)["candidates"][0]["seconds"], 0)
 
+    def test_an_ordering_makes_a_shuffled_chain_a_band(self):
+        order = np.random.default_rng(1).permutation(50)
+        chain = sp.diags([1.0, 2.0, 1.0], [-1, 0, 1], (50, 50)).tocsr()[order][:, order]
+        found = rsb_gpu.ordering(chain)
+        band = chain[found][:, found].tocoo()
+        self.assertEqual(abs(band.row - band.col).max(), 1)
+        self.assertRaisesRegex(rsb_gpu.Error, "square", rsb_gpu.ordering, chain[:7])
+
     def test_devices(self):
         self.assertIs(rsb_gpu.devices()["devices"][0]["available"], True)
         self.assertRaises(rsb_gpu.Error, rsb_gpu.Plan, sparse(), device="hip:999")

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The commands info, generate and multiply; solves; limits on files; a host program's locale.
+# The commands info, generate, multiply and order; solves; limits on files; a host program's locale.
 . "$srcdir/testsuite/tool/lib.sh"
 
 inputs=$srcdir/testsuite/inputs
@@ -143,6 +143,15 @@ refuse_billions() {
     done
 }
 check "every command refuses a tiny file that declares billions" refuse_billions
+
+# ---- order ----
+
+orders_a_chain() {
+    market chain.mtx 'coordinate pattern symmetric' '4 4 7' '1 1' '2 2' '3 3' '4 4' '4 1' '4 2' '3 2'
+    equal "$("$RSBG" order chain.mtx | tail -n +2 | xargs)" "4 1 1 4 2 3"
+}
+check "order follows a chain" orders_a_chain
+check "and needs a square matrix" fails_with 2 "2 by 3" "$RSBG" order a.mtx
 
 # ---- A host program in another locale ----
 

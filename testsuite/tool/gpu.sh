@@ -10,10 +10,15 @@ takes_its_own_arrays() {
     CMOCKA_MESSAGE_OUTPUT=STDOUT "$builddir/testsuite/unit/remote" "$1"
 }
 
+saves_and_stays_right() {
+    CMOCKA_MESSAGE_OUTPUT=STDOUT "$builddir/testsuite/unit/savings" "$1"
+}
+
 gpus=$("$RSBG" devices --csv | grep -oE '^(hip|cuda):[0-9]+,true' | cut -d, -f1)
 for gpu in $gpus; do
     check "the GPU $gpu conforms" conforms "$gpu"
     check "the GPU $gpu takes its own arrays" takes_its_own_arrays "$gpu"
+    check "the GPU $gpu saves bytes and stays right" saves_and_stays_right "$gpu"
 done
 [[ -n $gpus ]] || skip "a real GPU conforms" "there is none"
 
@@ -30,6 +35,7 @@ for wavefront in 32 64; do
         conforms hip:$((wavefront / 64))
 done
 check_with HIP "the stand-in takes its own arrays" takes_its_own_arrays hip:1
+check_with HIP "the stand-in saves bytes and stays right" saves_and_stays_right hip:0
 
 "$RSBG" generate mesh:rows=240,block=3 -o mesh.mtx
 

@@ -257,8 +257,10 @@ static void try_as_planned(struct oracle *oracle, rsbg_options options,
 /* Most are not offered unless they are named. A GPU stores the transpose by the option `op`. */
 TEST(transforms_combine)
 {
-    static const char *const suffixes[] = {"-packed",     "-stored",     "-stored-packed",
-                                           "-sym-packed", "-sym-stored", "-sym-stored-packed"};
+    static const char *const suffixes[] = {
+        "-packed",     "-stored",        "-stored-packed",
+        "-sym-packed", "-sym-stored",    "-sym-stored-packed",
+        "-reordered",  "-reordered-sym", "-reordered-packed-table"};
     for (int n = 0; n < 4 * COUNT_OF(suffixes); n++) {
         const char *suffix = suffixes[n % COUNT_OF(suffixes)];
         const int round = n / COUNT_OF(suffixes);
@@ -267,7 +269,7 @@ TEST(transforms_combine)
         const enum symmetry symmetry =
             strstr(suffix, "-sym") ? SYMMETRY_SYMMETRIC + round % 3 : SYMMETRY_GENERAL;
         struct oracle oracle = {(rsbg_type)(TYPE_COUNT - 1 - round), symmetry, 53,
-                                .cols = symmetry ? 53 : 71};
+                                .cols = symmetry || strstr(suffix, "-reordered") ? 53 : 71};
         oracle_draw(&oracle, (enum texture)round, 5, (uint64_t)n);
         const rsbg_options options =
             options_here((rsbg_options){.op = (rsbg_transpose)(round % 3), .updates = n % 2});
@@ -277,6 +279,41 @@ TEST(transforms_combine)
         check_through_updates(subject_named(&oracle, options, name), &oracle, options, (uint64_t)n);
         oracle_destroy(&oracle);
     }
+}
+
+/* In the n-th type, and so with each of the palettes in some type and shape. */
+static void check_codec(const char *shape, const char *codec, int n)
+{
+    const bool narrows = strcmp(codec, "table") != 0 && strcmp(codec, "constant") != 0;
+    const bool rounds = strcmp(codec, "rounded") == 0;
+    const enum symmetry symmetry =
+        strstr(shape, "-sym") ? SYMMETRY_SYMMETRIC + n % 3 : SYMMETRY_GENERAL;
+    struct oracle oracle = {(rsbg_type)(n % TYPE_COUNT | narrows), symmetry, 203, 203,
+                            .palette = (enum palette)(n / 3 % (PALETTE_COUNT - rounds))};
+    oracle_draw(&oracle,
+                strstr(shape, "diagonals") ? TEXTURE_DIAGONALS
+                                           : (enum texture)(n % 5 % TEXTURE_COUNT),
+                9, (uint64_t)n);
+    const rsbg_options options =
+        options_here((rsbg_options){.op = n % 7 == 0, .updates = n % 2, .rounds = rounds});
+    char name[NAME_SIZE];
+    snprintf(name, sizeof name, "%s%s-%s", device.gpu ? "gpu-" : "", shape, codec);
+    struct subject subject = subject_named(&oracle, options, name);
+    check(&subject, draw_product(options.op, false, (uint64_t)n), (uint64_t)n);
+    check_through_updates(subject, &oracle, options, (uint64_t)n);
+    oracle_destroy(&oracle);
+}
+
+TEST(codecs_are_exact_whatever_the_values_become)
+{
+    static const char *const codecs[] = {"constant", "table", "table", "float", "rounded"};
+    const char *const shapes[] = {
+        "1x1",    "slices",  "diagonals", device.gpu ? "balanced" : "mixed",
+        "2x2",    "3x3",     "4x4",       "5x5",
+        "6x6",    "2x2-sym", "3x3-sym",   "5x5-sym",
+        "6x6-sym"};
+    for (int n = 0; n < 2 * COUNT_OF(codecs) * COUNT_OF(shapes); n++)
+        check_codec(shapes[n % COUNT_OF(shapes)], codecs[n % COUNT_OF(codecs)], n);
 }
 
 TEST(plans_for_transposes_and_many_vectors_are_exact_through_updates)
@@ -352,6 +389,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(empty_and_tiny_matrices_still_scale_y),
         cmocka_unit_test(plans_for_transposes_and_many_vectors_are_exact_through_updates),
         cmocka_unit_test(transforms_combine),
+        cmocka_unit_test(codecs_are_exact_whatever_the_values_become),
         cmocka_unit_test(repeatable_variants_give_the_same_bits),
         cmocka_unit_test(without_padding_an_infinity_stays_in_its_rows),
     };

@@ -40,7 +40,7 @@ static void check_longest(const struct gpu_study *study, struct gpu_variant vari
         longest = max64(longest, cover_rows(NULL, pattern, blocking, rows, false));
     }
     /* Among short rows, chance decides which straddles the most blocks. */
-    assert_near(gpu_layout_of(study, variant, false).longest, (double)longest,
+    assert_near(gpu_layout_of(study, variant, &(struct variety){0}, false).longest, (double)longest,
                 longest > 100 ? 0.15 : 0.4, "the longest row", name);
 }
 

@@ -56,10 +56,28 @@ static int64_t draws_in_row(const struct oracle *oracle, enum texture texture, i
     return 3 + (i == oracle->rows / 2 || i == oracle->rows - 1 ? (int64_t)oracle->cols : 0);
 }
 
+static double complex draw_value(const struct oracle *oracle, uint64_t seed, int64_t k)
+{
+    const double many = (double)random_below(seed, (uint64_t)k, 600) - 300;
+    const bool late = oracle->row[k] > oracle->rows * 3 / 4;
+    switch (oracle->palette) {
+    case PALETTE_ONES:
+        return 1;
+    case PALETTE_WILD_DIAGONAL:
+        return oracle->row[k] == oracle->col[k] ? many : 1;
+    case PALETTE_PATCHY:
+        if (late)
+            return type_is_single(oracle->type) ? many : many * (1 + 0x1p-26);
+        /* fall through */
+    default:
+        return small_number(oracle->type, seed, k);
+    }
+}
+
 static void draw_values(struct oracle *oracle, uint64_t seed)
 {
     for (int64_t k = 0; k < oracle->count; k++) {
-        double complex value = small_number(oracle->type, ~seed, k);
+        double complex value = draw_value(oracle, ~seed, k);
         bool real = oracle->symmetry == SYMMETRY_HERMITIAN && oracle->row[k] == oracle->col[k];
         scalar_set(oracle->type, oracle->values, k, real ? creal(value) : value);
     }

@@ -13,17 +13,26 @@ enum texture {
     TEXTURE_COUNT
 };
 
+enum palette {
+    PALETTE_FEW,
+    PALETTE_ONES,          /* but where triplets coincide */
+    PALETTE_WILD_DIAGONAL, /* and ones elsewhere */
+    PALETTE_PATCHY,        /* few in the first rows; in the last, many, and doubles are no floats */
+    PALETTE_COUNT
+};
+
 struct oracle {
     rsbg_type type;
     enum symmetry symmetry; /* other than general: these are the lower triangle */
     int32_t rows, cols;
+    enum palette palette;
     int64_t count;
     int32_t *row, *col;
     void *values;
     rsbg_matrix *matrix;
 };
 
-/* Set the first four fields; about `per_row` entries are drawn for each row. */
+/* Set the first five fields; about `per_row` entries are drawn for each row. */
 void oracle_draw(struct oracle *oracle, enum texture texture, int per_row, uint64_t seed);
 
 /* New values, in the triplets and in their matrix. */

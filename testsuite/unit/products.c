@@ -4,12 +4,14 @@
 
 #include "base/arithmetic.h"
 #include "base/random.h"
+#include "base/record.h"
 #include "base/scalar.h"
 #include "cpu/device.h"
 #include "method/device.h"
 
 #include <complex.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Every encoding of the table in every shape; those with one shape come first. */
 static struct variant formats[4 * MAX_BLOCK * MAX_BLOCK];
@@ -81,6 +83,55 @@ static void check_all_formats(const struct device *device, const struct oracle *
     }
 }
 
+static bool has_leaf_of(const struct engine *engine, const char *storage)
+{
+    rsbg_record *map = record_create();
+    engine_describe(engine, map);
+    const rsbg_record *leaves = rsbg_record_get(map, "leaves");
+    bool found = false;
+    for (int64_t n = 0; n < rsbg_record_count(leaves); n++)
+        found |= strcmp(rsbg_record_text(rsbg_record_at(leaves, n), "storage"), storage) == 0;
+    rsbg_record_free(map);
+    return found;
+}
+
+/* Each variant that has kernels for the storage must come to use it. */
+static void check_storage(const struct device *device, struct oracle oracle, enum codec codec,
+                          enum palette palette, const char *storage)
+{
+    static const char *const names[] = {"diagonals", "slices", "ell", "2x2",
+                                        "3x3",       "4x4",    "5x5", "6x6"};
+    oracle.palette = palette;
+    oracle_draw(&oracle, palette == PALETTE_FEW ? TEXTURE_DIAGONALS : TEXTURE_ARROW, 3, 1);
+    for (int n = 0; n < (strcmp(storage, "bytes") == 0 ? 3 : COUNT_OF(names)); n++) {
+        struct variant variant;
+        assert_true(variant_parse(&variant, names[n], device_variants(device, 0)));
+        variant.transforms = oracle.symmetry ? TRANSFORM_MIRROR : 0;
+        variant.codec = codec;
+        struct engine *engine = build(device, oracle.matrix, variant, NULL);
+        if (!has_leaf_of(engine, storage))
+            fail_msg("%s has no leaf of %s", names[n], storage);
+        check(&oracle, engine, variant, (struct product){RSBG_NO_TRANS, 2 - I, I - 3, .vectors = 1},
+              0);
+        check(&oracle, engine, variant,
+              (struct product){RSBG_CONJ_TRANS, 2 - I, 0, .vectors = 1 + n % 2,
+                               .order = (rsbg_order)(n % 2 ? RSBG_ROW_MAJOR : RSBG_COL_MAJOR)},
+              1);
+        engine_destroy(engine);
+    }
+    oracle_destroy(&oracle);
+}
+
+static void check_storages(struct device device, rsbg_type type, enum symmetry symmetry)
+{
+    const struct oracle oracle = {type, symmetry, 4001, .cols = 4001};
+    device.machine.l2 = 1 << 20;
+    check_storage(&device, oracle, CODEC_TABLE, PALETTE_WILD_DIAGONAL, "steps");
+    check_storage(&device, oracle, CODEC_TABLE, PALETTE_FEW, "bytes");
+    if (!type_is_single(type))
+        check_storage(&device, oracle, CODEC_FLOAT, PALETTE_FEW, "floats");
+}
+
 static void check_instruction_set(enum isa isa)
 {
     struct device device = small_device();
@@ -93,6 +144,8 @@ static void check_instruction_set(enum isa isa)
             struct oracle oracle = {type, symmetry, 59, .cols = symmetry ? 59 : 67};
             oracle_draw(&oracle, symmetry % 2 ? TEXTURE_SCATTERED : TEXTURE_DIAGONALS, 12, type);
             check_all_formats(&device, &oracle);
+            if (symmetry % 2 == 0)
+                check_storages(device, type, symmetry);
             oracle_destroy(&oracle);
         }
 }
@@ -126,6 +179,12 @@ static struct variant draw_variant(const struct oracle *oracle, uint64_t seed)
     variant.transforms &= random_below(seed, 12, 4) ? TRANSFORM_MIRROR : 0;
     variant.transforms |= random_below(seed, 13, 3) ? 0 : TRANSFORM_TRANSPOSE;
     variant.transforms |= random_below(seed, 14, 3) ? 0 : TRANSFORM_PACK;
+    variant.transforms |=
+        oracle->rows != oracle->cols || random_below(seed, 18, 3) ? 0 : TRANSFORM_REORDER;
+    variant.codec = (enum codec)random_below(seed, 19,
+                                             type_is_single(oracle->type)        ? CODEC_FLOAT
+                                             : oracle->palette == PALETTE_PATCHY ? CODEC_ROUNDED
+                                                                                 : CODEC_COUNT);
     return variant;
 }
 
@@ -148,6 +207,8 @@ static void check_random_case(struct device device, uint64_t seed)
         oracle.symmetry = (enum symmetry)(1 + random_below(seed, 6, 3));
         oracle.cols = oracle.rows;
     }
+    oracle.cols = random_below(seed, 20, 3) ? oracle.cols : oracle.rows;
+    oracle.palette = (enum palette)random_below(seed, 21, PALETTE_COUNT);
     oracle_draw(&oracle, (enum texture)random_below(seed, 7, TEXTURE_COUNT),
                 (int)random_below(seed, 8, 14), seed);
     device.threads = 1 + (int)random_below(seed, 9, 5);

@@ -5,6 +5,7 @@
 #include "gpu/device.h"
 #include "gpu/remote.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -157,7 +158,8 @@ static double ask(const rsbg_matrix *matrix, int question)
         assert_ok(rsbg_matrix_describe(&record, matrix, NULL));
     else
         assert_ok(rsbg_triangle_predict(&record, matrix, 0, NULL, NULL, NULL));
-    double sum = record ? rsbg_record_number(record, question == 3 ? "upper_bandwidth" : "seconds") : 0;
+    double sum =
+        record ? rsbg_record_number(record, question == 3 ? "upper_bandwidth" : "seconds") : 0;
     for (int k = 0; k < COUNT_OF(answer); k++)
         sum += (k + 1) * fabs(answer[k]);
     rsbg_record_free(record);
@@ -214,6 +216,44 @@ TEST(values_that_lose_their_symmetry_get_a_general_plan)
     assert_true(columns[k] < 89 && y[columns[k]] == 100);
     rsbg_plan_free(plan);
     far_destroy(&far);
+}
+
+static bool has_triangles(const struct far *far)
+{
+    rsbg_record *ranking;
+    const rsbg_status status =
+        rsbg_predict(&ranking, far->matrix, NULL, &(rsbg_options){.only_triangle = true}, NULL);
+    rsbg_record_free(ranking);
+    assert_true(far->matrix->remote->lacks_values);
+    return status == RSBG_OK;
+}
+
+TEST(a_symmetry_is_found_if_exact_and_accepted_to_rounding_on_the_device)
+{
+    const double errors[] = {0, 4 * DBL_EPSILON, 1e-10};
+    for (int n = 0; n < 2 * COUNT_OF(errors); n++) {
+        struct far far = {plain_lender(SYMMETRY_SYMMETRIC), .matrix = NULL};
+        const bool declared = n % 2;
+        far.lender.flags = declared ? RSBG_SYMMETRIC : 0;
+        assert_ok(import(&far, NULL));
+        ((double *)far.lender.arrays[2])[((int32_t *)far.lender.arrays[0])[89]] += errors[n / 2];
+        give_values(&far);
+        assert_int_equal(has_triangles(&far), n / 2 <= declared);
+        far_destroy(&far);
+    }
+}
+
+TEST(codecs_and_reordering_work_from_the_device)
+{
+    static const char *const variants[] = {"gpu-slices-table", "gpu-2x2-float",
+                                           "gpu-3x3-reordered-table", "gpu-slices-reordered"};
+    for (int n = 0; n < COUNT_OF(variants); n++) {
+        struct far far = far_of(plain_lender(SYMMETRY_GENERAL));
+        rsbg_options options = {0};
+        snprintf(options.variant, NAME_SIZE, "%s", variants[n]);
+        check_through_updates(&far, plan_of(far.matrix, options));
+        far_destroy(&far);
+    }
 }
 
 static void swap_first_two(struct lender *lender)
@@ -285,6 +325,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(plans_and_values_cross_between_host_and_device),
         cmocka_unit_test(values_that_lose_their_symmetry_get_a_general_plan),
         cmocka_unit_test(unsorted_rows_take_the_way_through_the_host),
+        cmocka_unit_test(a_symmetry_is_found_if_exact_and_accepted_to_rounding_on_the_device),
+        cmocka_unit_test(codecs_and_reordering_work_from_the_device),
         cmocka_unit_test(bad_arrays_are_named),
     };
     rsbg_error error = {.message = "name a GPU"};

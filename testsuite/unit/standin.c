@@ -240,7 +240,8 @@ static void check_slices(const rsbg_matrix *sample, const struct device *device,
     assert_ok(gpu_study_of(&study, &view, &device->gpu->properties, NULL));
     assert_ok(rsbg_plan_create(&plan, sample, NULL, &options, NULL));
     assert_ok(rsbg_plan_describe(&built, plan, NULL));
-    const struct gpu_layout layout = gpu_layout_of(&study, gpu_variant_of(variant), many);
+    const struct gpu_layout layout =
+        gpu_layout_of(&study, gpu_variant_of(variant), &(struct variety){0}, many);
     if (!(fabs(layout.slices / rsbg_record_number(built, "slices") - 1) <= 0.25))
         fail_msg("%s: %g slices were predicted for %g", name, layout.slices,
                  rsbg_record_number(built, "slices"));

@@ -120,7 +120,7 @@ TEST(symmetry_outlives_just_the_scalings_that_keep_it)
     }
 }
 
-TEST(one_changed_bit_loses_the_symmetry_and_its_return_restores_it)
+TEST(a_change_past_rounding_loses_the_symmetry_and_its_return_restores_it)
 {
     rsbg_matrix *matrix = generated("band:rows=40,degree=4,reach=20,symmetry=symmetric");
     double values[160];
@@ -128,7 +128,7 @@ TEST(one_changed_bit_loses_the_symmetry_and_its_return_restores_it)
     assert_ok(rsbg_matrix_export(matrix, NULL, NULL, values, 0, NULL));
     for (int64_t k = 0; k < rsbg_matrix_entries(matrix); k++) {
         double kept = values[k];
-        values[k] = k % 2 ? -kept : nextafter(kept, 2);
+        values[k] = k % 2 ? -kept : kept + 1e-12;
         assert_ok(rsbg_matrix_set_values(matrix, values, NULL));
         assert_int_equal(matrix->symmetry, SYMMETRY_GENERAL);
         values[k] = kept;
@@ -145,7 +145,7 @@ int main(void)
         cmocka_unit_test(scaling_shows_in_the_diagonal_and_in_a_sorted_export),
         cmocka_unit_test(every_type_has_norms_a_diagonal_scaling_and_an_export),
         cmocka_unit_test(symmetry_outlives_just_the_scalings_that_keep_it),
-        cmocka_unit_test(one_changed_bit_loses_the_symmetry_and_its_return_restores_it),
+        cmocka_unit_test(a_change_past_rounding_loses_the_symmetry_and_its_return_restores_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -101,6 +101,13 @@ module rsb_gpu_c
             integer(c_int), value :: flags
             type(rsbg_error), intent(inout) :: error
         end function
+        integer(c_int) function c_matrix_ordering(matrix, order, flags, error) &
+                bind(c, name='rsbg_matrix_ordering')
+            import
+            type(c_ptr), value :: matrix, order
+            integer(c_int), value :: flags
+            type(rsbg_error), intent(inout) :: error
+        end function
         integer(c_int) function c_profile_load(made, path, error) &
                 bind(c, name='rsbg_profile_load')
             import

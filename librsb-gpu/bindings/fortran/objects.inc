@@ -10,7 +10,7 @@ module rsb_gpu_objects
         rsbg_matrix_norm, rsbg_profile_load, rsbg_profile_save, rsbg_profile_train, rsbg_predict, &
         rsbg_plan_create, rsbg_plan_update, rsbg_plan_describe, rsbg_triangle_create, &
         rsbg_triangle_predict, rsbg_triangle_update, rsbg_record_count, rsbg_record_at, &
-        rsbg_record_get, rsbg_record_number, rsbg_record_text
+        rsbg_record_get, rsbg_record_number, rsbg_record_text, rsbg_matrix_ordering
     public :: options_handle, accepts, flags_or_none
 
     ! `handle` is the C pointer, and `code` the rsbg_type of the values.
@@ -160,6 +160,13 @@ contains
         real(c_double), intent(out) :: norm
         type(rsbg_error), intent(inout) :: error
         error%status = c_matrix_norm(matrix%handle, which, norm, error)
+    end subroutine
+
+    subroutine rsbg_matrix_ordering(matrix, order, error)
+        type(rsbg_matrix), intent(in) :: matrix
+        integer(c_int32_t), intent(out), target :: order(*)
+        type(rsbg_error), intent(inout) :: error
+        error%status = c_matrix_ordering(matrix%handle, c_loc(order), ONE_BASED, error)
     end subroutine
 
     ! ---- Profiles; with no path, the tool's default file ----

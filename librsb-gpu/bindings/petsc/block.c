@@ -22,7 +22,8 @@ struct block {
     PetscInt entries;
     uint64_t pattern; /* its hash, when it was planned; else 0 */
     struct replica replica;
-    bool stale;      /* the replica may have old values, or an old pattern */
+    bool stale; /* the replica may have old values, or an old pattern */
+    bool owner_is_symmetric;
     bool distrusted; /* its values have changed without notice */
     struct rental rental;
     PetscInt64 products, planned_products;
@@ -246,6 +247,7 @@ static PetscErrorCode buy(struct block *block, Mat matrix, purchase *what)
     PetscFunctionBegin;
     PetscCall(intercept_silent_calls(matrix));
     PetscCall(arrays_borrow(&arrays, matrix));
+    arrays.symmetric |= block->owner_is_symmetric;
     PetscErrorCode code = what(block, matrix, &arrays);
     block->stale = false;
     PetscCall(arrays_give_back(&arrays, matrix));
@@ -280,6 +282,7 @@ PetscErrorCode block_follow(Mat matrix, Mat owner, struct settings *settings, bo
     if (!block)
         PetscCall(create(&block, matrix));
     PetscCall(adopt_settings(block, settings, wrapped));
+    block->owner_is_symmetric = owner->symmetric == PETSC_BOOL3_TRUE;
     if (owner != matrix && restamp(&block->owner, owner))
         note_change(block);
     PetscFunctionReturn(0);

@@ -22,6 +22,7 @@ PetscErrorCode arrays_borrow(struct arrays *a, Mat source)
     PetscCall(
         MatGetRowIJ(source, 0, PETSC_FALSE, PETSC_FALSE, &a->rows, &a->start, &a->columns, &done));
     PetscCheck(done, PETSC_COMM_SELF, PETSC_ERR_SUP, "the matrix does not show its pattern");
+    a->symmetric = source->symmetric == PETSC_BOOL3_TRUE;
     a->entries = a->rows ? a->start[a->rows] : 0;
     PetscCall(MatSeqAIJGetArrayRead(source, &a->values));
     PetscFunctionReturn(0);
@@ -54,12 +55,14 @@ static rsbg_status import(rsbg_matrix **out, const struct arrays *a, unsigned sy
                                    a->columns, a->values, flags, options, error);
 }
 
-/* PETSc's own flag is seldom set, and outlives some changes that break it. So symmetry is tried:
- * it holds if no two entries contradict each other, and none had to be mirrored. */
-static rsbg_status import_with_symmetry(rsbg_matrix **out, const struct arrays *a,
-                                        const rsbg_options *options, rsbg_error *error)
+/* The library finds an exact symmetry by itself. PETSc's flag adds one that holds to rounding; but
+ * it outlives some changes that break it, so it counts only if no two entries contradict each
+ * other, and none had to be mirrored. */
+static rsbg_status import_as_declared(rsbg_matrix **out, const struct arrays *a,
+                                      const rsbg_options *options, rsbg_error *error)
 {
-    if (import(out, a, RSBG_SYMMETRIC, options, NULL) == RSBG_OK &&
+    *out = NULL;
+    if (a->symmetric && import(out, a, RSBG_SYMMETRIC, options, NULL) == RSBG_OK &&
         rsbg_matrix_entries(*out) == a->entries)
         return RSBG_OK;
     rsbg_matrix_free(*out);
@@ -111,7 +114,7 @@ rsbg_status replica_create(struct replica *replica, const struct arrays *arrays,
                            const struct settings *settings, rsbg_error *error)
 {
     choose_places(replica, arrays->entries);
-    rsbg_status status = import_with_symmetry(&replica->matrix, arrays, settings->options, error);
+    rsbg_status status = import_as_declared(&replica->matrix, arrays, settings->options, error);
     if (status == RSBG_OK)
         status = rsbg_plan_create(&replica->plan, replica->matrix, settings->profile,
                                   settings->options, error);
@@ -140,7 +143,7 @@ rsbg_status replica_update(struct replica *replica, const struct arrays *arrays,
     if (moved)
         rsbg_matrix_free(replica->matrix);
     rsbg_status status =
-        moved ? import_with_symmetry(&replica->matrix, arrays, settings->options, error)
+        moved ? import_as_declared(&replica->matrix, arrays, settings->options, error)
               : rsbg_matrix_set_values(replica->matrix, arrays->values, error);
     if (status == RSBG_OK)
         status = rsbg_plan_update(replica->plan, replica->matrix, error);

@@ -12,6 +12,7 @@ struct arrays {
     PetscInt rows, cols, entries;
     const PetscInt *start, *columns;
     const PetscScalar *values;
+    bool symmetric; /* by the program's word */
 };
 
 /* All zeros is none. */

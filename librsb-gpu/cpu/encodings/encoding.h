@@ -113,7 +113,16 @@ static inline bool is_mixed(struct format format)
 /* Whether the variant multiplies from the matrix's own arrays. */
 static inline bool is_in_place(struct variant variant)
 {
-    return variant.encoding == &csr_encoding.encoding && !variant.transforms;
+    return variant.encoding == &csr_encoding.encoding && !variant.transforms && !variant.codec;
+}
+
+/* Whether, beside tables, the diagonal gets leaves of its own, and zeros stand in its place. A
+ * triangle's has them anyway. */
+static inline bool wants_lone_diagonal(const struct view *view, const struct variety *variety,
+                                       struct format format)
+{
+    return variety->wild_diagonal && !view->triangle && !view->scattered &&
+           (is_mixed(format) || format.r * format.c > 1);
 }
 
 static inline bool format_equals(struct format a, struct format b)

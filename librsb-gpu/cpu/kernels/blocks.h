@@ -15,9 +15,9 @@ struct block_factors {
     struct factor of[MAX_BLOCK];
 };
 
-INLINE void wide_step(struct block_sums *sums, const struct block_factors *mine,
-                      const scalar *block, int column, const struct side *gather,
-                      const struct side *scatter, int r, int c, enum sweep sweep)
+INLINE void wide_step(struct block_sums *sums, const struct block_factors *mine, struct step block,
+                      int column, const struct side *gather, const struct side *scatter, int r,
+                      int c, enum sweep sweep)
 {
     int pieces = pieces_of(c);
     UNROLLED (p, pieces) {
@@ -26,7 +26,7 @@ INLINE void wide_step(struct block_sums *sums, const struct block_factors *mine,
         if (sweep & SWEEP_GATHER)
             x = factor_of(load_piece(gather->x + column, c, p), gather->signs);
         UNROLLED (i, r) {
-            vec a = load_piece(block + (ptrdiff_t)i * c, c, p);
+            vec a = load_values(block, i * c, c, p);
             if (sweep & SWEEP_GATHER)
                 sums->of[i] = multiply_add(sums->of[i], a, x);
             if (sweep & SWEEP_SCATTER)
@@ -44,9 +44,9 @@ INLINE int tall_sets(int r, int c)
     return c < room ? c : room;
 }
 
-INLINE void tall_step(struct block_sums *sums, const struct block_factors *mine,
-                      const scalar *block, int column, const struct side *gather,
-                      const struct side *scatter, int r, int c, enum sweep sweep)
+INLINE void tall_step(struct block_sums *sums, const struct block_factors *mine, struct step block,
+                      int column, const struct side *gather, const struct side *scatter, int r,
+                      int c, enum sweep sweep)
 {
     int pieces = pieces_of(r);
     UNROLLED (j, c) {
@@ -55,7 +55,7 @@ INLINE void tall_step(struct block_sums *sums, const struct block_factors *mine,
         if (sweep & SWEEP_GATHER)
             x = factor_of(repeat(gather->x + column + j), gather->signs);
         UNROLLED (p, pieces) {
-            vec a = load_piece(block + (ptrdiff_t)j * r, r, p);
+            vec a = load_values(block, j * r, r, p);
             if (sweep & SWEEP_GATHER)
                 set[p] = multiply_add(set[p], a, x);
             if (sweep & SWEEP_SCATTER)
@@ -66,9 +66,9 @@ INLINE void tall_step(struct block_sums *sums, const struct block_factors *mine,
     }
 }
 
-INLINE void block_step(struct block_sums *sums, const struct block_factors *mine,
-                       const scalar *block, int column, const struct side *gather,
-                       const struct side *scatter, int r, int c, enum sweep sweep)
+INLINE void block_step(struct block_sums *sums, const struct block_factors *mine, struct step block,
+                       int column, const struct side *gather, const struct side *scatter, int r,
+                       int c, enum sweep sweep)
 {
     if (block_is_column_major(r, c))
         tall_step(sums, mine, block, column, gather, scatter, r, c, sweep);
@@ -111,13 +111,13 @@ INLINE bool blocks_go_in_pairs(int r, int c, enum sweep sweep)
 }
 
 INLINE void multiply_blocks(const struct leaf *leaf, const struct call *call, int r, int c,
-                            enum sweep sweep)
+                            enum storage storage, enum sweep sweep)
 {
     const struct side gather = side_of(&call->gather), scatter = side_of(&call->scatter);
     const uint16_t *index = leaf->indices;
     const int size = r * c;
-    const bool dealt = is_dealt(BLOCKED, (int64_t)size * SCALAR_BYTES);
-    struct streams streams = streams_of(leaf);
+    const bool dealt = is_dealt(BLOCKED, (int64_t)size * SCALAR_BYTES, storage);
+    struct streams streams = streams_of(leaf, storage);
     for (int64_t strip = leaf->strips; strip > 0; strip--) {
         int row = *index++, steps = *index++;
         struct block_sums sums = {0}, odd = {0};
@@ -126,8 +126,8 @@ INLINE void multiply_blocks(const struct leaf *leaf, const struct call *call, in
             begin_block_row(&mine, &scatter, row, r, c);
         if (blocks_go_in_pairs(r, c, sweep)) {
             for (; steps >= 2; steps -= 2, index += 2) {
-                const scalar *first = next_step(&streams, size, dealt);
-                const scalar *second = next_step(&streams, size, dealt);
+                const struct step first = next_step(&streams, size, dealt);
+                const struct step second = next_step(&streams, size, dealt);
                 prefetch_step(first, size, dealt);
                 if (dealt)
                     prefetch_step(second, size, dealt);
@@ -139,7 +139,7 @@ INLINE void multiply_blocks(const struct leaf *leaf, const struct call *call, in
                 sums.of[k] += odd.of[k];
         }
         for (; steps > 0; steps--, index++) {
-            const scalar *block = next_step(&streams, size, dealt);
+            const struct step block = next_step(&streams, size, dealt);
             prefetch_step(block, size, dealt);
             block_step(&sums, &mine, block, *index, &gather, &scatter, r, c, sweep);
         }

@@ -42,7 +42,8 @@ INLINE void add_entry(const struct scalar_side *side, int to, scalar a, int from
 }
 
 INLINE void multiply_coo(const struct leaf *leaf, const struct call *call,
-                         __attribute__((unused)) unsigned form, enum sweep sweep)
+                         __attribute__((unused)) unsigned form,
+                         __attribute__((unused)) enum storage storage, enum sweep sweep)
 {
     const struct scalar_side gather = scalar_side_of(&call->gather);
     const struct scalar_side scatter = scalar_side_of(&call->scatter);
@@ -59,7 +60,8 @@ INLINE void multiply_coo(const struct leaf *leaf, const struct call *call,
 /* Speed-ups are told in this kernel's time, so it must keep up with a plain loop. Without the
  * unrolling it reaches only 0.6 of that on some processors. */
 INLINE void multiply_csr(const struct leaf *leaf, const struct call *call,
-                         __attribute__((unused)) unsigned form, enum sweep sweep)
+                         __attribute__((unused)) unsigned form,
+                         __attribute__((unused)) enum storage storage, enum sweep sweep)
 {
     const struct scalar_side gather = scalar_side_of(&call->gather);
     const struct scalar_side scatter = scalar_side_of(&call->scatter);

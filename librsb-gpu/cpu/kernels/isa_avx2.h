@@ -48,6 +48,11 @@ INLINE vec join_quads(const quad quads[], int count)
     return (vec)_mm256_set_m128(count > 1 ? (__m128)quads[1] : _mm_setzero_ps(), (__m128)quads[0]);
 }
 
+INLINE vec widen(vec v)
+{
+    return (vec)_mm256_cvtps_pd(_mm256_castps256_ps128((__m256)v));
+}
+
 INLINE vec swap_parts(vec v)
 {
     return SINGLE ? (vec)_mm256_permute_ps((__m256)v, 0xb1) : (vec)_mm256_permute_pd((__m256d)v, 5);

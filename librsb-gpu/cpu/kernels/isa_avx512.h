@@ -54,6 +54,11 @@ INLINE vec join_quads(const quad quads[], int count)
     return (vec)_mm512_insertf32x8(_mm512_castps256_ps512(low), high, 1);
 }
 
+INLINE vec widen(vec v)
+{
+    return (vec)_mm512_cvtps_pd(_mm512_castps512_ps256((__m512)v));
+}
+
 INLINE vec swap_parts(vec v)
 {
     return SINGLE ? (vec)_mm512_permute_ps((__m512)v, 0xb1)

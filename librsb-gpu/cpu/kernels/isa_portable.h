@@ -38,6 +38,13 @@ INLINE vec join_quads(const quad quads[], int count)
     return quads[count - 1];
 }
 
+INLINE vec widen(vec v)
+{
+    typedef float floats __attribute__((vector_size(16)));
+    typedef double doubles __attribute__((vector_size(16)));
+    return (vec)(doubles){((floats)v)[0], ((floats)v)[1]};
+}
+
 /* Each lane takes the one whose number is its own, ANDed and then XORed with these. */
 INLINE vec permute_pairs(vec v, int keep, int flip)
 {

@@ -8,6 +8,7 @@
 #include <rsb-gpu.h>
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Raise it with any change to kernels or layouts that makes earlier measurements stale. */
 enum { KERNEL_VERSION = 1 };
@@ -25,7 +26,7 @@ enum {
     LISTS_COLUMNS = 4, /* or a value for each of STRIP rows, and has a column for each */
     LISTS_ROWS = 8,    /* a strip names all of its STRIP rows */
     SINGLE_STEPS = 16, /* a strip has one step, and does not say so */
-    WHOLE_ROWS = 32    /* CSR: a strip for each row, as long as `starts` says; the matrix's columns */
+    WHOLE_ROWS = 32 /* CSR: a strip for each row, as long as `starts` says; the matrix's columns */
 };
 
 #define KERNEL_SET(name, ...) name##_kernels,
@@ -42,6 +43,32 @@ static inline unsigned form_of_kernels(enum kernel_set set)
 /* Whether a step has a lane for each of STRIP rows. */
 #define HAS_LANES(form) ((form) & (SKEWED | LISTS_COLUMNS))
 
+/* How a leaf holds the values of a step. */
+enum storage {
+    STORAGE_WHOLE,
+    STORAGE_FLOATS, /* doubles, as floats */
+    STORAGE_STEPS,  /* 16 bits: where they begin in its table of distinct steps */
+    STORAGE_BYTES,  /* a byte for each: its place in its table of distinct values */
+    STORAGE_COUNT
+};
+
+/* Only these have kernels for a smaller storage, and only to gather or to do both. */
+#define HAS_KERNELS_FOR(storage, form, r, c)                                                       \
+    (HAS_LANES(form) ||                                                                            \
+     ((form)&BLOCKED && (storage) != STORAGE_BYTES && (r) == (c) && (r) >= 2 && (r) <= 6))
+
+static inline bool has_table(enum storage storage)
+{
+    return storage == STORAGE_STEPS || storage == STORAGE_BYTES;
+}
+
+static inline int64_t stored_step_bytes(enum storage storage, int64_t values, int64_t scalar_bytes)
+{
+    if (has_table(storage))
+        return storage == STORAGE_STEPS ? (int64_t)sizeof(uint16_t) : values;
+    return values * scalar_bytes / (storage == STORAGE_FLOATS ? 2 : 1);
+}
+
 struct range {
     int32_t begin, end;
 };
@@ -55,6 +82,9 @@ struct leaf {
     const void *indices;
     void *values;
     int64_t stride; /* bytes from one stream of values to the next; 0 if there is one only */
+    enum storage storage;
+    int words; /* in the table */
+    const void *table;
 };
 
 /* A core fetches half as much again from memory if it reads several streams side by side, as its
@@ -62,9 +92,9 @@ struct leaf {
  * like cards: step k is number k / STREAMS in stream k % STREAMS. */
 enum { STREAMS = 4 };
 
-static inline bool is_dealt(unsigned form, int64_t step_bytes)
+static inline bool is_dealt(unsigned form, int64_t whole_step_bytes, enum storage storage)
 {
-    return step_bytes > 32 || HAS_LANES(form);
+    return (whole_step_bytes > 32 || HAS_LANES(form)) && !has_table(storage);
 }
 
 static inline bool block_is_column_major(int r, int c)
@@ -102,6 +132,8 @@ struct kernels {
     const struct kernels *narrower; /* serves where an entry is NULL */
     kernel *blocks[MAX_BLOCK][MAX_BLOCK][SWEEP_COUNT];
     kernel *others[blocks_kernels][SWEEP_COUNT];
+    kernel *coded_squares[MAX_BLOCK][STORAGE_COUNT][SWEEP_COUNT];
+    kernel *coded_others[blocks_kernels][STORAGE_COUNT][SWEEP_COUNT];
     int many_width; /* the most vectors that the next two take in a call */
     kernel *many_blocks[MAX_BLOCK][SWEEP_COUNT];
     kernel *many_others[blocks_kernels][SWEEP_COUNT];
@@ -113,16 +145,20 @@ struct kernels {
 /* The instruction set must run here. */
 const struct kernels *kernels_for(enum isa isa, rsbg_type type);
 
+/* NULL if the leaf's values must first be made whole. */
 static inline kernel *kernel_for(const struct kernels *kernels, const struct leaf *leaf,
                                  enum sweep sweep, bool many)
 {
-    bool blocks = leaf->kernels == blocks_kernels;
-    if (many)
-        return (blocks ? kernels->many_blocks[leaf->r - 1]
-                       : kernels->many_others[leaf->kernels])[sweep - 1];
-    kernel *own = (blocks ? kernels->blocks[leaf->r - 1][leaf->c - 1]
-                          : kernels->others[leaf->kernels])[sweep - 1];
-    return own ? own : kernel_for(kernels->narrower, leaf, sweep, false);
+    const bool blocks = leaf->kernels == blocks_kernels;
+    if (!kernels || (many && leaf->storage))
+        return NULL;
+    kernel *const *sweeps =
+        many ? (blocks ? kernels->many_blocks[leaf->r - 1] : kernels->many_others[leaf->kernels])
+        : leaf->storage ? (blocks ? kernels->coded_squares[leaf->r - 1]
+                                  : kernels->coded_others[leaf->kernels])[leaf->storage]
+        : blocks        ? kernels->blocks[leaf->r - 1][leaf->c - 1]
+                        : kernels->others[leaf->kernels];
+    return sweeps[sweep - 1] ? sweeps[sweep - 1] : kernel_for(kernels->narrower, leaf, sweep, many);
 }
 
 #endif

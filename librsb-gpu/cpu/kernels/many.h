@@ -55,7 +55,7 @@ INLINE void add_to_row(const struct many_side *many, int64_t row, int piece, vec
 INLINE int64_t index_at(const struct leaf *leaf, unsigned form, int64_t place)
 {
     return form & WHOLE_ROWS ? ((const int32_t *)leaf->indices)[place] - leaf->cols.begin
-                               : ((const uint16_t *)leaf->indices)[place];
+                             : ((const uint16_t *)leaf->indices)[place];
 }
 
 INLINE int64_t row_of_lane(const struct leaf *leaf, unsigned form, int64_t place, int lane)
@@ -64,7 +64,8 @@ INLINE int64_t row_of_lane(const struct leaf *leaf, unsigned form, int64_t place
                              : index_at(leaf, form, place) + lane;
 }
 
-INLINE int64_t row_of_strip(const struct leaf *leaf, unsigned form, int64_t strip, int64_t place, int lane)
+INLINE int64_t row_of_strip(const struct leaf *leaf, unsigned form, int64_t strip, int64_t place,
+                            int lane)
 {
     return form & WHOLE_ROWS ? strip : row_of_lane(leaf, form, place, lane);
 }
@@ -107,7 +108,7 @@ INLINE void many_step(struct row_sums *sums, const struct row_factors *mine,
                       unsigned form, int r, enum sweep sweep)
 {
     if (!(form & BLOCKED)) {
-        prefetch_step(values, r, r > 1);
+        prefetch_values(values, r * SCALAR_BYTES, r > 1);
         UNROLLED (i, r)
             many_column(sums + i, mine + i, values + i, 0, 1, column_of_lane(leaf, form, place, i),
                         gather, scatter, sweep);
@@ -116,7 +117,7 @@ INLINE void many_step(struct row_sums *sums, const struct row_factors *mine,
     const bool tall = block_is_column_major(r, leaf->c);
     const int64_t column = index_at(leaf, form, place);
     for (ptrdiff_t j = 0; j < leaf->c; j++) {
-        prefetch_step(values + j * r, r, true);
+        prefetch_values(values + j * r, r * SCALAR_BYTES, true);
         many_column(sums, mine, values + (tall ? j * r : j), tall ? 1 : leaf->c, r, column + j,
                     gather, scatter, sweep);
     }
@@ -139,8 +140,8 @@ INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int fir
     const struct leaf own = *leaf;
     const int size = form & BLOCKED ? r * own.c : r, pieces = pieces_in_row(&gather);
     const int places = form & LISTS_COLUMNS ? STRIP : 1;
-    const bool dealt = is_dealt(form, (int64_t)size * SCALAR_BYTES);
-    struct streams streams = streams_of(leaf);
+    const bool dealt = is_dealt(form, (int64_t)size * SCALAR_BYTES, STORAGE_WHOLE);
+    struct streams streams = streams_of(leaf, STORAGE_WHOLE);
     for (int64_t strip = 0, place = 0; strip < own.strips; strip++) {
         const int64_t rows = place;
         struct row_sums sums[MAX_BLOCK];
@@ -163,7 +164,8 @@ INLINE void sweep_many(const struct leaf *leaf, const struct call *call, int fir
             if (foreseen-- > 0)
                 prefetch_rows(&gather, &own, place + next);
             many_step(sums, mine, &own,
-                      dealt ? next_step(&streams, size, true) : next_step(&streams, size, false),
+                      dealt ? next_step(&streams, size, true).at
+                            : next_step(&streams, size, false).at,
                       place, &gather, &scatter, form, r, sweep);
         }
         if (sweep & SWEEP_GATHER)

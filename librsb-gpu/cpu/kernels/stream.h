@@ -1,4 +1,4 @@
-/* Reading a leaf's values, a step at a time. */
+/* Reading a leaf's values, a step at a time. Only this file knows how they are stored. */
 #ifndef RSBG_CPU_KERNELS_STREAM_H
 #define RSBG_CPU_KERNELS_STREAM_H
 
@@ -14,33 +14,79 @@ INLINE void prefetch_at(const void *stream, int distance, int bytes)
         __builtin_prefetch((const char *)stream + (distance + line * LINE));
 }
 
-/* The streams queue up: the one in front gives a step, and goes to the back. */
-struct streams {
-    const scalar *queue[STREAMS];
+struct step {
+    const void *at;
+    enum storage storage;
+    const scalar *table;
+    int words;
 };
 
-INLINE struct streams streams_of(const struct leaf *leaf)
+/* The streams queue up: the one in front gives a step, and goes to the back. */
+struct streams {
+    const char *queue[STREAMS];
+    struct step kind;
+};
+
+INLINE struct streams streams_of(const struct leaf *leaf, enum storage storage)
 {
-    struct streams streams;
+    struct streams streams = {.kind = {NULL, storage, leaf->table, leaf->words}};
     UNROLLED (k, STREAMS)
-        streams.queue[k] = (const scalar *)((const char *)leaf->values + k * leaf->stride);
+        streams.queue[k] = (const char *)leaf->values + k * leaf->stride;
     return streams;
 }
 
-/* The `size` values of the next step; `dealt` as is_dealt says. */
-INLINE const scalar *next_step(struct streams *streams, int size, bool dealt)
+/* The next `size` values; `dealt` as is_dealt says. */
+INLINE struct step next_step(struct streams *streams, int size, bool dealt)
 {
-    const scalar *step = streams->queue[0];
+    struct step step = streams->kind;
+    const char *front = streams->queue[0];
     int last = dealt ? STREAMS - 1 : 0;
     UNROLLED (k, last)
         streams->queue[k] = streams->queue[k + 1];
-    streams->queue[last] = step + size;
+    streams->queue[last] = front + stored_step_bytes(step.storage, size, SCALAR_BYTES);
+    step.at =
+        step.storage == STORAGE_STEPS ? step.table + *(const uint16_t *)front : (const void *)front;
     return step;
 }
 
-INLINE void prefetch_step(const scalar *step, int size, bool dealt)
+INLINE void prefetch_values(const void *values, int bytes, bool dealt)
 {
-    prefetch_at(step, dealt ? BYTES_AHEAD / STREAMS : BYTES_AHEAD, size * SCALAR_BYTES);
+    prefetch_at(values, dealt ? BYTES_AHEAD / STREAMS : BYTES_AHEAD, bytes);
+}
+
+/* Codes come slowly enough for the hardware to fetch them unasked. */
+INLINE void prefetch_step(struct step step, int size, bool dealt)
+{
+    if (!has_table(step.storage))
+        prefetch_values(step.at, (int)stored_step_bytes(step.storage, size, SCALAR_BYTES), dealt);
+}
+
+/* A table that fits two registers is a permutation of them. */
+INLINE vec look_up(struct step step, int piece)
+{
+    const uint8_t *codes = step.at;
+#ifdef KERNELS_AVX512
+    if (SCALAR_BYTES == 8 && step.words <= 2 * LANES)
+        return (vec)_mm512_permutex2var_pd(_mm512_loadu_pd(step.table),
+                                           _mm512_cvtepu8_epi64(_mm_loadl_epi64(step.at)),
+                                           _mm512_loadu_pd(step.table + LANES));
+#endif
+    size_t places[STRIP];
+    UNROLLED (lane, STRIP)
+        places[lane] = codes[lane];
+    return gather_places(step.table, places, piece);
+}
+
+/* One piece of `count` of the step's values, from number `first`. */
+INLINE vec load_values(struct step step, int first, int count, int piece)
+{
+    const int before = first + piece * LANES;
+    if (step.storage == STORAGE_BYTES)
+        return look_up(step, piece);
+    if (step.storage == STORAGE_FLOATS)
+        return widen(load_bytes((const float *)step.at + (ptrdiff_t)before * PARTS,
+                                lanes_of(count, piece) * SCALAR_BYTES / 2));
+    return load_piece((const scalar *)step.at + first, count, piece);
 }
 
 #endif

@@ -25,12 +25,12 @@ INLINE void add_to_lanes(scalar *y, const uint16_t *at, int piece, vec v, bool l
 enum { ROWS_AHEAD = 4096 };
 
 INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, unsigned form,
-                            enum sweep sweep)
+                            enum storage storage, enum sweep sweep)
 {
     const struct side gather = side_of(&call->gather), scatter = side_of(&call->scatter);
     const bool sorted = form & LISTS_ROWS, listed = form & LISTS_COLUMNS;
     const uint16_t *index = leaf->indices;
-    struct streams streams = streams_of(leaf);
+    struct streams streams = streams_of(leaf, storage);
     int64_t ahead = (int64_t)leaf->rows.begin - leaf->cols.begin + ROWS_AHEAD;
     for (int64_t strip = leaf->strips; strip > 0; strip--, ahead += STRIP) {
         const uint16_t *rows = index;
@@ -44,10 +44,10 @@ INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, un
                 mine[p] = scaled_factor(read_lanes(scatter.x, rows, p, sorted), &scatter);
         index += sorted ? STRIP : 1;
         for (int steps = *index++; steps > 0; steps--, index += listed ? STRIP : 1) {
-            const scalar *values = next_step(&streams, STRIP, true);
+            const struct step values = next_step(&streams, STRIP, !has_table(storage));
             prefetch_step(values, STRIP, true);
             UNROLLED (p, MOST_PIECES) {
-                vec a = load_piece(values, STRIP, p);
+                vec a = load_values(values, 0, STRIP, p);
                 if (sweep & SWEEP_GATHER)
                     sums[p] = multiply_add(
                         sums[p], a,

@@ -6,6 +6,7 @@
  *   load_some, store_some     the same for a number known only at run time
  *   repeat_bytes              4, 8 or 16 bytes, all across
  *   join_quads                16-byte pieces, the rest zero
+ *   widen                     doubles, from as many floats in the lower half
  *   swap_parts, real_parts, imaginary_parts     within each complex number */
 #ifndef RSBG_CPU_KERNELS_VECTOR_H
 #define RSBG_CPU_KERNELS_VECTOR_H
@@ -142,30 +143,36 @@ INLINE size_t place_at(const uint16_t *at, int k)
 }
 
 /* Scalar loads: on most processors no slower than the gather instructions, on some far faster. */
-INLINE quad gather_quad(const scalar *x, const uint16_t *at, int k)
+INLINE quad gather_quad(const scalar *x, const size_t at[])
 {
     typedef float floats __attribute__((vector_size(16)));
     typedef double doubles __attribute__((vector_size(16)));
     const float *single = (const float *)x;
     if (QUAD_LANES == 4)
-        return (quad)(floats){single[place_at(at, k)], single[place_at(at, k + 1)],
-                              single[place_at(at, k + 2)], single[place_at(at, k + 3)]};
+        return (quad)(floats){single[at[0]], single[at[1]], single[at[2]], single[at[3]]};
     if (QUAD_LANES == 2)
-        return (quad)(doubles){eight_bytes(x + place_at(at, k)),
-                               eight_bytes(x + place_at(at, k + 1))};
+        return (quad)(doubles){eight_bytes(x + at[0]), eight_bytes(x + at[1])};
     quad whole;
-    memcpy(&whole, x + place_at(at, k), sizeof whole);
+    memcpy(&whole, x + at[0], sizeof whole);
     return whole;
 }
 
 /* One piece of x[at[0]], ..., x[at[STRIP - 1]]. */
-INLINE vec gather_piece(const scalar *x, const uint16_t *at, int piece)
+INLINE vec gather_places(const scalar *x, const size_t at[STRIP], int piece)
 {
     quad quads[4] = {0};
     int count = lanes_of(STRIP, piece) / QUAD_LANES;
     UNROLLED (q, count)
-        quads[q] = gather_quad(x, at, piece * LANES + q * QUAD_LANES);
+        quads[q] = gather_quad(x, &at[piece * LANES + q * QUAD_LANES]);
     return join_quads(quads, count);
+}
+
+INLINE vec gather_piece(const scalar *x, const uint16_t *at, int piece)
+{
+    size_t places[STRIP];
+    UNROLLED (lane, STRIP)
+        places[lane] = place_at(at, lane);
+    return gather_places(x, places, piece);
 }
 
 /* One lane after another, so that places may repeat. */

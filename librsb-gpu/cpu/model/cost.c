@@ -2,6 +2,7 @@
 
 #include "base/scalar.h"
 #include "cpu/model/builtin.h"
+#include "cpu/rsb/coding.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -44,6 +45,7 @@ struct conditions conditions_of(const struct problem *problem, const struct view
                          : SWEEP_GATHER,
         (int)max64(1, problem->options->vectors),
         problem->device->threads,
+        .variety = view->variety,
         .learnt = builtin,
         .loss = fmax(0.5, calibration_constant(problem->calibration, loss_name(name, type), 1))};
     snprintf(conditions.learnt.kind, NAME_SIZE, "%s", type_names[type]);
@@ -158,16 +160,60 @@ static double core_seconds(const struct conditions *conditions, struct format fo
                  : builtin_seconds(core_of(conditions), format, tally);
 }
 
+/* What a codec is likely to make of a format's leaves. */
+struct prospect {
+    enum storage storage;
+    double share; /* of the leaves; the others stay whole */
+};
+
+/* Steps repeat if there is one value, or if rows repeat and keep their order. */
+static struct prospect prospect_of(const struct conditions *conditions, struct format format)
+{
+    const struct variety *variety = &conditions->variety;
+    const unsigned form = form_of(format);
+    if (!coding_applies(conditions->codec, form, format.r, format.c))
+        return (struct prospect){STORAGE_WHOLE, 0};
+    if (codec_narrows(conditions->codec))
+        return (struct prospect){STORAGE_FLOATS,
+                                 conditions->codec == CODEC_FLOAT ? variety->floats : 1};
+    if (variety->distinct < 1.5 || variety->repeated > (form & BLOCKED ? 0.4 : 0.93))
+        return (struct prospect){STORAGE_STEPS, variety->few};
+    return (struct prospect){STORAGE_BYTES, HAS_LANES(form) ? variety->few : 0};
+}
+
+/* The tables are taken to add a thirtieth of the whole values. */
+double coded_bytes(const struct conditions *conditions, struct format format, struct tally tally)
+{
+    const struct prospect prospect = prospect_of(conditions, format);
+    const int64_t size = (int64_t)type_size(conditions->type),
+                  values = (int64_t)format.r * format.c;
+    const double saved = (double)(values * size) * (has_table(prospect.storage) ? 0.97 : 1) -
+                         (double)stored_step_bytes(prospect.storage, values, size);
+    return tally_bytes(tally, format, conditions->type) - prospect.share * tally.steps * saved;
+}
+
+/* How much longer a core takes than with whole values, which the curves were measured on. */
+static double decoding(const struct conditions *conditions, struct format format)
+{
+    const struct prospect prospect = prospect_of(conditions, format);
+    const bool permutes = conditions->device->isa == ISA_AVX512 &&
+                          type_size(conditions->type) == 8 && form_of(format) & SKEWED &&
+                          conditions->variety.distinct < 14;
+    const bool expands = conditions->sweep == SWEEP_SCATTER || conditions->vectors > 1;
+    const double more = expands ? 1 : prospect.storage != STORAGE_BYTES || permutes ? 0.04 : 0.6;
+    return 1 + prospect.share * more;
+}
+
 /* Computing and streaming overlap, though not perfectly: a norm, where a roofline has a maximum.
  * The core's time already holds that of streaming from the second-level cache. */
 struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
                                struct tally tally)
 {
-    double bytes = tally_bytes(tally, format, conditions->type);
+    double bytes = coded_bytes(conditions, format, tally);
     struct tally strays = {.strips = tally.strays, .steps = tally.strays};
-    double core =
-        (core_seconds(conditions, format, tally) + core_seconds(conditions, FORMAT_COO, strays)) /
-        conditions->threads;
+    double core = (decoding(conditions, format) * core_seconds(conditions, format, tally) +
+                   core_seconds(conditions, FORMAT_COO, strays)) /
+                  conditions->threads;
     double far = bytes / conditions->bandwidth, near = bytes / conditions->near_bandwidth;
     double excess = fmax(0, far * far * far - near * near * near);
     return (struct kernel_time){cbrt(core * core * core + excess), core, far};
@@ -177,6 +223,17 @@ double vector_seconds(const struct conditions *conditions, double rows, double c
 {
     double bytes = (cols + 2 * rows) * conditions->vectors * (double)type_size(conditions->type);
     return bytes * fmax(0, 1 / conditions->bandwidth - 1 / conditions->near_bandwidth);
+}
+
+/* Each is picked from anywhere in its vector, which costs a core a few cycles while that lies in
+ * the last cache. Its place is read, and it is written. */
+double moving_seconds(const struct conditions *conditions, double elements)
+{
+    const double row_bytes = conditions->vectors * (double)type_size(conditions->type);
+    const double outside = fmin(1, elements * row_bytes / (double)conditions->device->machine.llc);
+    const double each = (0.7e-9 + 1.5e-9 * outside) / conditions->threads +
+                        (2 * row_bytes + sizeof(uint32_t)) / conditions->bandwidth;
+    return elements > 0 ? 2 * team_seconds(conditions, 0) + elements * each : 0;
 }
 
 /* A curve's time out of cache, over what kernel_time makes of its samples. */

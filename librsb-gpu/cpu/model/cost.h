@@ -26,6 +26,8 @@ struct conditions {
     rsbg_type type;
     enum sweep sweep;
     int vectors, threads;
+    enum codec codec;
+    struct variety variety;
 
     /* Set by conditions_settle */
     double bandwidth;      /* bytes per second over the working set, */
@@ -40,6 +42,9 @@ struct conditions {
 /* On all of the device's threads. */
 struct conditions conditions_of(const struct problem *problem, const struct view *view);
 void conditions_settle(struct conditions *conditions, double working_set);
+
+/* Of the leaves of one format, with their values as the codec is likely to leave them. */
+double coded_bytes(const struct conditions *conditions, struct format format, struct tally tally);
 
 /* The seconds that the leaves of one format take, and two lower bounds on them. */
 struct kernel_time {
@@ -66,6 +71,9 @@ static inline double columns_read(const struct view *view)
 
 /* What x and y add to the curves, which were measured with them in cache. */
 double vector_seconds(const struct conditions *conditions, double rows, double cols);
+
+/* Of moving so many elements of each vector to another order. */
+double moving_seconds(const struct conditions *conditions, double elements);
 
 /* One gather serves all formats, and is timed on this one. */
 #define FORMAT_OF_UPDATES ((struct format){&slices_encoding, STRIP, 1})

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/scalar.h"
+#include "cpu/rsb/coding.h"
 #include "features/fill.h"
 #include "features/locality.h"
 
@@ -34,7 +35,7 @@ static void add_share(struct contents *contents, const struct study *study, stru
     tally_add(&share->tally, tally, 1);
     tally_add(&contents->total, tally, 1);
     contents->values += tally_values(tally, format);
-    contents->bytes += tally_bytes(tally, format, study->conditions.type);
+    contents->bytes += coded_bytes(&study->conditions, format, tally);
 }
 
 static bool has_whole_rows(struct format format)
@@ -74,6 +75,12 @@ static rsbg_status tally_of(struct tally *tally, struct study *study, struct for
     return format.encoding->on_grid ? tally_on_grid(tally, study->view, format, error) : RSBG_OK;
 }
 
+static bool has_lone_diagonal(const struct study *study, struct format format)
+{
+    return codec_has_tables(study->conditions.codec) &&
+           wants_lone_diagonal(study->view, &study->view->variety, format);
+}
+
 static rsbg_status list_contents(struct contents *contents, struct study *study,
                                  struct format format, rsbg_error *error)
 {
@@ -93,6 +100,8 @@ static rsbg_status list_contents(struct contents *contents, struct study *study,
         if (study->choices[region])
             add_share(contents, study, study->choices[region]->format,
                       study->choices[region]->regions[region]);
+    if (has_lone_diagonal(study, format))
+        contents->bytes += study->view->pattern.rows * ((double)type_size(conditions->type) + 1);
     return RSBG_OK;
 }
 
@@ -159,10 +168,10 @@ static enum limit limit_of(const struct candidate *candidate, const double terms
 {
     const double *weights = conditions->weights;
     double seconds = candidate->seconds, ends = weights[TERM_UNEVEN] * terms[TERM_UNEVEN];
-    double gathers = weights[TERM_PACK] * terms[TERM_PACK];
+    double gathers = candidate->moving_seconds + weights[TERM_PACK] * terms[TERM_PACK];
     for (int term = TERM_NEAR_MISS; term <= TERM_REVISIT; term++)
         gathers += weights[term] * terms[term];
-    if (candidate->estimate.known - call_seconds > 0.4 * seconds)
+    if (candidate->estimate.known - candidate->moving_seconds - call_seconds > 0.4 * seconds)
         return LIMIT_LAUNCH;
     if (skew > 1.25)
         return LIMIT_IMBALANCE;
@@ -211,17 +220,22 @@ static struct kernel_time time_of_kernels(const struct conditions *conditions,
 }
 
 /* Each term counts in cache and out of it, by the share of the working set that is there. */
-static void add_up(struct candidate *candidate, const double terms[TERM_COUNT],
-                   const struct conditions *conditions, int barriers)
+static struct estimate estimate_of(const double terms[TERM_COUNT],
+                                   const struct conditions *conditions, int barriers)
 {
-    struct estimate *estimate = &candidate->estimate;
-    *estimate =
-        (struct estimate){conditions->learnt, call_seconds + team_seconds(conditions, barriers),
-                          .memory_share = conditions->memory_share};
+    struct estimate estimate = {conditions->learnt,
+                                call_seconds + team_seconds(conditions, barriers),
+                                .memory_share = conditions->memory_share};
     for (enum regime regime = REGIME_CACHE; regime < REGIME_COUNT; regime++)
         for (unsigned term = 0; term < TERM_COUNT; term++)
-            estimate->terms[regime * TERM_COUNT + term] =
+            estimate.terms[regime * TERM_COUNT + term] =
                 regime_share(conditions->memory_share, regime) * terms[term];
+    return estimate;
+}
+
+static void add_up(struct candidate *candidate, const struct conditions *conditions)
+{
+    const struct estimate *estimate = &candidate->estimate;
     candidate->seconds = estimate_seconds(estimate, estimate->weights.of);
     candidate->interval =
         interval_around(candidate->seconds, estimate_spread(estimate), conditions->calibration);
@@ -242,9 +256,16 @@ static bool time_on(struct candidate *candidate, const struct study *study,
     double terms[TERM_COUNT] = {
         [TERM_KERNELS] =
             skew * time.seconds +
-            vector_seconds(&conditions, rows, columns_read(view) + view->triangle * rows)};
+            vector_seconds(&conditions, rows,
+                           columns_read(view) +
+                               (view->triangle || has_lone_diagonal(study, contents->format)) *
+                                   rows)};
     count_terms(terms, study, contents, threads);
-    add_up(candidate, terms, &conditions, (conditions.sweep != SWEEP_GATHER) + view->scattered);
+    candidate->estimate =
+        estimate_of(terms, &conditions, (conditions.sweep != SWEEP_GATHER) + view->scattered);
+    candidate->moving_seconds = moving_seconds(&conditions, (double)view->permuted);
+    candidate->estimate.known += candidate->moving_seconds;
+    add_up(candidate, &conditions);
     candidate->limit = limit_of(candidate, terms, &conditions, contents, time, skew);
     conditions_settle(&conditions, 2.5 * contents->bytes); /* with the matrix, and the sources */
     candidate->update_seconds =
@@ -252,8 +273,8 @@ static bool time_on(struct candidate *candidate, const struct study *study,
             ? 0
             : update_seconds(&conditions, contents->values, contents->values / fmax(rows, 1));
     const double *weights = study->conditions.weights;
-    return candidate->estimate.known - call_seconds + weights[TERM_SPILL] * terms[TERM_SPILL] +
-               weights[TERM_PACK] * terms[TERM_PACK] >
+    return candidate->estimate.known - candidate->moving_seconds - call_seconds +
+               weights[TERM_SPILL] * terms[TERM_SPILL] + weights[TERM_PACK] * terms[TERM_PACK] >
            0.25 * candidate->seconds;
 }
 
@@ -292,21 +313,21 @@ static void describe(struct candidate *candidate, const struct study *study,
     candidate->dense_mflops = dense_mflops(study, format);
 }
 
-/* Nanoseconds for an entry: to merge the rows of a block, to pass its mirror image by, and to try a
- * format on a sample of its leaf. A triangle's diagonal is a run in each row. */
+/* Nanoseconds for an entry: to merge the rows of a block, to pass its mirror image by, to try a
+ * format on a sample of its leaf, and to code it. A triangle's diagonal is a run in each row. */
 static struct building building_of(const struct study *study, struct variant variant,
                                    const struct contents *contents)
 {
-    const double merging = 1.6, passing = 3, trying = 0.8;
+    const double merging = 1.6, passing = 3, trying = 0.8, coding = 0.5;
     const struct view *view = study->view;
     if (is_in_place(variant))
         return (struct building){0};
-    return (struct building){study->survey.entries,
-                             study->survey.runs + (view->triangle ? view->pattern.rows : 0),
-                             contents->values,
-                             view->nanoseconds + (view->triangle ? passing : 0) +
-                                 (form_of(chief_format(study, contents)) & BLOCKED ? merging : 0) +
-                                 (is_mixed(contents->format) ? trying * study->menu.count : 0)};
+    return (struct building){
+        study->survey.entries, study->survey.runs + (view->triangle ? view->pattern.rows : 0),
+        contents->values,
+        view->nanoseconds + (variant.codec ? coding : 0) + (view->triangle ? passing : 0) +
+            (form_of(chief_format(study, contents)) & BLOCKED ? merging : 0) +
+            (is_mixed(contents->format) ? trying * study->menu.count : 0)};
 }
 
 /* On `threads` threads; for 0, on the best number. */
@@ -328,6 +349,8 @@ static rsbg_status forecast(struct candidate *candidate, struct study *study, in
     candidate->build_seconds =
         build_seconds(&study->conditions, building_of(study, candidate->variant, &contents),
                       candidate->variant.threads);
+    if (codec_is_choosy(candidate->variant.codec))
+        candidate->update_seconds = candidate->build_seconds;
     return RSBG_OK;
 }
 
@@ -379,8 +402,21 @@ static rsbg_status add_candidate(struct candidates *candidates, struct study *st
                                  struct variant variant, int threads, rsbg_error *error)
 {
     struct candidate *candidate = candidates_add(candidates, variant);
-    return candidate ? forecast(candidate, study, threads, error)
-                     : OUT_OF_MEMORY(error, "a ranking");
+    if (!candidate)
+        return OUT_OF_MEMORY(error, "a ranking");
+    study->conditions.codec = variant.codec;
+    const rsbg_status status = forecast(candidate, study, threads, error);
+    study->conditions.codec = CODEC_NONE;
+    return status;
+}
+
+/* The view's codecs that a format has kernels for.  */
+static unsigned codecs_for(const struct study *study, struct format format)
+{
+    unsigned codecs = study->view->backward ? 0 : study->view->codecs;
+    for (enum codec codec = 0; codec < CODEC_COUNT && !is_mixed(format); codec++)
+        codecs &= ~((unsigned)!coding_applies(codec, form_of(format), format.r, format.c) << codec);
+    return codecs;
 }
 
 static rsbg_status forecast_all(struct candidates *candidates, struct study *study,
@@ -398,9 +434,14 @@ static rsbg_status forecast_all(struct candidates *candidates, struct study *stu
         TRY(shortlist_shapes(&shortlist, study, options, variants, error));
     for (struct variant variant; variants_next(&variant, &variants);) {
         const struct format format = format_of(variant);
-        if (is_offered(study, format, pin) &&
-            (!format.encoding->on_grid || shortlist >> shape_number(format) & 1))
-            TRY(add_candidate(candidates, study, variant, options->threads, error));
+        if (!is_offered(study, format, pin))
+            continue;
+        const bool listed = !format.encoding->on_grid || shortlist >> shape_number(format) & 1;
+        const unsigned codecs = codecs_for(study, format) | listed | pinned_codec(pin, variant);
+        for (enum codec codec = 0; codec < CODEC_COUNT; codec++)
+            if (codecs >> codec & 1)
+                TRY(add_candidate(candidates, study, variant_with(variant, codec), options->threads,
+                                  error));
     }
     return RSBG_OK;
 }

@@ -3,6 +3,7 @@
 #include "base/scalar.h"
 #include "cpu/rsb/encode.h"
 #include "cpu/rsb/rsb.h"
+#include "cpu/rsb/store.h"
 #include "cpu/rsb/tree.h"
 #include "machine/team.h"
 
@@ -12,22 +13,19 @@
 struct builder {
     const struct rsb *rsb;
     const struct view *view;
-    struct band *band;
+    struct storekeeper keeper;
     struct tree tree;
     struct draft draft, stray_draft;
 
     /* Of the panel in hand */
     const struct menu *menu;
     struct leaves *leaves;
-    bool mirrored;
+    bool mirrored, on_diagonal;
     double seconds;
+    int64_t first_entry;
+    bool *set_apart; /* with a lone diagonal: whether each entry lies on it */
+    int64_t apart_capacity;
 };
-
-static void *copy_into(struct arena *arena, const void *array, int64_t count, size_t size)
-{
-    void *copy = arena_take(arena, count * (int64_t)size);
-    return copy ? memcpy(copy, array, (size_t)count * size) : NULL;
-}
 
 static void trace_to_matrix(struct draft *draft, const int64_t *origin)
 {
@@ -37,47 +35,31 @@ static void trace_to_matrix(struct draft *draft, const int64_t *origin)
     draft->base = 0;
 }
 
-static void make_room_for_values(struct leaf *leaf, struct band *band, int64_t slots, int64_t size)
+/* Turns the entries of a lone diagonal into padding, and counts them. */
+static int64_t blank_diagonal(struct draft *draft, const struct builder *builder)
 {
-    int64_t step = (int64_t)leaf->r * leaf->c;
-    if (is_dealt(form_of_kernels(leaf->kernels), step * size)) {
-        leaf->values =
-            arena_take(&band->dealt_arena, divide_up(slots / step, STREAMS) * step * size);
-        leaf->stride = band->dealt_arena.stride;
-    } else
-        leaf->values = arena_take(&band->arena, slots * size);
+    const bool *set_apart = builder->set_apart + (draft->base - builder->first_entry);
+    int64_t blanked = 0;
+    for (uint32_t *source = draft->sources, *end = source + draft->source_count; source < end;
+         source++) {
+        const bool blank = *source != PADDING && set_apart[*source];
+        *source |= 0U - blank;
+        blanked += blank;
+    }
+    return blanked;
 }
 
 static bool store(struct builder *builder, struct draft *draft, int64_t entries)
 {
-    struct leaves *leaves = builder->leaves;
-    struct band *band = builder->band;
-    size_t size = type_size(builder->view->matrix->type);
-    int64_t slots = draft->source_count;
+    if (builder->rsb->layout.lone_diagonal && !builder->on_diagonal)
+        entries -= blank_diagonal(draft, builder);
     if (builder->tree.packing)
         trace_to_matrix(draft, builder->tree.origin);
     if (builder->view->origin)
         trace_to_matrix(draft, builder->view->origin);
-    struct format format = draft->format;
-    struct leaf leaf = {draft->box.rows, draft->box.cols, format.encoding->kernels,
-                        format.r,        format.c,        .strips = (int64_t)draft->tally.strips};
-    leaf.indices = copy_into(&band->arena, draft->indices, draft->index_count, sizeof(uint16_t));
-    if (leaf.indices && form_of(format) & WHOLE_ROWS) {
-        leaf.starts = leaf.indices;
-        leaf.indices = leaf.starts + leaf.strips + 1;
-    }
-    make_room_for_values(&leaf, band, slots, (int64_t)size);
-    uint32_t *sources = NULL;
-    if (builder->rsb->layout.updatable &&
-        !(sources = copy_into(&band->source_arena, draft->sources, slots, sizeof *sources)))
-        return false;
-    if (!leaf.indices || !leaf.values ||
-        !reserve(&leaves->items, &leaves->capacity, leaves->count + 1, sizeof *leaves->items))
-        return false;
-    leaves->items[leaves->count] = (struct stored_leaf){
-        leaf, builder->mirrored, format.encoding, entries, slots, draft->base, .sources = sources};
-    gather_into_leaf(&leaves->items[leaves->count++], builder->view->matrix, draft->sources);
-    return true;
+    return store_leaf(builder->leaves, &builder->keeper,
+                      (struct stored_leaf){.mirrored = builder->mirrored, .entries = entries},
+                      draft);
 }
 
 /* Strays come in no order, so they take the box and the base of their tile. */
@@ -97,6 +79,8 @@ static bool add_tile(void *context, const struct tile *tile)
     const struct offer *offer;
     if (!encode_choose(&offer, draft, tile, builder->menu) || !encode(draft, tile, offer->format))
         return false;
+    for (int64_t k = 0; builder->on_diagonal && builder->set_apart && k < tile->count; k++)
+        builder->set_apart[tile->runs[k].begin - builder->first_entry] = true;
     builder->seconds += offer_seconds(offer, draft->tally);
     int64_t entries = tile->entries - draft->stray_count;
     return (entries == 0 || store(builder, draft, entries)) &&
@@ -114,25 +98,40 @@ static bool add_diagonal(struct builder *builder, const struct panel *panel)
                                             : FORMAT_COO}}};
     builder->menu = &menu;
     builder->mirrored = false;
+    builder->on_diagonal = true;
     bool added = tree_walk(&builder->tree, &builder->view->pattern, panel, PART_DIAGONAL);
-    builder->menu = NULL;
+    builder->menu = &builder->rsb->layout.menu;
+    builder->on_diagonal = false;
     return added;
+}
+
+static bool set_diagonal_apart(struct builder *builder, const struct panel *panel)
+{
+    const int64_t entries = panel->end - panel->begin + 1;
+    if (!reserve(&builder->set_apart, &builder->apart_capacity, entries, sizeof(bool)))
+        return false;
+    memset(builder->set_apart, 0, (size_t)entries);
+    builder->first_entry = panel->begin;
+    return add_diagonal(builder, panel);
 }
 
 static bool add_panel(struct builder *builder, int64_t p)
 {
     const struct rsb *rsb = builder->rsb;
+    const struct panel *panel = &rsb->panels[p];
     bool triangle = rsb->layout.triangle;
     builder->menu = &rsb->layout.menu;
     builder->leaves = &rsb->leaves[p];
     builder->mirrored = triangle;
     builder->seconds = 0;
-    return tree_walk(&builder->tree, &builder->view->pattern, &rsb->panels[p],
+    return (!rsb->layout.lone_diagonal || set_diagonal_apart(builder, panel)) &&
+           tree_walk(&builder->tree, &builder->view->pattern, panel,
                      triangle ? PART_BELOW_DIAGONAL : PART_ALL) &&
-           (!triangle || add_diagonal(builder, &rsb->panels[p]));
+           (!triangle || add_diagonal(builder, panel));
 }
 
-/* The slab has room for half as much again as is expected. What is not touched costs nothing. */
+/* The slab has room for half as much again as whole values are expected to take. What is not
+ * touched costs nothing. */
 static bool open_arenas(struct rsb *rsb, const struct view *view)
 {
     const struct layout *layout = &rsb->layout;
@@ -145,15 +144,19 @@ static bool open_arenas(struct rsb *rsb, const struct view *view)
     int64_t strips = min64(slots / step, rsb->engine.rows / first.r / layout->threads);
     int64_t indices =
         first.encoding->step_bytes * slots / step + first.encoding->strip_bytes * strips;
-    int64_t dealt = is_dealt(form_of(first), step * size) ? slots * size : 0;
+    const enum storage storage = !layout->codec                 ? STORAGE_WHOLE
+                                 : codec_narrows(layout->codec) ? STORAGE_FLOATS
+                                                                : STORAGE_STEPS;
+    int64_t values = slots / step * stored_step_bytes(storage, step, size);
+    int64_t dealt = is_dealt(form_of(first), step * size, storage) ? values : 0;
     int64_t sources = layout->updatable ? slots * (int64_t)sizeof(uint32_t) : 0;
     for (struct band *band = rsb->bands; band < rsb->bands + layout->threads; band++) {
-        band->arena = (struct arena){slab, 1, .expected = indices + slots * size - dealt};
+        band->arena = (struct arena){slab, 1, .expected = indices + values - dealt};
         band->dealt_arena = (struct arena){slab, STREAMS, .expected = dealt};
         band->source_arena = (struct arena){slab, 1, .expected = sources};
     }
-    const int64_t expected = (indices + slots * size + sources) * layout->threads;
-    slab->bytes = expected * 3 / 2;
+    const int64_t expected = (indices + values + sources) * layout->threads;
+    slab->bytes = (indices + slots * size + sources) * layout->threads * 3 / 2;
     if (!(slab->memory = allocate_generously(slab->bytes)))
         return false;
     slab_prepare(slab, expected * 7 / 8, layout->threads);
@@ -171,7 +174,10 @@ static uint64_t build_band(const void *context, int64_t thread, __attribute__((u
 {
     const struct order *order = context;
     const struct rsb *rsb = order->rsb;
-    struct builder builder = {.rsb = rsb, .view = order->view, .band = &rsb->bands[thread]};
+    struct builder builder = {
+        .rsb = rsb,
+        .view = order->view,
+        .keeper = {&rsb->layout, order->view->matrix, .band = &rsb->bands[thread]}};
     builder.tree =
         (struct tree){rsb->layout.limits, order->view->pending, add_tile, .context = &builder};
     bool built = true;
@@ -183,6 +189,8 @@ static uint64_t build_band(const void *context, int64_t thread, __attribute__((u
     tree_destroy(&builder.tree);
     draft_destroy(&builder.draft);
     draft_destroy(&builder.stray_draft);
+    dictionary_destroy(&builder.keeper.dictionary);
+    free(builder.set_apart);
     return !built;
 }
 
@@ -225,6 +233,7 @@ void rsb_release(struct engine *engine)
         arena_destroy(&rsb->bands[t].dealt_arena);
         arena_destroy(&rsb->bands[t].source_arena);
         free(rsb->bands[t].buffer);
+        free(rsb->bands[t].room);
     }
     free(rsb->slab.memory);
     free(rsb->panels);

@@ -51,6 +51,13 @@ static void sweep_leaf(const struct pass *pass, const struct band *band,
                        : stored->mirrored          ? SWEEP_BOTH
                                                    : SWEEP_GATHER;
     kernel *run = kernel_for(shape->kernels, leaf, sweep, shape->row_major);
+    struct leaf whole;
+    if (!run) {
+        whole = coding_expand(
+            leaf, (struct plain_values){band->room, stored->slots, pass->rsb->engine.type});
+        leaf = &whole;
+        run = kernel_for(shape->kernels, leaf, sweep, shape->row_major);
+    }
     int64_t together = shape->row_major ? shape->kernels->many_width : 1;
     for (int64_t v = 0; v < shape->count; v += together) {
         struct call call = {.vectors = (int)min64(together, shape->count - v)};

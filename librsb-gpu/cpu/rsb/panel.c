@@ -201,7 +201,8 @@ int64_t panel_runs(struct run *runs, const struct pattern *pattern, const struct
 struct tile panel_tile(const struct pattern *pattern, const struct panel *panel, enum part part)
 {
     struct box matrix = {{0, pattern->rows}, {0, pattern->cols}};
-    struct box frame = {{first_row(pattern, panel), panel->rows.end},
-                        {0, part == PART_ALL ? pattern->cols : panel->rows.end}};
+    struct box frame = {
+        {first_row(pattern, panel), panel->rows.end},
+        {0, part == PART_ALL ? pattern->cols : (int32_t)min64(panel->rows.end, pattern->cols)}};
     return (struct tile){.columns = pattern->columns, .frame = frame, .matrix = matrix};
 }

@@ -23,18 +23,17 @@ static rsbg_status build(struct rsb *rsb, const struct view *view, rsbg_error *e
     return RSBG_OK;
 }
 
-/* A plan that did not expect updates is laid out once more, the same way but with its sources. */
+/* A plan that did not expect updates is laid out once more, the same way but with its sources.
+ * Tables are laid out afresh each time, and so are floats that the new values do not suit. */
 static rsbg_status update(struct engine *engine, const struct view *view, rsbg_error *error)
 {
     struct rsb *rsb = (struct rsb *)engine;
     if (rsb->layout.in_place)
         return rsb_show(rsb, view->matrix, error);
-    if (engine->updatable) {
-        rsb_update(rsb, view->matrix);
+    if (engine->updatable && rsb_update(rsb, view->matrix))
         return RSBG_OK;
-    }
     struct rsb rebuilt = {*engine, rsb->layout, .kernels = rsb->kernels};
-    rebuilt.layout.updatable = true;
+    rebuilt.layout.updatable = !codec_is_choosy(rsb->layout.codec);
     rebuilt.engine.workspace_bytes = 0;
     rsbg_status status = build(&rebuilt, view, error);
     rsb_release(status == RSBG_OK ? engine : &rebuilt.engine);
@@ -45,6 +44,7 @@ static rsbg_status update(struct engine *engine, const struct view *view, rsbg_e
 
 static void describe(const struct engine *engine, rsbg_record *map)
 {
+    static const char *const storage_names[STORAGE_COUNT] = {"whole", "floats", "steps", "bytes"};
     const struct rsb *rsb = (const struct rsb *)engine;
     const struct stored_leaf *stored;
     rsbg_record *list = record_add_list(map, "leaves");
@@ -57,6 +57,7 @@ static void describe(const struct engine *engine, rsbg_record *map)
         record_add_integer(map, "cols", range_size(leaf->cols));
         record_add_integer(map, "entries", stored->entries);
         record_add_text(map, "encoding", stored->encoding->encoding.family);
+        record_add_text(map, "storage", storage_names[leaf->storage]);
         record_add_integer(map, "r", leaf->r);
         record_add_integer(map, "c", leaf->c);
         record_add_integer(map, "thread", rsb->panels[p].thread);

@@ -3,6 +3,7 @@
 #define RSBG_CPU_RSB_RSB_H
 
 #include "cpu/rsb/arena.h"
+#include "cpu/rsb/coding.h"
 #include "cpu/rsb/encode.h"
 #include "cpu/rsb/panel.h"
 #include "method/engine.h"
@@ -16,13 +17,15 @@ enum { WORKSPACE_VECTORS = 8 };
 struct layout {
     struct menu menu;
     struct limits limits;
-    double fill;    /* as predicted; it sizes the first allocation */
-    bool triangle;  /* the entries below the diagonal stand for those above it too */
-    bool in_place;  /* the leaves are rows of the matrix's own arrays */
-    bool updatable; /* each value's source is kept */
-    int threads;    /* that have work */
-    int team;       /* as in struct job */
-    int vectors;    /* that are expected in a product */
+    double fill;   /* as predicted; it sizes the first allocation */
+    bool triangle; /* the entries below the diagonal stand for those above it too */
+    enum codec codec;
+    bool lone_diagonal; /* it has leaves of its own, lest its values spoil the others' tables */
+    bool in_place;      /* the leaves are rows of the matrix's own arrays */
+    bool updatable;     /* each value's source is kept */
+    int threads;        /* that have work */
+    int team;           /* as in struct job */
+    int vectors;        /* that are expected in a product */
     enum isa isa;
 };
 
@@ -55,6 +58,8 @@ struct band {
     int64_t first, end; /* panels */
     struct route routes[2];
     void *buffer;
+    char *room; /* for the whole values of any one of its coded leaves */
+    int64_t room_bytes;
     struct arena arena, dealt_arena, source_arena;
 };
 
@@ -103,10 +108,14 @@ void rsb_tighten(struct rsb *rsb);
 
 rsbg_status rsb_multiply(struct engine *engine, const struct product *product, rsbg_error *error);
 
-/* The layout must be updatable. */
-void rsb_update(const struct rsb *rsb, const rsbg_matrix *matrix);
+/* The layout must be updatable. False if some values no longer suit their leaf's storage. */
+bool rsb_update(const struct rsb *rsb, const rsbg_matrix *matrix);
 
 /* Value k of the leaf becomes entry base + sources[k] of the matrix, or zero for PADDING. */
-void gather_into_leaf(const struct stored_leaf *stored, const rsbg_matrix *matrix, const uint32_t *sources);
+void gather_into_leaf(const struct stored_leaf *stored, const rsbg_matrix *matrix,
+                      const uint32_t *sources);
+/* The same values, in the band's room. */
+struct plain_values gather_into_room(const struct band *band, const struct stored_leaf *stored,
+                                     const rsbg_matrix *matrix, const uint32_t *sources);
 
 #endif

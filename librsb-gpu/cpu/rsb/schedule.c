@@ -4,6 +4,8 @@
 #include "base/scalar.h"
 #include "cpu/rsb/rsb.h"
 
+#include <stdlib.h>
+
 static void note_output(struct route *route, struct range output)
 {
     if (!range_holds(route->own, output))
@@ -66,6 +68,24 @@ static bool allocate_buffer(struct rsb *rsb, struct band *band)
     return band->buffer;
 }
 
+/* Panels may have changed hands since they were encoded. */
+static bool allocate_room(struct rsb *rsb, struct band *band)
+{
+    int64_t slots = 0;
+    for (int64_t p = band->first; p < band->end; p++)
+        for (int64_t k = 0; k < rsb->leaves[p].count; k++) {
+            const struct stored_leaf *stored = &rsb->leaves[p].items[k];
+            if (stored->leaf.storage)
+                slots = max64(slots,
+                              stored->slots + (int64_t)STREAMS * stored->leaf.r * stored->leaf.c);
+        }
+    free(band->room);
+    band->room_bytes = slots * (int64_t)type_size(rsb->engine.type);
+    rsb->engine.workspace_bytes += band->room_bytes;
+    band->room = slots ? allocate(band->room_bytes, 1) : NULL;
+    return band->room || !slots;
+}
+
 rsbg_status rsb_schedule(struct rsb *rsb, rsbg_error *error)
 {
     rsb->most_vectors[FORWARD] = WORKSPACE_VECTORS;
@@ -73,7 +93,7 @@ rsbg_status rsb_schedule(struct rsb *rsb, rsbg_error *error)
     assign_panels(rsb);
     rsb_route(rsb);
     for (int t = 0; t < rsb->layout.threads; t++)
-        if (!allocate_buffer(rsb, &rsb->bands[t]))
+        if (!allocate_buffer(rsb, &rsb->bands[t]) || !allocate_room(rsb, &rsb->bands[t]))
             return OUT_OF_MEMORY(error, "a plan's workspace");
     return RSBG_OK;
 }

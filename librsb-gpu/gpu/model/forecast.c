@@ -41,23 +41,35 @@ static double transfer_seconds(const struct problem *problem)
     return seconds;
 }
 
-/* A launch, and a sector read and an element written for each that transforms move. */
-static double moving_seconds(const struct forecaster *f, double bandwidth)
+/* A launch for each vector, and a sector read and an element written for each that is moved. */
+static double moving_seconds(const struct forecaster *f, int64_t elements, int launches,
+                             double bandwidth)
 {
-    const double bytes = (double)f->view->moved * (SECTOR_BYTES + vector_bytes(f->problem));
-    return bytes > 0
-               ? gpu_known_near(f->problem->calibration, "launch_seconds", 2e-6) + bytes / bandwidth
-               : 0;
+    const double bytes = (double)elements * (SECTOR_BYTES + vector_bytes(f->problem));
+    return bytes > 0 ? launches * gpu_known_near(f->problem->calibration, "launch_seconds", 2e-6) +
+                           bytes / bandwidth
+                     : 0;
+}
+
+/* The weights know only whole values. A code takes a turn more to be looked up, and a kernel that
+ * has fewer bytes under way waits longer for each. */
+static double decoding_seconds(const struct gpu_subject *s)
+{
+    return s->variant.codec ? 0.15 * s->layout.saved / s->bandwidth + 0.2e-6 : 0;
 }
 
 /* The terms give the median of a log-normal time. Its mean is what many calls cost, and keeps an
  * erratic kernel from coming first by chance. */
-static void add_up(struct candidate *candidate, const struct forecaster *f, double passes,
-                   bool has_gaps, double bandwidth)
+static void add_up(struct candidate *candidate, const struct forecaster *f,
+                   const struct gpu_subject *s, double passes, bool has_gaps)
 {
+    const double bandwidth = s->bandwidth;
     const struct estimate *estimate = &candidate->estimate;
+    candidate->moving_seconds = moving_seconds(f, f->view->permuted, 2, bandwidth);
     double parts[LIMIT_COUNT] = {[LIMIT_LAUNCH] = passes * estimate->known,
-                                 [LIMIT_GATHERS] = moving_seconds(f, bandwidth),
+                                 [LIMIT_ARITHMETIC] = passes * decoding_seconds(s),
+                                 [LIMIT_GATHERS] = candidate->moving_seconds +
+                                                   moving_seconds(f, f->view->moved, 1, bandwidth),
                                  [LIMIT_TRANSFERS] = transfer_seconds(f->problem)};
     for (enum gpu_term term = 0; term < GPU_TERM_COUNT; term++)
         parts[gpu_term_limits[term]] += passes * estimate->weights.of[term] * estimate->terms[term];
@@ -92,7 +104,8 @@ static double build_seconds(const struct forecaster *f, const struct gpu_subject
     const double rewriting = 1e-9 * (f->view->nanoseconds + 8 * (copies - 1)) *
                              (double)pattern_entries(&f->view->pattern) / problem->device->threads;
     const double one =
-        1e-3 * (1 + is_vendors(s->variant)) + 12 * s->layout.bytes / s->bandwidth +
+        1e-3 * (1 + (is_vendors(s->variant) || s->variant.codec)) +
+        (12 * s->layout.bytes + 16 * s->layout.saved) / s->bandwidth +
         delivery_seconds(problem, (double)(type_size(f->study.type) + sizeof(int32_t)));
     return build_factor(problem->calibration, f->study.type) * (rewriting + copies * one);
 }
@@ -127,7 +140,7 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
     const struct gpu_subject subject = {calibration,
                                         &f->study,
                                         v,
-                                        gpu_layout_of(&f->study, v, vectors > 1),
+                                        gpu_layout_of(&f->study, v, &f->view->variety, vectors > 1),
                                         vectors / passes,
                                         gpu_memory_bandwidth(calibration, f->study.gpu)};
     const struct gpu_terms terms = gpu_count_terms(&subject);
@@ -142,7 +155,8 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
         (struct traffic){passes * terms.traffic.least, passes * terms.traffic.expected,
                          passes * terms.traffic.most, passes * terms.traffic.written};
     candidate->build_seconds = build_seconds(f, &subject, copies);
-    candidate->update_seconds = update_seconds(f, &subject, copies);
+    candidate->update_seconds =
+        v.codec ? candidate->build_seconds : update_seconds(f, &subject, copies);
     candidate->dense_mflops = dense_mflops(&subject, terms.memory_share);
     gpu_recall_weights(&f->weights, calibration, v, f->study.type, many);
     candidate->estimate = (struct estimate){f->weights, gpu_launch_seconds(calibration, v),
@@ -150,8 +164,8 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
     memcpy(candidate->estimate.terms, terms.seconds, sizeof terms.seconds);
     /* One vector of many at a time is read and written with gaps. */
     const bool has_gaps = vectors > 1 && !many;
-    add_up(candidate, f, passes * (1 + has_gaps), has_gaps, subject.bandwidth);
-    if (passes > 1)
+    add_up(candidate, f, &subject, passes * (1 + has_gaps), has_gaps);
+    if (passes > 1 || v.codec)
         candidate->estimate.weights.formula = NULL;
 }
 
@@ -159,8 +173,9 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
 static bool is_possible(struct gpu_variant v, const struct forecaster *f)
 {
     const struct pattern *pattern = &f->view->pattern;
-    return f->study.gpu->own_kernels || (is_converted(v) && !f->view->scattered &&
-                                         pattern->rows % v.r == 0 && pattern->cols % v.c == 0);
+    return f->study.gpu->own_kernels ||
+           (is_converted(v) && !f->view->scattered && !f->view->permuted &&
+            pattern->rows % v.r == 0 && pattern->cols % v.c == 0);
 }
 
 /* ELL pads every row to the longest, which on most matrices is past all reason, and past 32 bits.
@@ -182,6 +197,26 @@ static bool may_win(struct variant variant, const struct variant *pin, const str
            f->study.fill.ratio[variant.r - 1][variant.c - 1] < 2.5;
 }
 
+/* The variant as it is, and with each codec that it has kernels for. */
+static rsbg_status add_candidates(struct candidates *candidates, struct forecaster *f,
+                                  struct variant variant, const struct variant *pin,
+                                  rsbg_error *error)
+{
+    const bool takes_codecs = !variant.encoding->vendor && TAKES_CODECS(variant.r, variant.c);
+    const unsigned codecs = 1 | (takes_codecs ? f->view->codecs | pinned_codec(pin, variant) : 0);
+    for (enum codec codec = 0; codec < CODEC_COUNT; codec++) {
+        if (!(codecs >> codec & 1))
+            continue;
+        struct candidate *candidate = candidates_add(candidates, variant_with(variant, codec));
+        if (!candidate)
+            return OUT_OF_MEMORY(error, "a ranking");
+        forecast(candidate, f);
+        candidates->count -=
+            is_absurd(candidate, f->view) && !(pin && pin->encoding == variant.encoding);
+    }
+    return RSBG_OK;
+}
+
 /* Nothing is offered that would do most of its products by atomic additions. */
 rsbg_status gpu_forecast(struct candidates *candidates, const struct problem *problem,
                          const struct view *view, struct variants variants,
@@ -197,12 +232,7 @@ rsbg_status gpu_forecast(struct candidates *candidates, const struct problem *pr
         if (!is_possible(gpu_variant_of(variant), &forecaster) ||
             (problem->frugal && !may_win(variant, pin, &forecaster)))
             continue;
-        struct candidate *candidate = candidates_add(candidates, variant);
-        if (!candidate)
-            return OUT_OF_MEMORY(error, "a ranking");
-        forecast(candidate, &forecaster);
-        candidates->count -=
-            is_absurd(candidate, view) && !(pin && pin->encoding == variant.encoding);
+        TRY(add_candidates(candidates, &forecaster, variant, pin, error));
     }
     return RSBG_OK;
 }

@@ -114,8 +114,22 @@ static void lay_out_slices(struct gpu_layout *layout, const struct gpu_study *st
                      sizeof(uint16_t) * layout->block_rows * reordered;
 }
 
+/* A slice's table has the few values, and those of its piece of the diagonal. */
+static double bytes_saved(const struct gpu_layout *layout, const struct gpu_study *study,
+                          struct gpu_variant v, const struct variety *variety)
+{
+    const double size = (double)type_size(study->type);
+    if (!codec_has_tables(v.codec))
+        return layout->stored * size / 2 *
+               (v.codec == CODEC_FLOAT ? variety->floats : v.codec == CODEC_ROUNDED);
+    const double codes = variety->constant && !v.family->diagonals ? 0 : layout->stored;
+    const double words =
+        layout->slices * (variety->distinct + 2) + layout->stored * variety->on_diagonal;
+    return variety->few * fmax(0, (layout->stored - words) * size - codes);
+}
+
 struct gpu_layout gpu_layout_of(const struct gpu_study *study, struct gpu_variant variant,
-                                bool many)
+                                const struct variety *variety, bool many)
 {
     const enum vendor_format format = variant.family->format;
     const bool by_rows = format == VENDOR_CSR || format == VENDOR_BLOCKS;
@@ -128,5 +142,7 @@ struct gpu_layout gpu_layout_of(const struct gpu_study *study, struct gpu_varian
                                            layout.block_rows * by_rows);
     else
         lay_out_slices(&layout, study, variant, many);
+    layout.saved = bytes_saved(&layout, study, variant, variety);
+    layout.bytes -= layout.saved;
     return layout;
 }

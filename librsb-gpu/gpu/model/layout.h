@@ -11,6 +11,7 @@ struct gpu_layout {
     double fill;
     double width; /* stored values in a row */
     double bytes;
+    double saved; /* by a codec */
 
     /* In our kernels */
     double slices;
@@ -23,6 +24,6 @@ struct gpu_layout {
 };
 
 struct gpu_layout gpu_layout_of(const struct gpu_study *study, struct gpu_variant variant,
-                                bool many);
+                                const struct variety *variety, bool many);
 
 #endif

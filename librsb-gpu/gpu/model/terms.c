@@ -91,7 +91,8 @@ static double curve_seconds(const struct gpu_subject *s, enum regime regime)
     const double vectors = s->vectors > 1 ? MANY_VECTORS * ceil(s->vectors / MANY_VECTORS) : 1;
     const double flops =
         (double)pattern_entries(study->pattern) * s->layout.fill * type_flops(study->type);
-    return vectors * flops / (1e6 * curve_mflops(curve, s->layout.width));
+    const double kept = least_bytes(s) / (least_bytes(s) + s->layout.saved);
+    return kept * vectors * flops / (1e6 * curve_mflops(curve, s->layout.width));
 }
 
 static void count_streaming(struct gpu_terms *terms, const struct gpu_subject *s)

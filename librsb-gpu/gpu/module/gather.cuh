@@ -15,32 +15,32 @@ template <class T, bool HOT> DEVICE T read_x(const launch &call, const T *hot_x,
 
 /* Memory answers slowly, so a lane asks for several small blocks before it uses the first, and for
  * as many columns of a large one as its registers hold. */
-template <class T, int R, int C, bool HOT> struct Batch {
+template <class T, class V, int R, int C, bool HOT> struct Batch {
     static constexpr int column_bytes = R * int(sizeof(T));
     static constexpr int steps = BATCH_STEPS(C * column_bytes);
     static constexpr int columns = C * column_bytes <= 288 ? C : 256 / column_bytes;
 
-    Block<T> blocks[steps];
-    T values[steps][columns][R];
+    Block<V> blocks[steps];
+    V values[steps][columns][R];
 
     DEVICE void load(Reader<T> &reader, bool diagonal)
     {
         const int height = R == 1 ? 1 : reader.head.height;
         UNROLLED (s, steps) {
-            blocks[s] = reader.next(uint32_t(height * C), diagonal);
+            blocks[s] = reader.template next<V>(uint32_t(height * C), diagonal);
             UNROLLED (j, columns)
                 UNROLLED (i, R)
-                    values[s][j][i] = reader.value(blocks[s], j * height + i);
+                    values[s][j][i] = reader.load(blocks[s], j * height + i);
         }
     }
 
     /* Rows past the slice's height gather nonsense, which is never stored. */
-    DEVICE void multiply(const launch &call, const Reader<T> &reader, const T *hot_x,
+    DEVICE void multiply(const launch &call, const Reader<T> &reader, bool diagonal, const T *hot_x,
                          T (&sums)[R]) const
     {
         T x[steps][C];
         UNROLLED (s, steps) {
-            const int column = reader.column(blocks[s]);
+            const int column = reader.column(blocks[s], diagonal);
             UNROLLED (j, C)
                 x[s][j] = read_x<T, HOT>(call, hot_x, column, j);
         }
@@ -48,9 +48,11 @@ template <class T, int R, int C, bool HOT> struct Batch {
             UNROLLED (i, R) {
                 T sum = sums[i];
                 UNROLLED (j, columns)
-                    accumulate(sum, values[s][j][i], x[s][j]);
+                    accumulate(sum, reader.storage.value(values[s][j][i]), x[s][j]);
                 UNROLLED (k, C - columns)
-                    accumulate(sum, reader.value(blocks[s], (columns + k) * reader.head.height + i),
+                    accumulate(sum,
+                               reader.storage.value(
+                                   reader.load(blocks[s], (columns + k) * reader.head.height + i)),
                                x[s][columns + k]);
                 sums[i] = blocks[s].present ? sum : sums[i];
             }
@@ -59,28 +61,31 @@ template <class T, int R, int C, bool HOT> struct Batch {
 
 /* The loop turns between loading and multiplying: within one pass the compiler would save
  * registers by putting off each load until its value is needed. */
-template <class T, int R, int C, bool HOT>
+template <class T, class V, int R, int C, bool HOT>
 DEVICE void sum_rows(const launch &call, Reader<T> &reader, bool diagonal, const T *hot_x,
                      T (&sums)[R])
 {
-    Batch<T, R, C, HOT> batch;
+    Batch<T, V, R, C, HOT> batch;
     do {
         batch.load(reader, diagonal);
         if (batch.blocks[0].stride == 0)
             return;
-        batch.multiply(call, reader, hot_x, sums);
+        batch.multiply(call, reader, diagonal, hot_x, sums);
     } while (reader.has_more());
 }
 
-template <class T, int R, int C, bool HOT>
+template <class T, class V, int R, int C, bool HOT>
 DEVICE void multiply_slice(const launch &call, uint32_t number, const T *hot_x)
 {
     Reader<T> reader(call, number);
     T sums[R] = {};
-    if (R * C == 1 && !HOT && reader.is_diagonal())
-        sum_rows<T, R, C, HOT>(call, reader, true, hot_x, sums);
+    const bool diagonal = R * C == 1 && !HOT && reader.is_diagonal();
+    if (reader.storage.template falls_back<V>())
+        sum_rows<T, T, R, C, HOT>(call, reader, diagonal, hot_x, sums);
+    else if (diagonal)
+        sum_rows<T, V, R, C, HOT>(call, reader, true, hot_x, sums);
     else
-        sum_rows<T, R, C, HOT>(call, reader, false, hot_x, sums);
+        sum_rows<T, V, R, C, HOT>(call, reader, false, hot_x, sums);
 #pragma unroll 1
     for (int level = 0; level < reader.head.split; level++)
         UNROLLED (i, R)
@@ -102,18 +107,18 @@ DEVICE void multiply_slice(const launch &call, uint32_t number, const T *hot_x)
     join_pieces(call, reader, 0, reader.head.height);
 }
 
-template <class T, int R, int C>
+template <class T, class V, int R, int C>
 BOUNDED_KERNEL(R == 1 && C == 1 ? 12 : 1)
 void multiply_blocks(const launch call)
 {
     const uint32_t number = group_number();
     if (number < call.matrix.slice_count)
-        multiply_slice<T, R, C, false>(call, number, nullptr);
+        multiply_slice<T, V, R, C, false>(call, number, nullptr);
 }
 
 /* One block of threads stays on each multiprocessor, so that hot_x is loaded only once there. Its
  * groups take slices as they become free. */
-template <class T>
+template <class T, class V>
 __global__ __launch_bounds__(HOT_BLOCK_THREADS, 1) void multiply_hot(const launch call)
 {
     DYNAMIC_SHARED(double, shared)
@@ -129,7 +134,7 @@ __global__ __launch_bounds__(HOT_BLOCK_THREADS, 1) void multiply_hot(const launc
         const uint32_t number = turn * gridDim.x + blockIdx.x;
         if (number >= call.matrix.slice_count)
             return;
-        multiply_slice<T, 1, 1, true>(call, number, hot_x);
+        multiply_slice<T, V, 1, 1, true>(call, number, hot_x);
     }
 }
 

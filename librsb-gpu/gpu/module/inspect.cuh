@@ -40,23 +40,17 @@ DEVICE void read_columns(const setup &s, int64_t group)
 }
 
 /* The same bits for both zeros, and for all NaNs. */
-DEVICE uint64_t bits_of_part(const setup &s, int64_t part, bool negate)
+DEVICE uint64_t bits_of_part(double number)
 {
-    double number = s.given.single ? static_cast<const float *>(s.source.values)[part]
-                                   : static_cast<const double *>(s.source.values)[part];
-    number = negate ? -number : number;
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return number == 0 ? 0 : number == number ? bits : UINT64_MAX;
+    return number == 0 ? 0 : number == number ? bits_of_double(number) : UINT64_MAX;
 }
 
 DEVICE Wide hash_of_entry(const setup &s, int64_t k, uint64_t place, bool image)
 {
-    const uint64_t real = random_bits(
-        bits_of_part(s, k << s.given.complex_type, image && s.given.negate_real), place);
-    return s.given.complex_type
-               ? random_bits(bits_of_part(s, 2 * k + 1, image && s.given.negate_imaginary), real)
-               : real;
+    const number own = number_at(s.given.numbers, k);
+    const number value = image ? image_of_number(s.given.symmetry, own) : own;
+    const uint64_t real = random_bits(bits_of_part(value.part[0]), place);
+    return s.given.numbers.has_imaginary ? random_bits(bits_of_part(value.part[1]), real) : real;
 }
 
 /* The hashes of the entries on and below the diagonal, less those of the images of the entries on
@@ -73,7 +67,67 @@ DEVICE void weigh_triangles(const setup &s, int64_t group)
     add_to_total(&s.given.verdict->imbalance, sum);
 }
 
+DEVICE bool excuses(const setup &s, int64_t k, number a, number b)
+{
+    const number value = number_at(s.given.numbers, k);
+    const double size = __builtin_fabs(value.part[0]) + __builtin_fabs(value.part[1]);
+    return size <= DBL_MAX && numbers_agree(a, b, s.given.allowance * size);
+}
+
+/* Whether the row has an entry so large that a and b differ by its rounding. The diagonal is the
+ * likeliest. */
+DEVICE bool row_excuses(const setup &s, int32_t row, number a, number b)
+{
+    const pattern &p = s.source.pattern;
+    const int64_t diagonal = pattern_find(&p, row, row);
+    bool excused = diagonal >= 0 && excuses(s, diagonal, a, b);
+    for (int64_t k = p.row_start[row]; !excused && k < p.row_start[row + 1]; k++)
+        excused = excuses(s, k, a, b);
+    return excused;
+}
+
+DEVICE bool agrees_with_image(const setup &s, int32_t row, int32_t column, int64_t k)
+{
+    const int64_t image = pattern_find(&s.source.pattern, column, row);
+    const number own = number_at(s.given.numbers, k);
+    const number other =
+        image_of_number(s.given.symmetry, number_at(s.given.numbers, image < 0 ? k : image));
+    return image >= 0 && (numbers_agree(own, other, 0) ||
+                          (s.given.allowance > 0 && row_excuses(s, row, own, other) &&
+                           row_excuses(s, column, own, other)));
+}
+
+/* Entry by entry, until the first fault. The imbalance is that of the triangles' sizes. */
+DEVICE void compare_triangles(const setup &s, int64_t group)
+{
+    volatile Wide *faults = &s.given.verdict->faults;
+    Wide excess = 0;
+    if (lanes_where(*faults))
+        return;
+    for_entries(s, group, [&](int32_t row, int64_t k) {
+        const int32_t column = s.source.pattern.columns[k];
+        excess += Wide(column < row) - Wide(column > row);
+        if (column <= row && !agrees_with_image(s, row, column, k))
+            *faults = 1;
+    });
+    add_to_total(&s.given.verdict->imbalance, excess);
+}
+
 /* ---- Samples ---- */
+
+DEVICE void take_excerpt(const setup &s, int64_t n)
+{
+    const pattern *a = &s.source.pattern;
+    const int64_t k = excerpt_place(a, s.sample.shape, n);
+    s.sample.excerpt[n] =
+        excerpt_entry_at(a, s.given.numbers, pattern_row_of(a, k), k, s.sample.shape.images);
+}
+
+DEVICE void grow_balls(const setup &s, int64_t n)
+{
+    __shared__ ball_room room;
+    s.sample.balls[n] = ball_grow(&s.source.pattern, int(n), &room);
+}
 
 DEVICE void find_neighbours(const setup &s, int64_t n)
 {

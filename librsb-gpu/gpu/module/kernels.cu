@@ -58,49 +58,66 @@ __global__ void idle(const launch call)
 
 using Kernel = void (*)(launch);
 
-template <class T, int R = 8, int C = 8> Kernel blocks_kernel(int r, int c)
+template <class T, class V, int R = 8, int C = 8> Kernel blocks_kernel(int r, int c)
 {
     if constexpr (R == 0)
         return nullptr;
-    else if (r == R && c == C)
-        return multiply_blocks<T, R, C>;
-    else
-        return blocks_kernel < T, C == 1 ? R - 1 : R, C == 1 ? 8 : C - 1 > (r, c);
+    else {
+        if constexpr (std::is_same<V, T>::value || TAKES_CODECS(R, C))
+            if (r == R && c == C)
+                return multiply_blocks<T, V, R, C>;
+        return blocks_kernel<T, V, (C == 1 ? R - 1 : R), (C == 1 ? 8 : C - 1)>(r, c);
+    }
 }
 
-template <class T, int R = 8> Kernel mirrored_kernel(int r)
+template <class T, class V, int R = 8> Kernel mirrored_kernel(int r)
 {
     if constexpr (R == 1)
         return nullptr;
-    else
-        return r == R ? multiply_mirrored<T, R> : mirrored_kernel<T, R - 1>(r);
+    else {
+        if constexpr (std::is_same<V, T>::value || TAKES_CODECS(R, R))
+            if (r == R)
+                return multiply_mirrored<T, V, R>;
+        return mirrored_kernel<T, V, R - 1>(r);
+    }
 }
 
-template <class T, int R = MOST_MANY_ROWS(sizeof(T))> Kernel many_kernel(int r, bool row_major)
+template <class T, class V, int R> Kernel many_kernel(int rows, bool row_major)
 {
     constexpr int team = R <= 2 ? 4 : 2;
     if constexpr (R == 0)
         return nullptr;
-    else if (many_rows(r, sizeof(T)) == R)
-        return row_major ? multiply_many<T, R, team> : multiply_many<T, R, 1>;
+    else if (rows == R)
+        return row_major ? multiply_many<T, V, R, team> : multiply_many<T, V, R, 1>;
     else
-        return many_kernel<T, R - 1>(r, row_major);
+        return many_kernel<T, V, R - 1>(rows, row_major);
 }
 
-template <class T> Kernel typed_kernel(kernel which, int r, int c)
+template <class T, class V> Kernel stored_kernel(kernel_key key)
 {
-    switch (which) {
+    return key.which == KERNEL_HOT        ? multiply_hot<T, V>
+           : key.which == KERNEL_MIRRORED ? mirrored_kernel<T, V>(key.r)
+                                          : blocks_kernel<T, V>(key.r, key.c);
+}
+
+/* With a codec, many vectors are multiplied by one row of a block at a time. */
+template <class T> Kernel typed_kernel(kernel_key key)
+{
+    const bool by_rows = key.which == KERNEL_MANY_ROWS;
+    switch (key.which) {
     case KERNEL_BLOCKS:
-        return blocks_kernel<T>(r, c);
     case KERNEL_HOT:
-        return multiply_hot<T>;
     case KERNEL_MIRRORED:
-        return mirrored_kernel<T>(r);
+        return codec_has_tables(key.codec) ? stored_kernel<T, Code>(key)
+               : key.codec                 ? stored_kernel<T, Floats<T>>(key)
+                                           : stored_kernel<T, T>(key);
     case KERNEL_SCATTERED:
         return multiply_scattered<T>;
     case KERNEL_MANY_ROWS:
     case KERNEL_MANY_COLUMNS:
-        return many_kernel<T>(r, which == KERNEL_MANY_ROWS);
+        return key.codec ? many_kernel<T, Any, 1>(1, by_rows)
+                         : many_kernel<T, T, MOST_MANY_ROWS(sizeof(T))>(many_rows(key.r, sizeof(T)),
+                                                                        by_rows);
     case KERNEL_COMBINE:
         return combine<T>;
     case KERNEL_PACK:
@@ -114,10 +131,10 @@ template <class T> Kernel typed_kernel(kernel which, int r, int c)
 
 } // namespace
 
-const void *kernel_address(kernel which, rsbg_type type, int r, int c)
+const void *kernel_address(kernel_key key)
 {
-    const Kernel kernels[] = {typed_kernel<float>(which, r, c), typed_kernel<double>(which, r, c),
-                              typed_kernel<Complex<float>>(which, r, c),
-                              typed_kernel<Complex<double>>(which, r, c)};
-    return reinterpret_cast<const void *>(kernels[type]);
+    const Kernel kernels[] = {typed_kernel<float>(key), typed_kernel<double>(key),
+                              typed_kernel<Complex<float>>(key),
+                              typed_kernel<Complex<double>>(key)};
+    return reinterpret_cast<const void *>(kernels[key.type]);
 }

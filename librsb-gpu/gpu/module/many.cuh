@@ -41,10 +41,10 @@ template <int TEAM> struct Team {
 };
 
 /* The next few columns of the lanes' blocks, from row `begin`. `j` counts within a block. */
-template <class T, int R> struct Strips {
+template <class T, class V, int R> struct Strips {
     static constexpr int count = MANY_STRIPS(R);
 
-    Block<T> blocks[count];
+    Block<V> blocks[count];
     int within[count];
     T values[count][R];
 
@@ -53,9 +53,9 @@ template <class T, int R> struct Strips {
         const int height = reader.head.height;
         UNROLLED (s, count) {
             const bool last = j + 1 == c;
-            blocks[s] = reader.next(uint32_t(height * c), reader.is_diagonal(), last);
+            blocks[s] = reader.template next<V>(uint32_t(height * c), reader.is_diagonal(), last);
             UNROLLED (i, R)
-                values[s][i] = reader.value(blocks[s], j * height + begin + i);
+                values[s][i] = reader.load(blocks[s], j * height + begin + i);
             within[s] = j;
             j = last ? 0 : j + 1;
         }
@@ -64,19 +64,20 @@ template <class T, int R> struct Strips {
     /* Or -1 if the lane has no block. Only 1 x 1 blocks have hot columns. */
     DEVICE int column(const sliced_matrix &a, const Reader<T> &reader, int s) const
     {
-        const int found = reader.column(blocks[s]), first = R == 1 ? true_column(a, found) : found;
+        const int found = reader.column(blocks[s], reader.is_diagonal()),
+                  first = R == 1 ? true_column(a, found) : found;
         return blocks[s].present ? int(column_within(a, first, within[s])) : -1;
     }
 };
 
 /* The rows of X that some strips are multiplied with. */
-template <class T, int R, int TEAM> struct Factors {
-    static constexpr int count = Strips<T, R>::count, vectors = Team<TEAM>::vectors;
+template <class T, class V, int R, int TEAM> struct Factors {
+    static constexpr int count = Strips<T, V, R>::count, vectors = Team<TEAM>::vectors;
 
     bool present[count][TEAM];
     T x[count][TEAM][vectors];
 
-    DEVICE Factors(const launch &call, const Reader<T> &reader, const Strips<T, R> &strips)
+    DEVICE Factors(const launch &call, const Reader<T> &reader, const Strips<T, V, R> &strips)
     {
         int columns[count];
         UNROLLED (s, count)
@@ -94,7 +95,7 @@ template <class T, int R, int TEAM> struct Factors {
             }
     }
 
-    DEVICE void multiply(const launch &call, const Strips<T, R> &strips,
+    DEVICE void multiply(const launch &call, const Strips<T, V, R> &strips,
                          T (&sums)[R][TEAM][vectors]) const
     {
         UNROLLED (s, count)
@@ -135,11 +136,12 @@ DEVICE void store_many(const launch &call, const Reader<T> &reader, int begin, i
 }
 
 /* Strips are asked for while those before them are multiplied. */
-template <class T, int R, int TEAM>
+template <class T, class V, int R, int TEAM>
 BOUNDED_KERNEL(R <= 2 ? 4 : 3)
 void multiply_many(const launch call)
 {
-    const uint32_t passes = R == 1 ? 1 : uint32_t(call.matrix.r + R - 1) / R;
+    const uint32_t passes =
+        R == 1 && std::is_same<V, T>::value ? 1 : uint32_t(call.matrix.r + R - 1) / R;
     const uint32_t number = group_number();
     if (number / passes >= call.matrix.slice_count)
         return;
@@ -150,10 +152,10 @@ void multiply_many(const launch call)
 
     T sums[R][TEAM][VECTOR_GROUP / TEAM] = {};
     int j = 0;
-    Strips<T, R> strips(reader, call.matrix.c, begin, j);
+    Strips<T, V, R> strips(reader, call.matrix.c, begin, j);
     while (strips.blocks[0].stride > 0) {
-        const Factors<T, R, TEAM> factors(call, reader, strips);
-        const Strips<T, R> next(reader, call.matrix.c, begin, j);
+        const Factors<T, V, R, TEAM> factors(call, reader, strips);
+        const Strips<T, V, R> next(reader, call.matrix.c, begin, j);
         factors.multiply(call, strips, sums);
         strips = next;
     }

@@ -5,8 +5,7 @@
 
 #define UNUSED __attribute__((unused))
 
-const void *kernel_address(UNUSED enum kernel which, UNUSED rsbg_type type, UNUSED int r,
-                           UNUSED int c)
+const void *kernel_address(UNUSED struct kernel_key key)
 {
     return NULL;
 }

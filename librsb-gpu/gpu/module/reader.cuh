@@ -2,13 +2,13 @@
 #ifndef RSBG_GPU_MODULE_READER_CUH
 #define RSBG_GPU_MODULE_READER_CUH
 
-#include "gpu/module/scalars.cuh"
+#include "gpu/module/storage.cuh"
 
 /* A lane's block in one step. A lane that has none reads a neighbour's, and ignores it: loads with
  * no condition on them can all be under way at once. */
-template <class T> struct Block {
+template <class V> struct Block {
     bool present;
-    const T *values;
+    const V *values;
     uint32_t stride;      /* from one element to the next */
     uint32_t word, shift; /* where its index is */
 };
@@ -46,6 +46,7 @@ template <class T> class Reader
 {
   public:
     const slice_head head;
+    const Storage<T> storage;
 
     DEVICE Reader(const launch &call, uint32_t number)
         : Reader(call.matrix, SliceWords(call.matrix.slices + number))
@@ -53,9 +54,10 @@ template <class T> class Reader
     }
 
     DEVICE Reader(const sliced_matrix &a, SliceWords loaded)
-        : head(loaded.head()), length(loaded.length()),
-          values(opaque(static_cast<const T *>(a.values) + int64_t(head.values) * SLICE_ALIGNMENT)),
-          words(a.words + int64_t(head.words) * SLICE_ALIGNMENT),
+        : head(loaded.head()), storage{opaque(static_cast<const T *>(a.values) +
+                                              int64_t(head.values) * SLICE_ALIGNMENT),
+                                       head.storage},
+          length(loaded.length()), words(a.words + int64_t(head.words) * SLICE_ALIGNMENT),
           indices(opaque(piece_words() + (head.partial ? PIECE_WORDS : 0))),
           page(lane_number() < head.pages ? read_cached(words + lane_number()) : 0),
           offset(read_offset())
@@ -74,13 +76,19 @@ template <class T> class Reader
 
     /* Begins to load the next block's index, and does not wait for it. Unless the reader
      * is told to `advance`, the same block comes again. */
-    DEVICE Block<T> next(uint32_t area, bool diagonal, bool advance = true)
+    template <class V> DEVICE Block<V> next(uint32_t area, bool diagonal, bool advance = true)
     {
         const bool present = step < length;
-        const uint32_t busy = lanes_where(present), paged = head.indexing == INDEXING_PAGED;
-        const uint32_t rank = uint32_t(__popc(busy & ((1U << lane_number()) - 1)));
-        Block<T> block = {present, values + (done * area + rank), uint32_t(__popc(busy)),
-                          uint32_t(step << PAGE_BITS | lane_number()), 0};
+        const uint32_t busy = !diagonal ? lanes_where(present)
+                              : present ? ~0U
+                                        : 0,
+                       paged = head.indexing == INDEXING_PAGED;
+        const uint32_t rank =
+            uint32_t(diagonal ? lane_number() : __popc(busy & ((1U << lane_number()) - 1)));
+        Block<V> block = {present,
+                          storage.template at<V>(diagonal ? uint32_t(step) * SLICE_LANES + rank
+                                                          : done * area + rank),
+                          uint32_t(__popc(busy)), uint32_t(step), 0};
         if (!diagonal) {
             block.word = read_once(indices + ((done + rank) >> paged));
             block.shift = ((done + rank) & paged) * 16;
@@ -91,18 +99,19 @@ template <class T> class Reader
     }
 
     /* The block's first column, or ~n for the n-th hot column; 0 if there is no block. */
-    DEVICE int column(const Block<T> &block) const
+    template <class V> DEVICE int column(const Block<V> &block, bool diagonal) const
     {
         const uint32_t index = block.word >> block.shift;
         const uint32_t within = head.indexing == INDEXING_WIDE ? ~0U : PAGE_COLUMNS - 1;
-        const uint32_t column = from_lane(page, int(index >> PAGE_BITS)) + (index & within);
+        const uint32_t column = from_lane(page, int(diagonal ? index : index >> PAGE_BITS)) +
+                                (diagonal ? uint32_t(lane_number()) : index & within);
         return block.present ? int(column) : 0;
     }
 
-    /* Element number j · height + i. */
-    DEVICE T value(const Block<T> &block, int element) const
+    /* Element number j · height + i, as it is stored. */
+    template <class V> DEVICE auto load(const Block<V> &block, int element) const
     {
-        return read_once(block.values + uint32_t(element) * block.stride);
+        return storage.load(block.values + uint32_t(element) * block.stride);
     }
 
     DEVICE bool has_row() const
@@ -128,7 +137,7 @@ template <class T> class Reader
 
   private:
     const int length;
-    const T *const values;
+
     const uint32_t *const words, *const indices;
     const uint32_t page;
     const int offset;

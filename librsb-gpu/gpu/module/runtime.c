@@ -193,11 +193,11 @@ static rsbg_status elapsed(void *start, void *stop, double *seconds, rsbg_error 
     return RSBG_OK;
 }
 
-static rsbg_status load(const void **kernel, enum kernel which, rsbg_type type, int r, int c,
-                        int64_t shared_bytes, rsbg_error *error)
+static rsbg_status load(const void **kernel, struct kernel_key key, int64_t shared_bytes,
+                        rsbg_error *error)
 {
     struct GPU(FuncAttributes) attributes;
-    *kernel = kernel_address(which, type, r, c);
+    *kernel = kernel_address(key);
     TRY(runtime_check(GPU(FuncGetAttributes)(&attributes, *kernel), "loading a kernel", error));
     if (shared_bytes <= attributes.maxDynamicSharedSizeBytes)
         return RSBG_OK;

@@ -23,58 +23,50 @@ DEVICE void add_columns(const launch &call, int column, const T (&terms)[C])
     }
 }
 
-template <class T, int R> struct Square {
-    Block<T> block;
-    T values[R][R];
+template <class T, class V, int R> struct Square {
+    Block<V> block;
+    V values[R][R];
 
     DEVICE void load(Reader<T> &reader)
     {
-        block = reader.next(uint32_t(reader.head.height * R), false);
+        block = reader.template next<V>(uint32_t(reader.head.height * R), false);
         UNROLLED (j, R)
             UNROLLED (i, R)
-                values[j][i] = reader.value(block, j * reader.head.height + i);
+                values[j][i] = reader.load(block, j * reader.head.height + i);
     }
 };
 
 /* Blocks left of the diagonal count twice; the one on it is stored whole. */
-template <class T, int R>
-DEVICE void mirror_step(const launch &call, const Reader<T> &reader, const Square<T, R> &square,
+template <class T, class V, int R>
+DEVICE void mirror_step(const launch &call, const Reader<T> &reader, const Square<T, V, R> &square,
                         const T (&x_rows)[R], T (&sums)[R])
 {
     const int height = reader.head.height;
-    const Block<T> &block = square.block;
-    const auto &a = square.values;
+    const Block<V> &block = square.block;
     T terms[R] = {};
-    const int column = reader.column(block);
+    const int column = reader.column(block, false);
     UNROLLED (j, R) {
         const T x =
             conjugate_if(call.conjugate,
                          read_cached(element<T>(call.x, column_within(call.matrix, column, j), 0)));
         UNROLLED (i, R) {
+            const T a = reader.storage.value(square.values[j][i]);
             if (block.present)
-                accumulate(sums[i], a[j][i], x);
+                accumulate(sums[i], a, x);
             if (i < height)
-                accumulate(terms[j], a[j][i], x_rows[i]);
+                accumulate(terms[j], a, x_rows[i]);
         }
         terms[j] = conjugate_if(call.conjugate != call.mirror_conjugate, terms[j]);
     }
     add_columns(call, block.present && column != reader.first_row() ? column : -1, terms);
 }
 
-template <class T, int R>
-BOUNDED_KERNEL(R <= 3   ? 6
-               : R <= 6 ? 3
-                        : 1)
-void multiply_mirrored(const launch call)
+template <class T, class V, int R> DEVICE void mirror_slice(const launch &call, Reader<T> &reader)
 {
-    const uint32_t number = group_number();
-    if (number >= call.matrix.slice_count)
-        return;
-    Reader<T> reader(call, number);
     const T alpha = scalar<T>(call.alpha);
     const int height = reader.has_row() ? reader.head.height : 0;
     T x_rows[R], sums[R] = {};
-    Square<T, R> square;
+    Square<T, V, R> square;
     square.load(reader);
     UNROLLED (i, R) {
         const T scaled =
@@ -89,6 +81,22 @@ void multiply_mirrored(const launch call)
         sums[i] = i < height ? alpha * sum : T{};
     }
     add_columns(call, reader.leads_row() ? reader.first_row() : -1, sums);
+}
+
+template <class T, class V, int R>
+BOUNDED_KERNEL(R <= 3   ? 6
+               : R <= 6 ? 3
+                        : 1)
+void multiply_mirrored(const launch call)
+{
+    const uint32_t number = group_number();
+    if (number >= call.matrix.slice_count)
+        return;
+    Reader<T> reader(call, number);
+    if (reader.storage.template falls_back<V>())
+        mirror_slice<T, T, R>(call, reader);
+    else
+        mirror_slice<T, V, R>(call, reader);
 }
 
 /* The column itself, where the layout may give the number of a hot one. */
@@ -114,15 +122,15 @@ __global__ __launch_bounds__(BLOCK_THREADS, 1) void multiply_scattered(const lau
                         ? scalar<T>(call.alpha) * *element<T>(call.x, reader.first_row() + i, 0)
                         : T{};
     while (reader.has_more()) {
-        const Block<T> block =
-            reader.next(uint32_t(reader.head.height * a.c), reader.is_diagonal());
-        const int column = true_column(a, reader.column(block));
+        const Block<Any> block =
+            reader.template next<Any>(uint32_t(reader.head.height * a.c), reader.is_diagonal());
+        const int column = true_column(a, reader.column(block, reader.is_diagonal()));
         for (int j = 0; block.present && j < a.c && j < a.cols - column; j++) {
             T term{};
             UNROLLED (i, MAX_HEIGHT)
                 if (i < height)
                     accumulate(term,
-                               conjugate_if(call.conjugate, reader.value(block, j * height + i)),
+                               conjugate_if(call.conjugate, reader.load(block, j * height + i)),
                                x_rows[i]);
             add_atomically(element<T>(call.y, column + j, 0), term);
         }

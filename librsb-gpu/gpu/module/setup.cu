@@ -1,5 +1,6 @@
 /* The kernels that set a plan up: one for each stage. */
 #include "gpu/module/inspect.cuh"
+#include "gpu/module/recode.cuh"
 #include "gpu/module/write.cuh"
 
 namespace

@@ -8,8 +8,10 @@ Keyword options are those of the C library and the tool, with _ for -.
 
 from typing import Union
 
+import numpy as np
+
 from ._formats import Sparse
-from ._library import Error, Record, ask, c
+from ._library import Array, Error, Record, ask, c, call
 from ._matrix import Matrix, snapshot
 from ._options import Option, Options, c_options
 from ._plan import Plan
@@ -17,7 +19,7 @@ from ._profile import Profile, ProfileOrPath, c_profile
 from ._triangle import TriangularInverse
 
 __all__ = ["Error", "Matrix", "Plan", "Profile", "TriangularInverse", "devices",
-           "measure", "predict"]
+           "measure", "ordering", "predict"]
 __version__: str = c.rsbg_version().decode()
 
 
@@ -37,6 +39,14 @@ def measure(matrix: Union[Matrix, Sparse], profile: ProfileOrPath = None,
             **options: Option) -> Record:
     """The same, built and timed, as many of them as the option `effort` asks for."""
     return _rank("measure", matrix, profile, options)
+
+
+def ordering(matrix: Union[Matrix, Sparse]) -> Array:
+    """A permutation p of a square matrix, such that a[p][:, p] keeps neighbours together."""
+    entries, handle = snapshot(matrix)
+    order = np.empty(entries.layout.shape[0], np.int32)
+    call("matrix_ordering", handle, order, 0)
+    return order
 
 
 def devices() -> Record:

@@ -46,6 +46,7 @@ _CHECKED: dict[str, list[Any]] = {
     "matrix_describe": [_P, _P],
     "matrix_set_values": [_P, _P],
     "matrix_export": [_P, _P, _P, _P, c_uint],
+    "matrix_ordering": [_P, _P, c_uint],
     "profile_load": [_P, c_char_p],
     "profile_save": [_P, c_char_p],
     "profile_train": [_P, _P],
