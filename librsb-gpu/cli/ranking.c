@@ -191,7 +191,10 @@ const rsbg_record *find_unrolling(const rsbg_record *ranking, int r, int c)
         if ((!r || rsbg_record_number(candidate, "r") == r) &&
             (!c || rsbg_record_number(candidate, "c") == c) &&
             strcmp(rsbg_record_text(candidate, "family"), "blocks") == 0 &&
-            rsbg_record_number(candidate, "triangle") == 0)
+            strcmp(rsbg_record_text(candidate, "codec"), "none") == 0 &&
+            rsbg_record_number(candidate, "triangle") +
+                    rsbg_record_number(candidate, "reordered") ==
+                0)
             return candidate;
     }
     return NULL;

@@ -199,6 +199,8 @@ static void draw_shapes(FILE *page, const json_t *ranking, const char *key, cons
     const json_t *candidate;
     json_array_foreach (candidates_of(ranking), i, candidate)
         if (strcmp(json_text(candidate, "family"), "blocks") == 0 &&
+            strcmp(json_text(candidate, "codec"), "none") == 0 &&
+            !json_is_true(json_object_get(candidate, "reordered")) &&
             !json_is_true(json_object_get(candidate, "triangle"))) {
             heat_map_set(&map, candidate,
                          json_figure(candidate, key) * (map.less_is_better ? 1 : 1e-3));

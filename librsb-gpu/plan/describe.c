@@ -3,6 +3,7 @@
 #include "base/arithmetic.h"
 #include "base/record.h"
 #include "base/scalar.h"
+#include "transform/chain.h"
 
 #include <math.h>
 #include <string.h>
@@ -49,6 +50,7 @@ void describe_variant(rsbg_record *map, const struct candidate *candidate)
     record_add_integer(map, "c", candidate->c);
     record_add_integer(map, "threads", candidate->variant.threads);
     record_add_boolean(map, "triangle", stores_triangle(candidate));
+    transforms_describe(map, candidate->variant.transforms);
     record_add_text(map, "codec", codec_names[candidate->variant.codec]);
     record_add_boolean(map, "padded", candidate->padded);
     record_add_boolean(map, "repeatable", candidate->repeatable);

@@ -5,7 +5,6 @@
 #include "base/scalar.h"
 #include "features/likeness.h"
 #include "plan/describe.h"
-#include "transform/chain.h"
 
 #include <stdlib.h>
 
@@ -209,7 +208,6 @@ void plan_describe(rsbg_record *map, const rsbg_plan *plan)
     record_add_text(model, "source", plan->from_profile ? "profile" : "built-in");
     if (plan->from_profile && plan->site.mismatch[0])
         record_add_text(model, "mismatch", plan->site.mismatch);
-    transforms_describe(map, plan->choice.variant.transforms);
     engine_describe(plan->engine, map);
 }
 

@@ -107,7 +107,8 @@ static bool is_hopeless(const struct strip *strip, const int32_t *columns)
     const struct run *b = strip->first + (strip->end - strip->first) / 2, *a = b - 1;
     int64_t continued = 0;
     for (int64_t i = 0, j = 0; i < a->length && j < b->length;) {
-        const int32_t above = columns[a->begin + i] - a->row, below = columns[b->begin + j] - b->row;
+        const int32_t above = columns[a->begin + i] - a->row,
+                      below = columns[b->begin + j] - b->row;
         continued += above == below;
         i += above <= below;
         j += below <= above;
@@ -124,7 +125,8 @@ static int64_t count_as_strays(struct draft *draft, const struct strip *strip)
 static int64_t add_diagonals(struct draft *draft, const struct strip *strip, const int32_t *columns)
 {
     if (!is_regular(strip, columns))
-        return draft->counting && is_hopeless(strip, columns) ? count_as_strays(draft, strip) : add_ragged(draft, strip, columns);
+        return draft->counting && is_hopeless(strip, columns) ? count_as_strays(draft, strip)
+                                                              : add_ragged(draft, strip, columns);
     const struct run *runs = strip->first;
     const int64_t steps = runs->length;
     if (!draft_reserve(draft, steps, steps * STRIP))
@@ -153,7 +155,7 @@ static bool encode(struct draft *draft, const struct tile *tile)
 static struct cycles cycles(struct core core, __attribute__((unused)) struct format format)
 {
     const double lanes = 1.5 * vector_work(core, STRIP);
-    return (struct cycles){1 + lanes, 6 + lanes, .strip = 6};
+    return (struct cycles){1 + lanes, 3 + lanes, .strip = 6};
 }
 
 const struct cpu_encoding diagonals_encoding = {

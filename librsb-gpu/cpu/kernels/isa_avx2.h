@@ -53,6 +53,12 @@ INLINE vec widen(vec v)
     return (vec)_mm256_cvtps_pd(_mm256_castps256_ps128((__m256)v));
 }
 
+INLINE vec slide(vec v, vec next)
+{
+    const __m256i middle = _mm256_permute2x128_si256((__m256i)v, (__m256i)next, 0x21);
+    return (vec)_mm256_alignr_epi8(middle, (__m256i)v, SCALAR_BYTES);
+}
+
 INLINE vec swap_parts(vec v)
 {
     return SINGLE ? (vec)_mm256_permute_ps((__m256)v, 0xb1) : (vec)_mm256_permute_pd((__m256d)v, 5);

@@ -59,6 +59,11 @@ INLINE vec widen(vec v)
     return (vec)_mm512_cvtps_pd(_mm512_castps512_ps256((__m512)v));
 }
 
+INLINE vec slide(vec v, vec next)
+{
+    return (vec)_mm512_alignr_epi32((__m512i)next, (__m512i)v, SCALAR_BYTES / 4);
+}
+
 INLINE vec swap_parts(vec v)
 {
     return SINGLE ? (vec)_mm512_permute_ps((__m512)v, 0xb1)

@@ -10,8 +10,8 @@ INLINE vec load_bytes(const void *from, int bytes)
 {
     const real *reals = from;
     vec v = {0};
-    if (bytes == sizeof v)
-        memcpy(&v, from, sizeof v);
+    if (bytes == sizeof v || bytes < REAL_BYTES)
+        memcpy(&v, from, (size_t)bytes);
     else
         UNROLLED (lane, 3)
             if (lane < bytes / REAL_BYTES)
@@ -43,6 +43,15 @@ INLINE vec widen(vec v)
     typedef float floats __attribute__((vector_size(16)));
     typedef double doubles __attribute__((vector_size(16)));
     return (vec)(doubles){((floats)v)[0], ((floats)v)[1]};
+}
+
+INLINE vec slide(vec v, vec next)
+{
+    enum { REALS = 16 / REAL_BYTES };
+    vec slid = v;
+    UNROLLED (lane, REALS)
+        slid[lane] = (lane + PARTS < REALS ? v : next)[(lane + PARTS) % REALS];
+    return slid;
 }
 
 /* Each lane takes the one whose number is its own, ANDed and then XORed with these. */

@@ -7,6 +7,7 @@
  *   repeat_bytes              4, 8 or 16 bytes, all across
  *   join_quads                16-byte pieces, the rest zero
  *   widen                     doubles, from as many floats in the lower half
+ *   slide                     a vector less its first scalar, and then the first of another
  *   swap_parts, real_parts, imaginary_parts     within each complex number */
 #ifndef RSBG_CPU_KERNELS_VECTOR_H
 #define RSBG_CPU_KERNELS_VECTOR_H

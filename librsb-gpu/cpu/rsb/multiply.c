@@ -111,6 +111,14 @@ static struct coefficient mirror_of(struct coefficient of, enum symmetry symmetr
                                 of.conjugate != (symmetry == SYMMETRY_HERMITIAN)};
 }
 
+static int64_t vectors_in_a_pass(const struct pass *pass)
+{
+    const struct rsb *rsb = pass->rsb;
+    if (rsb->one_at_a_time && !pass->shape.row_major)
+        return 1;
+    return rsb->spills[pass->direction] ? rsb->most_vectors[pass->direction] : pass->shape.count;
+}
+
 rsbg_status rsb_multiply(struct engine *engine, const struct product *product,
                          __attribute__((unused)) rsbg_error *error)
 {
@@ -125,14 +133,14 @@ rsbg_status rsb_multiply(struct engine *engine, const struct product *product,
         stored,
         mirror_of(stored, engine->symmetry),
         .beta = product->beta};
-    const bool spills = rsb->spills[pass.direction];
-    const int64_t together = spills ? rsb->most_vectors[pass.direction] : product->vectors;
+    const int64_t together = vectors_in_a_pass(&pass);
+    const int steps = 1 + rsb->spills[pass.direction];
     for (int64_t first = 0; first < product->vectors; first += together) {
         const struct product some = product_part(product, engine->type, first, together);
         pass.shape.count = some.vectors;
         pass.x = (struct vectors){(char *)some.x, 0, some.ldx};
         pass.y = (struct vectors){some.y, 0, some.ldy};
-        team_run(&(struct job){run_step, &pass, 1 + spills, rsb->layout.threads, rsb->layout.team});
+        team_run(&(struct job){run_step, &pass, steps, rsb->layout.threads, rsb->layout.team});
     }
     return RSBG_OK;
 }

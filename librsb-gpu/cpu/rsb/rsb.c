@@ -4,6 +4,24 @@
 #include "base/error.h"
 #include "base/record.h"
 
+/* Of x that the leaf reads, at most. */
+static int64_t lines_read(const struct rsb *rsb, const struct stored_leaf *stored)
+{
+    const int64_t size = (int64_t)type_size(rsb->engine.type);
+    return min64(stored->entries, range_size(stored->leaf.cols) * size / CACHE_LINE);
+}
+
+/* Vectors that share a pass over the leaves drive each other from the caches. That costs more than
+ * a pass of its own for each, if the leaves read x over and over. */
+static bool rereads_x(const struct rsb *rsb)
+{
+    const struct stored_leaf *stored;
+    int64_t lines = 0, size = (int64_t)type_size(rsb->engine.type);
+    EACH_LEAF (stored, rsb, p)
+        lines += lines_read(rsb, stored);
+    return lines * CACHE_LINE > 2 * size * rsb->engine.cols + rsb->engine.bytes;
+}
+
 /* A triangle's fill is that of the entries below the diagonal. */
 static rsbg_status build(struct rsb *rsb, const struct view *view, rsbg_error *error)
 {
@@ -19,6 +37,7 @@ static rsbg_status build(struct rsb *rsb, const struct view *view, rsbg_error *e
         bytes += band->arena.used + band->dealt_arena.used + band->source_arena.used;
     rsb->engine.bytes = bytes + (rsb->layout.in_place ? matrix_csr_bytes(view->matrix) : 0);
     rsb->engine.fill = entries ? (double)slots / (double)entries : 1;
+    rsb->one_at_a_time = !rsb->layout.in_place && rereads_x(rsb);
     rsb->engine.updatable = rsb->layout.updatable;
     return RSBG_OK;
 }
@@ -83,9 +102,9 @@ rsbg_status rsb_create(struct engine **out, const struct view *view, const struc
 int64_t rsb_gain_from_rows(const struct rsb *rsb)
 {
     const struct stored_leaf *stored;
-    int64_t gain = 0, size = (int64_t)type_size(rsb->engine.type);
+    int64_t gain = 0;
     EACH_LEAF (stored, rsb, p) {
-        int64_t lines = min64(stored->entries, range_size(stored->leaf.cols) * size / CACHE_LINE);
+        int64_t lines = lines_read(rsb, stored);
         bool skewed = form_of_kernels(stored->leaf.kernels) & SKEWED;
         gain += (skewed ? stored->entries / 3 : stored->entries + 8 * lines) << stored->mirrored;
     }

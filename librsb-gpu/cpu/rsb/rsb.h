@@ -74,6 +74,7 @@ struct rsb {
     struct band *bands;
     struct slab slab;
     bool loose;          /* the boxes of leaves in place are yet as wide as the matrix */
+    bool one_at_a_time;  /* for column-major vectors */
     bool spills[2];      /* in each direction */
     int most_vectors[2]; /* that the workspace holds */
 };
