@@ -111,12 +111,12 @@ static struct coefficient mirror_of(struct coefficient of, enum symmetry symmetr
                                 of.conjugate != (symmetry == SYMMETRY_HERMITIAN)};
 }
 
-static int64_t vectors_in_a_pass(const struct pass *pass)
+static int64_t vectors_in_a_pass(const struct pass *pass, int64_t all)
 {
     const struct rsb *rsb = pass->rsb;
     if (rsb->one_at_a_time && !pass->shape.row_major)
         return 1;
-    return rsb->spills[pass->direction] ? rsb->most_vectors[pass->direction] : pass->shape.count;
+    return rsb->spills[pass->direction] ? rsb->most_vectors[pass->direction] : all;
 }
 
 rsbg_status rsb_multiply(struct engine *engine, const struct product *product,
@@ -133,7 +133,7 @@ rsbg_status rsb_multiply(struct engine *engine, const struct product *product,
         stored,
         mirror_of(stored, engine->symmetry),
         .beta = product->beta};
-    const int64_t together = vectors_in_a_pass(&pass);
+    const int64_t together = vectors_in_a_pass(&pass, product->vectors);
     const int steps = 1 + rsb->spills[pass.direction];
     for (int64_t first = 0; first < product->vectors; first += together) {
         const struct product some = product_part(product, engine->type, first, together);
