@@ -35,13 +35,16 @@ enum indexing {
     INDEXING_WIDE      /* 32 bits; ~n stands for the n-th hot column */
 };
 
-/* A table lies backwards before its slice's codes: code n stands for the value at -1 - n. */
 enum slice_storage {
     SLICE_WHOLE,
     SLICE_FLOATS,
     SLICE_CODES,   /* of a byte each */
     SLICE_CONSTANT /* a table of one value, and no codes */
 };
+
+/* A table grows backwards from its slice's codes, so its size need not be known: word n lies at
+ * -1 - n. A code counts forwards, from where the largest table would begin. */
+#define CODE_OF_WORD(n) (TABLE_VALUES - 1 - (n))
 
 /* Its words hold, in this order: the first column of each page; if `listed`, 16 bits for each block
  * row to add to `row`; if `partial`, a struct piece; and the blocks' indices. */
@@ -91,7 +94,8 @@ struct strided {
 
 enum kernel {
     KERNEL_BLOCKS,    /* y = alpha A x + beta y; one for each r and c */
-    KERNEL_HOT,       /* the same for 1 x 1, with hot_x in shared memory */
+    KERNEL_DIAGONALS, /* the same for 1 x 1, where slices may be of diagonals */
+    KERNEL_HOT,       /* or with hot_x in shared memory */
     KERNEL_MIRRORED,  /* y += alpha A x from the lower triangle; one for each r = c */
     KERNEL_SCATTERED, /* y += alpha A^T x */
     KERNEL_MANY_ROWS, /* Y = alpha A X + beta Y, a row's elements side by side in X */

@@ -11,6 +11,7 @@ rsbg_status sliced_prepare(struct resident *resident, struct gpu_workshop *shop,
     shop->shared_bytes = max64(shop->shared_bytes, hot_count * (int64_t)type_size(shop->type));
     for (enum kernel kernel = 0; kernel < KERNEL_COMBINE; kernel++)
         if (is_triangle(v) == (kernel == KERNEL_MIRRORED) &&
+            (v.family->diagonals || kernel != KERNEL_DIAGONALS) &&
             (v.family->hot || (kernel != KERNEL_HOT && kernel != KERNEL_PACK)))
             TRY(shop->channel.gpu.module->load(
                 &shop->kernels[kernel], (struct kernel_key){kernel, shop->type, v.r, v.c, v.codec},
@@ -97,7 +98,8 @@ static rsbg_status multiply_group(const struct gpu_workshop *shop, const struct 
                    0, error);
     if (a->hot_count)
         return multiply_hot(shop, task, error);
-    return run(shop, task, KERNEL_BLOCKS, grid_of(lanes), 0, error);
+    return run(shop, task, shop->variant.family->diagonals ? KERNEL_DIAGONALS : KERNEL_BLOCKS,
+               grid_of(lanes), 0, error);
 }
 
 rsbg_status sliced_multiply(struct gpu_workshop *shop, const struct task *task, rsbg_error *error)

@@ -43,6 +43,7 @@ struct candidate {
     double build_seconds;
     double update_seconds; /* of new values */
     double moving_seconds; /* of a product, that go to moving x and y to another order and back */
+    double order_seconds;  /* the most that a better order could save of one, with those moves */
     double dense_mflops;   /* the kernel's rate on long rows, for the classic rule: rate / fill */
     enum limit limit;
 };

@@ -30,6 +30,7 @@ struct problem {
     enum symmetry proved; /* of a matrix that is general, for a variant that stores a triangle */
     /* Only the winner is wanted, so no more is looked at than it is likely to repay. */
     bool frugal;
+    const struct candidate *leader; /* for a transform: the fastest forecast so far, if any */
 };
 
 /* What the sizes of a matrix tell, before any of it is read. */

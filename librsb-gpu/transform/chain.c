@@ -23,6 +23,15 @@ struct search {
 static rsbg_status forecast_from(const struct search *search, const struct view *view,
                                  unsigned made, int next, rsbg_error *error);
 
+static const struct candidate *fastest_of(const struct candidates *candidates)
+{
+    const struct candidate *fastest = NULL;
+    for (int64_t n = 0; n < candidates->count; n++)
+        if (!fastest || candidates->items[n].seconds < fastest->seconds)
+            fastest = &candidates->items[n];
+    return fastest;
+}
+
 static rsbg_status is_wanted(bool *out, const struct search *search, const struct view *view,
                              unsigned made, int n, rsbg_error *error)
 {
@@ -36,7 +45,9 @@ static rsbg_status is_wanted(bool *out, const struct search *search, const struc
         search->problem->frugal && bit == TRANSFORM_MIRROR && search->problem->options->no_triangle;
     if (search->pin || barred || !(search->problem->device->methods->weighed & bit))
         return RSBG_OK;
-    return table[n]->may_pay(out, view, search->problem, error);
+    struct problem informed = *search->problem;
+    informed.leader = fastest_of(search->candidates);
+    return table[n]->may_pay(out, view, &informed, error);
 }
 
 static rsbg_status forecast_after(const struct search *search, const struct view *view,

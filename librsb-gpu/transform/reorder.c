@@ -11,9 +11,8 @@
 static const double searching = 4, renumbering = 12;
 /* An x that is smaller is in cache in any order. */
 static const double least_bytes = 1 << 20;
-/* What a good order saves of a product, in nanoseconds for each entry: on one core, and on a GPU.
- */
-static const double hoped_on_core = 0.4, hoped_on_gpu = 0.003;
+/* Of a product's time: a smaller hope is within the model's error. */
+static const double least_gain = 0.05;
 
 static bool applies(const struct view *view)
 {
@@ -21,17 +20,24 @@ static bool applies(const struct view *view)
 }
 
 /* To forecast it, the matrix has to be reordered; and again to build it. */
+static bool may_be_repaid(const struct view *view, const struct problem *problem)
+{
+    const struct candidate *leader = problem->leader;
+    const double calls = problem->options->calls;
+    const double cost = 1e-9 * (searching + 2 * renumbering / view->threads) *
+                        (double)pattern_entries(&view->pattern);
+    if (!leader)
+        return calls == 0;
+    return leader->order_seconds > least_gain * leader->seconds &&
+           (calls == 0 || calls * leader->order_seconds > cost);
+}
+
 static rsbg_status may_pay(bool *out, const struct view *view, const struct problem *problem,
                            rsbg_error *error)
 {
-    const rsbg_options *options = problem->options;
     const int64_t element_bytes = (int64_t)type_size(view->matrix->type);
-    const double hoped =
-        problem->device->machine.cores ? hoped_on_core / view->threads : hoped_on_gpu;
-    const bool repaid = !problem->frugal || options->calls == 0 ||
-                        options->calls * hoped > searching + 2 * renumbering / view->threads;
     *out = false;
-    if (options->no_reordering || !repaid ||
+    if (problem->options->no_reordering || (problem->frugal && !may_be_repaid(view, problem)) ||
         (double)(view->pattern.cols * element_bytes) < least_bytes)
         return RSBG_OK;
     return is_disordered(out, view, element_bytes, error);

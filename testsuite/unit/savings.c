@@ -489,7 +489,8 @@ TEST(only_a_mesh_in_a_poor_order_is_reordered_and_only_if_the_calls_repay_it)
     struct grid poor = grid_of(260, true, arbitrary), good = grid_of(260, false, arbitrary),
                 graph = {0};
     assert_ok(rsbg_matrix_generate(&graph.matrix, "random:rows=140000,degree=5", NULL, NULL));
-    assert_true(plan_weighs_reordering(&poor, (rsbg_options){0}));
+    if (on_cpu()) /* a GPU would take longer to move so few rows than it could save */
+        assert_true(plan_weighs_reordering(&poor, (rsbg_options){0}));
     assert_false(plan_weighs_reordering(&poor, (rsbg_options){.calls = 30}));
     assert_false(plan_weighs_reordering(&poor, (rsbg_options){.no_reordering = true}));
     assert_false(plan_weighs_reordering(&good, (rsbg_options){0}));

@@ -4,6 +4,8 @@
 
 #include "cpu/kernels/vector.h"
 
+#include <stdlib.h>
+
 struct scalar_side {
     const scalar *x;
     scalar *y;
@@ -57,17 +59,19 @@ INLINE void multiply_coo(const struct leaf *leaf, const struct call *call,
     }
 }
 
+enum { ENTRIES_AHEAD = 48, FAR_BYTES = 1 << 20 };
+
 /* Speed-ups are told in this kernel's time, so it must keep up with a plain loop. Without the
  * unrolling it reaches only 0.6 of that on some processors. */
-INLINE void multiply_csr(const struct leaf *leaf, const struct call *call,
-                         __attribute__((unused)) unsigned form,
-                         __attribute__((unused)) enum storage storage, enum sweep sweep)
+INLINE void multiply_rows(const struct leaf *leaf, const struct call *call, enum sweep sweep,
+                          bool prefetches)
 {
     const struct scalar_side gather = scalar_side_of(&call->gather);
     const struct scalar_side scatter = scalar_side_of(&call->scatter);
     const int32_t *index = leaf->indices;
     const scalar *value = leaf->values;
     const int64_t *starts = leaf->starts, corner = leaf->cols.begin;
+    const int32_t *const end = index + (starts[leaf->strips] - starts[0]);
     for (int64_t row = 0, rows = leaf->strips; row < rows; row++) {
         int64_t steps = starts[row + 1] - starts[row];
         scalar sum = {{0}}, mine = {{0}};
@@ -75,6 +79,9 @@ INLINE void multiply_csr(const struct leaf *leaf, const struct call *call,
             mine = times(scatter.alpha, 1, scatter.x[row]);
 #pragma GCC unroll 2
         for (; steps > 0; steps--, index++, value++) {
+            if (prefetches && end - index > ENTRIES_AHEAD)
+                __builtin_prefetch((sweep & SWEEP_GATHER ? gather.x : scatter.y) +
+                                   (index[ENTRIES_AHEAD] - corner));
             if (sweep & SWEEP_GATHER)
                 accumulate(&sum, times(*value, gather.sign, gather.x[*index - corner]));
             if (sweep & SWEEP_SCATTER)
@@ -83,6 +90,30 @@ INLINE void multiply_csr(const struct leaf *leaf, const struct call *call,
         if (sweep & SWEEP_GATHER)
             accumulate(&gather.y[row], times(gather.alpha, 1, sum));
     }
+}
+
+/* By its first few entries. A core by itself keeps too few of their misses under way, the fewer
+ * the shorter the rows are. */
+INLINE bool is_scattered(const struct leaf *leaf)
+{
+    const int32_t *columns = leaf->indices;
+    const int64_t entries = leaf->starts[leaf->strips] - leaf->starts[0];
+    int far = 0;
+    if (entries <= ENTRIES_AHEAD)
+        return false;
+    for (int k = 0; k < ENTRIES_AHEAD; k++)
+        far += llabs((int64_t)columns[k + 1] - columns[k]) * SCALAR_BYTES > FAR_BYTES;
+    return far > ENTRIES_AHEAD / 4;
+}
+
+INLINE void multiply_csr(const struct leaf *leaf, const struct call *call,
+                         __attribute__((unused)) unsigned form,
+                         __attribute__((unused)) enum storage storage, enum sweep sweep)
+{
+    if (is_scattered(leaf))
+        multiply_rows(leaf, call, sweep, true);
+    else
+        multiply_rows(leaf, call, sweep, false);
 }
 
 #endif

@@ -61,6 +61,14 @@ INLINE void prefetch_step(struct step step, int size, bool dealt)
         prefetch_values(step.at, (int)stored_step_bytes(step.storage, size, SCALAR_BYTES), dealt);
 }
 
+/* codes[k], by way of a load that it shares with its neighbours. */
+INLINE size_t code_at(const uint8_t *codes, int k)
+{
+    uint32_t four;
+    memcpy(&four, codes + (k & ~3), sizeof four);
+    return four >> 8 * (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? k & 3 : ~k & 3) & 0xff;
+}
+
 /* A table that fits two registers is a permutation of them. */
 INLINE vec look_up(struct step step, int piece)
 {
@@ -73,7 +81,7 @@ INLINE vec look_up(struct step step, int piece)
 #endif
     size_t places[STRIP];
     UNROLLED (lane, STRIP)
-        places[lane] = codes[lane];
+        places[lane] = code_at(codes, lane);
     return gather_places(step.table, places, piece);
 }
 

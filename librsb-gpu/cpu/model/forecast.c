@@ -10,6 +10,8 @@
 
 /* Of entering a product, whatever its size. */
 static const double call_seconds = 50e-9;
+/* A mixture's time is the least of several estimates for each part, and so comes out too low. */
+static const double mixing = 1.04;
 
 /* A variant's leaves, by format, and how they read x. */
 struct contents {
@@ -138,13 +140,17 @@ static double far_misses(const struct study *study, const struct contents *conte
     return fmax(locality->far_misses, outside * locality->near_misses);
 }
 
+/* A mirrored entry fetches a line of x and one of y, which has to be written back. */
+enum { MIRRORED_LINES = 3 };
+
 static void count_terms(double terms[TERM_COUNT], const struct study *study,
                         const struct contents *contents, int threads)
 {
     /* A branch predictor learns a few thousand ends of strips by heart. */
     const double remembered = 8192;
     double strips = contents->total.strips / threads;
-    double reads = study->survey.entries * (study->view->triangle ? 2 : 1);
+    const double lines = study->view->triangle ? MIRRORED_LINES : 1;
+    double reads = study->survey.entries * lines;
     terms[TERM_UNEVEN] = contents->total.uneven * strips / (strips + remembered);
     terms[TERM_NEAR_MISS] = reads * contents->locality.near_misses;
     terms[TERM_FAR_MISS] = reads * far_misses(study, contents);
@@ -152,7 +158,7 @@ static void count_terms(double terms[TERM_COUNT], const struct study *study,
     terms[TERM_REVISIT] =
         has_whole_rows(contents->format)
             ? 0
-            : fmax(0, study->survey.visits - (double)study->view->pattern.rows / STRIP);
+            : lines * fmax(0, study->survey.visits - (double)study->view->pattern.rows / STRIP);
     terms[TERM_SPILL] = spilled_elements(study, contents, threads);
     terms[TERM_PACK] = (double)study->view->moved * study->conditions.vectors;
     terms[TERM_LEAF] = study->survey.leaves;
@@ -162,15 +168,22 @@ static void count_terms(double terms[TERM_COUNT], const struct study *study,
         terms[TERM_PACK] *= threads; /* every thread then fetches it from the others' caches */
 }
 
+static double missing_seconds(const double terms[TERM_COUNT], const double *weights)
+{
+    double seconds = 0;
+    for (int term = TERM_NEAR_MISS; term <= TERM_REVISIT; term++)
+        seconds += weights[term] * terms[term];
+    return seconds;
+}
+
 static enum limit limit_of(const struct candidate *candidate, const double terms[TERM_COUNT],
                            const struct conditions *conditions, const struct contents *contents,
                            struct kernel_time time, double skew)
 {
     const double *weights = conditions->weights;
     double seconds = candidate->seconds, ends = weights[TERM_UNEVEN] * terms[TERM_UNEVEN];
-    double gathers = candidate->moving_seconds + weights[TERM_PACK] * terms[TERM_PACK];
-    for (int term = TERM_NEAR_MISS; term <= TERM_REVISIT; term++)
-        gathers += weights[term] * terms[term];
+    double gathers = candidate->moving_seconds + weights[TERM_PACK] * terms[TERM_PACK] +
+                     missing_seconds(terms, weights);
     if (candidate->estimate.known - candidate->moving_seconds - call_seconds > 0.4 * seconds)
         return LIMIT_LAUNCH;
     if (skew > 1.25)
@@ -255,7 +268,7 @@ static bool time_on(struct candidate *candidate, const struct study *study,
     const double skew = imbalance(study, contents->format, threads), rows = view->pattern.rows;
     double terms[TERM_COUNT] = {
         [TERM_KERNELS] =
-            skew * time.seconds +
+            (is_mixed(contents->format) ? mixing : 1) * skew * time.seconds +
             vector_seconds(&conditions, rows,
                            columns_read(view) +
                                (view->triangle || has_lone_diagonal(study, contents->format)) *
@@ -264,6 +277,8 @@ static bool time_on(struct candidate *candidate, const struct study *study,
     candidate->estimate =
         estimate_of(terms, &conditions, (conditions.sweep != SWEEP_GATHER) + view->scattered);
     candidate->moving_seconds = moving_seconds(&conditions, (double)view->permuted);
+    candidate->order_seconds =
+        missing_seconds(terms, conditions.weights) - moving_seconds(&conditions, 2 * rows);
     candidate->estimate.known += candidate->moving_seconds;
     add_up(candidate, &conditions);
     candidate->limit = limit_of(candidate, terms, &conditions, contents, time, skew);
@@ -410,6 +425,15 @@ static rsbg_status add_candidate(struct candidates *candidates, struct study *st
     return status;
 }
 
+/* Blocks repeat only where they are the matrix's own. Those that cut across them come in so many
+ * mixtures of values and padding that no table holds them. */
+static bool has_doubtful_table(const struct candidate *candidate)
+{
+    const struct format format = format_of(candidate->variant);
+    return codec_has_tables(candidate->variant.codec) && !is_mixed(format) &&
+           form_of(format) & BLOCKED && candidate->fill > 1.1;
+}
+
 /* The view's codecs that a format has kernels for.  */
 static unsigned codecs_for(const struct study *study, struct format format)
 {
@@ -439,9 +463,12 @@ static rsbg_status forecast_all(struct candidates *candidates, struct study *stu
         const bool listed = !format.encoding->on_grid || shortlist >> shape_number(format) & 1;
         const unsigned codecs = codecs_for(study, format) | listed | pinned_codec(pin, variant);
         for (enum codec codec = 0; codec < CODEC_COUNT; codec++)
-            if (codecs >> codec & 1)
+            if (codecs >> codec & 1) {
                 TRY(add_candidate(candidates, study, variant_with(variant, codec), options->threads,
                                   error));
+                candidates->count -=
+                    !pin && has_doubtful_table(candidates->items + candidates->count - 1);
+            }
     }
     return RSBG_OK;
 }

@@ -73,6 +73,8 @@ static void add_up(struct candidate *candidate, const struct forecaster *f,
                                  [LIMIT_TRANSFERS] = transfer_seconds(f->problem)};
     for (enum gpu_term term = 0; term < GPU_TERM_COUNT; term++)
         parts[gpu_term_limits[term]] += passes * estimate->weights.of[term] * estimate->terms[term];
+    candidate->order_seconds =
+        parts[LIMIT_GATHERS] - moving_seconds(f, 2 * (int64_t)f->view->pattern.rows, 2, bandwidth);
     for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
         candidate->seconds += parts[limit];
         candidate->limit = parts[limit] > parts[candidate->limit] ? limit : candidate->limit;

@@ -3,6 +3,7 @@
 #ifndef RSBG_GPU_MODULE_GATHER_CUH
 #define RSBG_GPU_MODULE_GATHER_CUH
 
+#include "gpu/module/diagonals.cuh"
 #include "gpu/module/reader.cuh"
 
 template <class T, bool HOT> DEVICE T read_x(const launch &call, const T *hot_x, int column, int j)
@@ -21,13 +22,13 @@ template <class T, class V, int R, int C, bool HOT> struct Batch {
     static constexpr int columns = C * column_bytes <= 288 ? C : 256 / column_bytes;
 
     Block<V> blocks[steps];
-    V values[steps][columns][R];
+    Loaded<V> values[steps][columns][R];
 
-    DEVICE void load(Reader<T> &reader, bool diagonal)
+    DEVICE void load(Reader<T> &reader)
     {
         const int height = R == 1 ? 1 : reader.head.height;
         UNROLLED (s, steps) {
-            blocks[s] = reader.template next<V>(uint32_t(height * C), diagonal);
+            blocks[s] = reader.template next<V>(uint32_t(height * C), false);
             UNROLLED (j, columns)
                 UNROLLED (i, R)
                     values[s][j][i] = reader.load(blocks[s], j * height + i);
@@ -35,12 +36,12 @@ template <class T, class V, int R, int C, bool HOT> struct Batch {
     }
 
     /* Rows past the slice's height gather nonsense, which is never stored. */
-    DEVICE void multiply(const launch &call, const Reader<T> &reader, bool diagonal, const T *hot_x,
+    DEVICE void multiply(const launch &call, const Reader<T> &reader, const T *hot_x,
                          T (&sums)[R]) const
     {
         T x[steps][C];
         UNROLLED (s, steps) {
-            const int column = reader.column(blocks[s], diagonal);
+            const int column = reader.column(blocks[s], false);
             UNROLLED (j, C)
                 x[s][j] = read_x<T, HOT>(call, hot_x, column, j);
         }
@@ -62,30 +63,25 @@ template <class T, class V, int R, int C, bool HOT> struct Batch {
 /* The loop turns between loading and multiplying: within one pass the compiler would save
  * registers by putting off each load until its value is needed. */
 template <class T, class V, int R, int C, bool HOT>
-DEVICE void sum_rows(const launch &call, Reader<T> &reader, bool diagonal, const T *hot_x,
-                     T (&sums)[R])
+DEVICE void sum_rows(const launch &call, Reader<T> &reader, const T *hot_x, T (&sums)[R])
 {
     Batch<T, V, R, C, HOT> batch;
-    do {
-        batch.load(reader, diagonal);
-        if (batch.blocks[0].stride == 0)
+    for (batch.load(reader); batch.blocks[0].stride > 0; batch.load(reader)) {
+        batch.multiply(call, reader, hot_x, sums);
+        if (!reader.has_more())
             return;
-        batch.multiply(call, reader, diagonal, hot_x, sums);
-    } while (reader.has_more());
+    }
 }
 
 template <class T, class V, int R, int C, bool HOT>
-DEVICE void multiply_slice(const launch &call, uint32_t number, const T *hot_x)
+DEVICE void multiply_slice(const launch &call, SliceWords slice, const T *hot_x)
 {
-    Reader<T> reader(call, number);
+    Reader<T> reader(call.matrix, slice);
     T sums[R] = {};
-    const bool diagonal = R * C == 1 && !HOT && reader.is_diagonal();
     if (reader.storage.template falls_back<V>())
-        sum_rows<T, T, R, C, HOT>(call, reader, diagonal, hot_x, sums);
-    else if (diagonal)
-        sum_rows<T, V, R, C, HOT>(call, reader, true, hot_x, sums);
+        sum_rows<T, T, R, C, HOT>(call, reader, hot_x, sums);
     else
-        sum_rows<T, V, R, C, HOT>(call, reader, false, hot_x, sums);
+        sum_rows<T, V, R, C, HOT>(call, reader, hot_x, sums);
 #pragma unroll 1
     for (int level = 0; level < reader.head.split; level++)
         UNROLLED (i, R)
@@ -108,12 +104,27 @@ DEVICE void multiply_slice(const launch &call, uint32_t number, const T *hot_x)
 }
 
 template <class T, class V, int R, int C>
-BOUNDED_KERNEL(R == 1 && C == 1 ? 12 : 1)
+BOUNDED_KERNEL(R *C == 1 || (is_code<V> && R <= 3) ? 12 : 1)
 void multiply_blocks(const launch call)
 {
     const uint32_t number = group_number();
     if (number < call.matrix.slice_count)
-        multiply_slice<T, V, R, C, false>(call, number, nullptr);
+        multiply_slice<T, V, R, C, false>(call, SliceWords(call.matrix.slices + number), nullptr);
+}
+
+/* Codes are so few bytes that only many slices side by side keep the memory busy. */
+template <class T, class V>
+BOUNDED_KERNEL(is_code<V> ? 16 : 12)
+void multiply_diagonals(const launch call)
+{
+    const uint32_t number = group_number();
+    if (number >= call.matrix.slice_count)
+        return;
+    const SliceWords slice(call.matrix.slices + number);
+    if (slice.head().indexing == INDEXING_DIAGONAL)
+        multiply_diagonal_slice<T, V>(call, slice.head());
+    else
+        multiply_slice<T, V, 1, 1, false>(call, slice, nullptr);
 }
 
 /* One block of threads stays on each multiprocessor, so that hot_x is loaded only once there. Its
@@ -134,7 +145,7 @@ __global__ __launch_bounds__(HOT_BLOCK_THREADS, 1) void multiply_hot(const launc
         const uint32_t number = turn * gridDim.x + blockIdx.x;
         if (number >= call.matrix.slice_count)
             return;
-        multiply_slice<T, V, 1, 1, true>(call, number, hot_x);
+        multiply_slice<T, V, 1, 1, true>(call, SliceWords(call.matrix.slices + number), hot_x);
     }
 }
 

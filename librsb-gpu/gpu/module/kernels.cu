@@ -95,9 +95,10 @@ template <class T, class V, int R> Kernel many_kernel(int rows, bool row_major)
 
 template <class T, class V> Kernel stored_kernel(kernel_key key)
 {
-    return key.which == KERNEL_HOT        ? multiply_hot<T, V>
-           : key.which == KERNEL_MIRRORED ? mirrored_kernel<T, V>(key.r)
-                                          : blocks_kernel<T, V>(key.r, key.c);
+    return key.which == KERNEL_HOT         ? multiply_hot<T, V>
+           : key.which == KERNEL_DIAGONALS ? multiply_diagonals<T, V>
+           : key.which == KERNEL_MIRRORED  ? mirrored_kernel<T, V>(key.r)
+                                           : blocks_kernel<T, V>(key.r, key.c);
 }
 
 /* With a codec, many vectors are multiplied by one row of a block at a time. */
@@ -106,6 +107,7 @@ template <class T> Kernel typed_kernel(kernel_key key)
     const bool by_rows = key.which == KERNEL_MANY_ROWS;
     switch (key.which) {
     case KERNEL_BLOCKS:
+    case KERNEL_DIAGONALS:
     case KERNEL_HOT:
     case KERNEL_MIRRORED:
         return codec_has_tables(key.codec) ? stored_kernel<T, Code>(key)

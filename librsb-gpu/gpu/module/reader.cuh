@@ -16,12 +16,13 @@ template <class V> struct Block {
 /* A slice comes in one load, a word to a lane, and is then passed around. */
 class SliceWords
 {
+    static constexpr int WORDS = sizeof(slice) / sizeof(uint32_t);
     const uint32_t own;
 
   public:
     DEVICE explicit SliceWords(const slice *address)
         : own(read_cached(reinterpret_cast<const uint32_t *>(address) +
-                          lane_number() % int(sizeof(slice) / sizeof own)))
+                          (lane_number() < WORDS ? lane_number() : 0)))
     {
     }
 
@@ -54,10 +55,8 @@ template <class T> class Reader
     }
 
     DEVICE Reader(const sliced_matrix &a, SliceWords loaded)
-        : head(loaded.head()), storage{opaque(static_cast<const T *>(a.values) +
-                                              int64_t(head.values) * SLICE_ALIGNMENT),
-                                       head.storage},
-          length(loaded.length()), words(a.words + int64_t(head.words) * SLICE_ALIGNMENT),
+        : head(loaded.head()), storage(a, head), length(loaded.length()),
+          words(a.words + int64_t(head.words) * SLICE_ALIGNMENT),
           indices(opaque(piece_words() + (head.partial ? PIECE_WORDS : 0))),
           page(lane_number() < head.pages ? read_cached(words + lane_number()) : 0),
           offset(read_offset())

@@ -34,7 +34,7 @@ class Table
     int count = 0; /* past TABLE_VALUES if it has overflowed */
 
     /* One turn for each distinct value that the lanes ask about. */
-    DEVICE int code_of(Bits own, bool asks)
+    DEVICE int find(Bits own, bool asks)
     {
         int code = 0;
         for (uint32_t left = lanes_where(asks); left;) {
@@ -107,10 +107,10 @@ struct Original {
     {
         for (int64_t done = 0; done < count && table.count <= TABLE_VALUES; done += SLICE_LANES) {
             const int64_t n = done + lane_number();
-            const int code =
-                table.code_of(bits_at(s.values, first + (n < count ? n : 0), size), n < count);
+            const int word =
+                table.find(bits_at(s.values, first + (n < count ? n : 0), size), n < count);
             if (codes && n < count)
-                codes[n] = uint8_t(code);
+                codes[n] = uint8_t(CODE_OF_WORD(word));
         }
     }
 

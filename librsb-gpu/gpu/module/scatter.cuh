@@ -25,7 +25,7 @@ DEVICE void add_columns(const launch &call, int column, const T (&terms)[C])
 
 template <class T, class V, int R> struct Square {
     Block<V> block;
-    V values[R][R];
+    Loaded<V> values[R][R];
 
     DEVICE void load(Reader<T> &reader)
     {

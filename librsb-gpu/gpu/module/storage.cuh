@@ -17,9 +17,13 @@ template <class Real> struct Narrowed<Complex<Real>> {
 
 template <class T> using Floats = typename Narrowed<T>::Type;
 using Code = uint8_t;
+template <class V> constexpr bool is_code = std::is_same<V, Code>::value;
 
 /* Whatever the slice's head says: slower, for products that the plan was not made for. */
 enum class Any : uint8_t {};
+
+/* What a kernel's registers hold of a V. A code that stayed a byte would be masked at each use. */
+template <class V> using Loaded = std::conditional_t<is_code<V>, uint32_t, V>;
 
 template <class T> DEVICE T widen(float a)
 {
@@ -35,6 +39,12 @@ template <class T> struct Storage {
     const T *const base;
     const unsigned kind;
 
+    DEVICE Storage(const sliced_matrix &a, const slice_head &head)
+        : base(opaque(static_cast<const T *>(a.values) + int64_t(head.values) * SLICE_ALIGNMENT)),
+          kind(head.storage)
+    {
+    }
+
     /* Whether a kernel for V has to take the slice as whole instead. */
     template <class V> DEVICE bool falls_back() const
     {
@@ -46,10 +56,10 @@ template <class T> struct Storage {
         return reinterpret_cast<const V *>(base) + index;
     }
 
-    template <class V> DEVICE V load(const V *address) const
+    template <class V> DEVICE Loaded<V> load(const V *address) const
     {
-        if constexpr (std::is_same<V, Code>::value)
-            return kind == SLICE_CODES ? read_once(address) : 0;
+        if constexpr (is_code<V>)
+            return kind == SLICE_CODES ? read_once(address) : CODE_OF_WORD(0);
         else
             return read_once(address);
     }
@@ -67,8 +77,8 @@ template <class T> struct Storage {
     {
         if constexpr (std::is_same<V, T>::value)
             return loaded;
-        else if constexpr (std::is_same<V, Code>::value)
-            return read_cached(base - 1 - loaded);
+        else if constexpr (std::is_same<V, Loaded<Code>>::value)
+            return read_cached(base + loaded - TABLE_VALUES);
         else
             return widen<T>(loaded);
     }
