@@ -55,12 +55,13 @@ rsbg_status rsbg_measure(rsbg_record **out, const rsbg_matrix *matrix, const rsb
 static rsbg_status plan_predicted(rsbg_plan **out, struct ranking *ranking, rsbg_error *error)
 {
     struct rental *rental = NULL;
+    struct candidate choice;
     struct engine *engine;
     if (ranking_starts_plain(ranking))
         TRY(rental_create(&rental, ranking, error));
-    rsbg_status status = ranking_build(ranking, ranking->candidates.items, &engine, error);
+    rsbg_status status = plan_build_best(&engine, &choice, ranking, error);
     if (status == RSBG_OK)
-        status = plan_create(out, ranking, ranking->candidates.items, engine, 0, error);
+        status = plan_create(out, ranking, &choice, engine, 0, error);
     if (status == RSBG_OK)
         (*out)->rental = rental;
     else
@@ -94,8 +95,7 @@ rsbg_status rsbg_plan_create(rsbg_plan **out, const rsbg_matrix *matrix,
     struct lookup lookup = all_devices(false);
     lookup.frugal = options->effort == EFFORT_PREDICT;
     struct ranking ranking;
-    rsbg_status status =
-        ranking_create(&ranking, NULL, matrix, profile, options, lookup, error);
+    rsbg_status status = ranking_create(&ranking, NULL, matrix, profile, options, lookup, error);
     if (status == RSBG_OK)
         status = options->effort == EFFORT_PREDICT ? plan_predicted(out, &ranking, error)
                                                    : plan_measured(out, &ranking, error);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <xxhash.h>
 
 /* ---- Curves ---- */
 
@@ -106,10 +107,17 @@ rsbg_status calibration_fit(struct calibration *calibration, rsbg_error *error)
 
 /* ---- Constants ---- */
 
+static uint64_t hash_of(const char *name)
+{
+    return XXH3_64bits(name, strlen(name));
+}
+
 static struct constant *find_constant(const struct calibration *calibration, const char *name)
 {
+    const uint64_t hash = hash_of(name);
     for (int64_t i = 0; i < calibration->constant_count; i++)
-        if (strcmp(calibration->constants[i].name, name) == 0)
+        if (calibration->constants[i].hash == hash &&
+            strcmp(calibration->constants[i].name, name) == 0)
             return &calibration->constants[i];
     return NULL;
 }
@@ -128,10 +136,10 @@ rsbg_status calibration_merge_constant(struct calibration *calibration,
                  calibration->constant_count + 1, sizeof *constant))
         return OUT_OF_MEMORY(error, "a constant");
     struct constant *old = find_constant(calibration, constant->name);
-    if (!old)
-        calibration->constants[calibration->constant_count++] = *constant;
-    else if (old->measured_at <= constant->measured_at)
-        *old = *constant;
+    struct constant *own = old ? old : &calibration->constants[calibration->constant_count++];
+    if (!old || old->measured_at <= constant->measured_at)
+        *own = *constant;
+    own->hash = hash_of(own->name);
     calibration->measured_at = max64(calibration->measured_at, constant->measured_at);
     return RSBG_OK;
 }

@@ -26,6 +26,7 @@ struct constant {
     char name[NAME_SIZE];
     double value;
     int64_t measured_at; /* Unix time */
+    uint64_t hash;       /* of the name, in a calibration: a forecast looks up hundreds */
 };
 
 struct calibration {

@@ -6,6 +6,7 @@
 #include "features/likeness.h"
 #include "plan/describe.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static uint64_t hash_of(const rsbg_plan *plan, const rsbg_matrix *matrix)
@@ -23,6 +24,21 @@ static struct candidate fallback(const struct ranking *ranking, const struct can
             return *next;
     }
     return (struct candidate){0};
+}
+
+/* A codec stores whole what does not suit it, so a sample that misled shows in the bytes. */
+rsbg_status plan_build_best(struct engine **out, struct candidate *choice,
+                            const struct ranking *ranking, rsbg_error *error)
+{
+    *choice = ranking->candidates.items[0];
+    const struct candidate uncoded = fallback(ranking, choice, ranking->matrix->symmetry);
+    TRY(ranking_build(ranking, choice, out, error));
+    if (!codec_is_choosy(choice->variant.codec) || !uncoded.name[0] ||
+        (double)engine_bytes(*out) < fmax(1.5 * choice->bytes, 1.1 * uncoded.bytes))
+        return RSBG_OK;
+    engine_destroy(*out);
+    *choice = uncoded;
+    return ranking_build(ranking, choice, out, error);
 }
 
 /* The old engine may hold the ranking's matrix. */
@@ -71,9 +87,10 @@ static void consider_converting(rsbg_plan *plan)
 {
     struct ranking ranking = {engine_core(plan->engine)->kept, plan->options, .site = plan->site};
     struct engine *engine = NULL;
+    struct candidate choice;
     if (rental_reconsider(plan->rental, &ranking) &&
-        ranking_build(&ranking, ranking.candidates.items, &engine, NULL) == RSBG_OK) {
-        take_engine(plan, &ranking, ranking.candidates.items, engine);
+        plan_build_best(&engine, &choice, &ranking, NULL) == RSBG_OK) {
+        take_engine(plan, &ranking, &choice, engine);
         plan->options = ranking.options;
         rental_destroy(plan->rental);
         plan->rental = NULL;

@@ -22,6 +22,9 @@ struct rsbg_plan {
     struct rental *rental;    /* while it may yet convert itself */
 };
 
+/* Builds the ranking's first or, if the values belie its codec, the best that has none. */
+rsbg_status plan_build_best(struct engine **out, struct candidate *choice,
+                            const struct ranking *ranking, rsbg_error *error);
 /* Takes over the engine, even if it fails, and the ranking's device. `measured_seconds` may be 0.
  */
 rsbg_status plan_create(rsbg_plan **out, struct ranking *ranking, const struct candidate *choice,

@@ -48,6 +48,16 @@ takes_options() {
     fails_with_text heroic -rsbg_effort heroic
 }
 
+heeds_a_declared_symmetry() {
+    local triangle=(-rsbg_at_once -rsbg_triangle yes)
+    solve 1 "${plugin[@]}" "${triangle[@]}"
+    grep 'planned as .*-sym' output
+    equal "$(solve 1 "${plugin[@]}" "${triangle[@]}" -flaw 1e-15 -declare)" "$(solve 1 -flaw 1e-15)"
+    fails_with_text triangle "${triangle[@]}" -flaw 1e-15
+    fails_with_text triangle "${triangle[@]}" -flaw 1e-3 -declare
+    equal "$(solve 1 "${plugin[@]}" -rsbg_at_once -flaw 1e-3 -declare)" "$(solve 1 -flaw 1e-3)"
+}
+
 outlives_a_failed_plan() {
     local long=(-ksp_type richardson -ksp_max_it 25000 -ksp_norm_type none -pc_type none
         -ksp_richardson_scale 0.2) plain
@@ -75,6 +85,7 @@ for ranks in 1 2; do
 done
 check_with PETSC "the plug-in does nothing in a short solve" spares_a_short_solve
 check_with PETSC "the plug-in takes options, with a prefix and without" takes_options
+check_with PETSC "MAT_SYMMETRIC vouches for rounding errors, and for no more" heeds_a_declared_symmetry
 check_with PETSC "a plan that fails unasked leaves the block to PETSc" outlives_a_failed_plan
 check_with PETSC "the example petsc" example_works petsc on_ranks 2 "$example"
 finish

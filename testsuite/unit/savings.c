@@ -291,6 +291,45 @@ TEST(values_that_no_sample_has_seen_are_kept)
     }
 }
 
+TEST(a_table_that_the_values_belie_gives_way_to_the_best_plan_without_one)
+{
+    for (int belied = 0; belied < 2; belied++) {
+        struct grid grid = grid_of(60, false, few);
+        struct ranking ranking = rank(&grid, (rsbg_options){.r = 2, .c = 2}, false);
+        struct candidate *first = ranking.candidates.items, choice;
+        struct engine *engine;
+        first[0] = *best_with(&ranking, "2x2-table");
+        first[1] = first[0];
+        first[1].variant.codec = CODEC_NONE; /* and promises no more bytes than the table did */
+        grid_fill(&grid, belied ? arbitrary : few);
+        assert_ok(grid_import(&grid, 0, NULL));
+        ranking.matrix = grid.matrix;
+        assert_ok(plan_build_best(&engine, &choice, &ranking, NULL));
+        assert_int_equal(choice.variant.codec, belied ? CODEC_NONE : CODEC_TABLE);
+        engine_destroy(engine);
+        ranking_destroy(&ranking);
+        grid_destroy(&grid);
+    }
+}
+
+TEST(tables_are_offered_only_for_a_matrixs_own_blocks)
+{
+    if (!on_cpu())
+        skip();
+    struct grid grid = grid_of(60, false, few);
+    struct ranking ranking = rank(&grid, (rsbg_options){0}, false);
+    int tables = 0;
+    for (const struct candidate *next = ranking.candidates.items;
+         next < ranking.candidates.items + ranking.allowed; next++)
+        if (next->variant.codec == CODEC_TABLE && next->variant.c > 1) {
+            assert_int_equal(next->c, 2);
+            tables++;
+        }
+    assert_true(tables > 0);
+    ranking_destroy(&ranking);
+    grid_destroy(&grid);
+}
+
 TEST(values_that_outgrow_a_codec_rebuild_the_plan_once)
 {
     struct grid grid = grid_of(40, false, few);
@@ -489,9 +528,10 @@ TEST(only_a_mesh_in_a_poor_order_is_reordered_and_only_if_the_calls_repay_it)
     struct grid poor = grid_of(260, true, arbitrary), good = grid_of(260, false, arbitrary),
                 graph = {0};
     assert_ok(rsbg_matrix_generate(&graph.matrix, "random:rows=140000,degree=5", NULL, NULL));
-    if (on_cpu()) /* a GPU would take longer to move so few rows than it could save */
+    if (on_cpu()) { /* with so few rows, a GPU's answers depend on its size */
         assert_true(plan_weighs_reordering(&poor, (rsbg_options){0}));
-    assert_false(plan_weighs_reordering(&poor, (rsbg_options){.calls = 30}));
+        assert_false(plan_weighs_reordering(&poor, (rsbg_options){.calls = 30}));
+    }
     assert_false(plan_weighs_reordering(&poor, (rsbg_options){.no_reordering = true}));
     assert_false(plan_weighs_reordering(&good, (rsbg_options){0}));
     assert_false(plan_weighs_reordering(&graph, (rsbg_options){0}));
@@ -528,6 +568,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(values_are_told_apart_by_their_bits),
         cmocka_unit_test(each_codec_is_offered_for_its_values_alone_and_saves_bytes),
         cmocka_unit_test(values_that_no_sample_has_seen_are_kept),
+        cmocka_unit_test(a_table_that_the_values_belie_gives_way_to_the_best_plan_without_one),
+        cmocka_unit_test(tables_are_offered_only_for_a_matrixs_own_blocks),
         cmocka_unit_test(values_that_outgrow_a_codec_rebuild_the_plan_once),
         cmocka_unit_test(updates_that_come_too_often_to_repay_a_codec_end_it),
         cmocka_unit_test(values_are_rounded_only_on_request_and_never_lose_their_size),

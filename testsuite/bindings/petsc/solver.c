@@ -6,6 +6,11 @@ enum { SIDE = 100, ROWS = SIDE * SIDE };
 static PetscErrorCode create(Mat *a)
 {
     PetscInt first, end;
+    PetscReal flaw = 0; /* in the symmetry, which -declare vouches for all the same */
+    PetscBool declare = PETSC_FALSE;
+    PetscFunctionBeginUser;
+    PetscCall(PetscOptionsGetReal(NULL, NULL, "-flaw", &flaw, NULL));
+    PetscCall(PetscOptionsGetBool(NULL, NULL, "-declare", &declare, NULL));
     PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, PETSC_DECIDE, PETSC_DECIDE, ROWS, ROWS, 5, NULL, 5,
                            NULL, a));
     PetscCall(MatSetOptionsPrefix(*a, "poisson_"));
@@ -13,11 +18,14 @@ static PetscErrorCode create(Mat *a)
     for (PetscInt i = first; i < end; i++) {
         const PetscInt columns[] = {i - SIDE, i % SIDE ? i - 1 : -1, i, (i + 1) % SIDE ? i + 1 : -1,
                                     i + SIDE < ROWS ? i + SIDE : -1};
-        PetscCall(
-            MatSetValues(*a, 1, &i, 5, columns, (PetscScalar[]){-1, -1, 4, -1, -1}, INSERT_VALUES));
+        PetscCall(MatSetValues(*a, 1, &i, 5, columns, (PetscScalar[]){-1, -1, 4, -1 + flaw, -1},
+                               INSERT_VALUES));
     }
     PetscCall(MatAssemblyBegin(*a, MAT_FINAL_ASSEMBLY));
-    return MatAssemblyEnd(*a, MAT_FINAL_ASSEMBLY);
+    PetscCall(MatAssemblyEnd(*a, MAT_FINAL_ASSEMBLY));
+    if (declare)
+        PetscCall(MatSetOption(*a, MAT_SYMMETRIC, PETSC_TRUE));
+    PetscFunctionReturn(0);
 }
 
 int main(int argc, char **argv)
