@@ -73,13 +73,13 @@ void race_enter(struct race *race, struct contender contender)
     race->contenders[race->count++] = contender;
 }
 
-/* A product that is shorter than a turn may find its matrix in cache. It gets unmeasured calls to
- * win the cache back from the others, and then a batch. */
+/* Unmeasured calls win the cache back from the contender before: one for the vectors, and more if
+ * the product is so short that its matrix may fit too. */
 static double take_turn(const struct contender *contender, const struct task *task)
 {
     double seconds = time_calls(contender, task, 1);
     if (seconds >= TURN_SECONDS)
-        return seconds;
+        return time_calls(contender, task, 1);
     seconds = time_calls(contender, task, WARMING_CALLS + (long)(TURN_SECONDS / 4 / seconds));
     return time_calls(contender, task, 1 + (long)(TURN_SECONDS / seconds));
 }

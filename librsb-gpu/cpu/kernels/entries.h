@@ -59,7 +59,7 @@ INLINE void multiply_coo(const struct leaf *leaf, const struct call *call,
     }
 }
 
-enum { ENTRIES_AHEAD = 48, FAR_BYTES = 1 << 20 };
+enum { ENTRIES_AHEAD = 48, FAR_BYTES = 4 << 20 };
 
 /* Speed-ups are told in this kernel's time, so it must keep up with a plain loop. Without the
  * unrolling it reaches only 0.6 of that on some processors. */
@@ -72,21 +72,25 @@ INLINE void multiply_rows(const struct leaf *leaf, const struct call *call, enum
     const scalar *value = leaf->values;
     const int64_t *starts = leaf->starts, corner = leaf->cols.begin;
     const int32_t *const end = index + (starts[leaf->strips] - starts[0]);
+    const scalar *x = sweep & SWEEP_GATHER ? gather.x - corner : NULL;
     for (int64_t row = 0, rows = leaf->strips; row < rows; row++) {
         int64_t steps = starts[row + 1] - starts[row];
         scalar sum = {{0}}, mine = {{0}};
         if (sweep & SWEEP_SCATTER)
             mine = times(scatter.alpha, 1, scatter.x[row]);
+        const int32_t *later = end - index > steps + ENTRIES_AHEAD ? index + ENTRIES_AHEAD : index;
 #pragma GCC unroll 2
-        for (; steps > 0; steps--, index++, value++) {
-            if (prefetches && end - index > ENTRIES_AHEAD)
-                __builtin_prefetch((sweep & SWEEP_GATHER ? gather.x : scatter.y) +
-                                   (index[ENTRIES_AHEAD] - corner));
+        for (int64_t k = 0; k < steps; k++) {
+            if (prefetches)
+                __builtin_prefetch(sweep & SWEEP_GATHER ? &x[later[k]]
+                                                        : &scatter.y[later[k] - corner]);
             if (sweep & SWEEP_GATHER)
-                accumulate(&sum, times(*value, gather.sign, gather.x[*index - corner]));
+                accumulate(&sum, times(value[k], gather.sign, x[index[k]]));
             if (sweep & SWEEP_SCATTER)
-                accumulate(&scatter.y[*index - corner], times(*value, scatter.sign, mine));
+                accumulate(&scatter.y[index[k] - corner], times(value[k], scatter.sign, mine));
         }
+        index += steps;
+        value += steps;
         if (sweep & SWEEP_GATHER)
             accumulate(&gather.y[row], times(gather.alpha, 1, sum));
     }
