@@ -29,7 +29,8 @@ static const struct column {
 } columns[] = {
     [MICROSECONDS] = {"us", 1, "microseconds for one product with the predicted plan"},
     [GFLOPS] = {"GFLOP/s", 2, "counting both triangles, and no padding"},
-    [OVER_BEST] = {"best", 2, "its speed, or with calls=N that of its total, over the best peer's,"},
+    [OVER_BEST] = {"best", 2,
+                   "its speed, or with calls=N that of its total, over the best peer's,"},
     [OVER_MKL] = {"MKL", 2, "MKL's best form's,"},
     [OVER_LIBRSB] = {"librsb", 2, "librsb's,"},
     [OVER_CSR] = {"CSR", 2, "and the CSR loop's"},

@@ -36,7 +36,6 @@ static rsbg_status default_path(char path[PATH_MAX], rsbg_error *error)
     return RSBG_OK;
 }
 
-
 rsbg_status rsbg_profile_create(rsbg_profile **out, rsbg_error *error)
 {
     REQUIRE(out, error);

@@ -22,8 +22,8 @@ struct rsbg_options {
     rsbg_transpose op;  /* the operation to be fastest */
     int vectors;        /* vectors per product, to be fastest and to have workspace for */
     double calls;       /* products expected */
-    bool calls_unknown; /* start as CSR, and convert once that would have paid */
     double reuse;       /* products expected between two updates */
+    bool calls_unknown; /* start as CSR, and convert once that would have paid */
     bool updates;       /* new values will come: be ready for the first of them */
     bool host_vectors;  /* a GPU's times include the transfers of x and y */
     bool time_upload, time_download; /* or only one of them */

@@ -45,7 +45,8 @@ static int64_t window_start(int64_t entries, int64_t length, int64_t number, int
 /* In a direct-mapped cache, which the first half of each window fills. */
 static double near_misses(const struct reads *reads)
 {
-    int64_t entries = pattern_entries(reads->pattern), length = min64(entries, NEAR_ENTRIES / divide_up(reads->thinning, NEAR_WINDOWS));
+    int64_t entries = pattern_entries(reads->pattern),
+            length = min64(entries, NEAR_ENTRIES / divide_up(reads->thinning, NEAR_WINDOWS));
     const int64_t windows = divide_up(NEAR_WINDOWS, reads->thinning);
     int64_t misses = 0, counted = 0, held[NEAR_LINES];
     for (int window = 0; window < windows; window++) {
@@ -144,7 +145,8 @@ static int64_t reach_of(const struct reads *reads)
 {
     const struct pattern *pattern = reads->pattern;
     int64_t reach = 0;
-    for (int64_t row = 0; row < pattern->rows; row += pattern->rows * reads->thinning / REACH_ROWS + 1) {
+    for (int64_t row = 0; row < pattern->rows;
+         row += pattern->rows * reads->thinning / REACH_ROWS + 1) {
         int64_t begin = pattern->row_start[row], end = pattern->row_start[row + 1];
         int64_t diagonal = row * pattern->cols / pattern->rows;
         if (begin < end)
@@ -166,9 +168,10 @@ struct question {
 
 static struct reads reads_of(const struct view *view, const struct question *question)
 {
-    return (struct reads){&view->pattern, view->pending ? view->pending->packed : NULL,
-                          min64(question->element_bytes, CACHE_LINE),
- view->sample ? clamp64((int64_t)NEAR_WINDOWS * NEAR_ENTRIES / view->sample, 1, 32) : 1};
+    return (struct reads){
+        &view->pattern, view->pending ? view->pending->packed : NULL,
+        min64(question->element_bytes, CACHE_LINE),
+        view->sample ? clamp64((int64_t)NEAR_WINDOWS * NEAR_ENTRIES / view->sample, 1, 32) : 1};
 }
 
 static rsbg_status find_near_misses(void *answer, const struct view *view, const void *asked,
@@ -205,7 +208,8 @@ static rsbg_status find_locality(void *answer, const struct view *view, const vo
     int64_t length =
         min64(min64(question->panel_entries, MOST_FAR_ENTRIES), pattern_entries(&view->pattern));
     uint32_t *lines = allocate(length, sizeof *lines);
-    uint8_t *touches = allocate_zeroed(min64(cols * reads.element_bytes / CACHE_LINE, MOST_TOUCHES) + 2, 1);
+    uint8_t *touches =
+        allocate_zeroed(min64(cols * reads.element_bytes / CACHE_LINE, MOST_TOUCHES) + 2, 1);
     bool allocated = lines && touches;
     struct misses far = allocated ? far_misses(&reads, lines, length, touches) : (struct misses){0};
     locality->far_misses = outside * far.misses;

@@ -59,7 +59,7 @@ struct library_matrix library_matrix_of(const struct resident *resident, int64_t
                                         int64_t stored);
 /* Gives a converted variant its arrays, or those new values. */
 rsbg_status library_fill(struct resident *resident, struct queue *queue, const struct view *view);
-void library_release_arrays(const struct gpu *gpu, const struct library_matrix *matrix);
+void library_release_arrays(const struct gpu *gpu, const struct library_matrix *a);
 rsbg_status library_prepare(struct resident *resident, struct gpu_workshop *shop, int64_t entries,
                             rsbg_error *error);
 rsbg_status library_multiply(struct gpu_workshop *shop, const struct task *task, rsbg_error *error);

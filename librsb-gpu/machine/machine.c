@@ -1,16 +1,16 @@
 #include "machine/machine.h"
 
 #include "base/arithmetic.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "machine/quota.h"
-#include "base/clock.h"
 
 #include <hwloc.h>
 #include <omp.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <stdatomic.h>
 
 const char *const isa_names[ISA_AVX512 + 1] = {"auto", "portable", "avx2", "avx512"};
 

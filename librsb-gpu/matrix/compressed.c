@@ -41,7 +41,8 @@ struct reading {
 static inline int64_t start_of(const struct compressed *arrays, int64_t row, bool wide)
 {
     const void *starts = arrays->starts.array;
-    return (int64_t)((uint64_t)(wide ? ((const int64_t *)starts)[row] : ((const int32_t *)starts)[row]) -
+    return (int64_t)((uint64_t)(wide ? ((const int64_t *)starts)[row]
+                                     : ((const int32_t *)starts)[row]) -
                      (uint64_t)arrays->base);
 }
 
@@ -88,8 +89,9 @@ static enum soundness read_rows(const struct reading *reading, struct row_range 
     if (!copy_ends(pattern->row_start, *arrays, rows))
         return COMPRESSED_BROKEN;
     const int64_t begin = start_of(arrays, rows.begin, arrays->starts.wide);
-    if (!arrays->in_place && !indices_narrow(pattern->columns, arrays->indices, begin,
-                                             pattern->row_start[rows.end], arrays->base, pattern->cols))
+    if (!arrays->in_place &&
+        !indices_narrow(pattern->columns, arrays->indices, begin, pattern->row_start[rows.end],
+                        arrays->base, pattern->cols))
         return COMPRESSED_BROKEN;
     const int32_t *columns = arrays->in_place ? arrays->indices.array : pattern->columns;
     return rises_within(columns, pattern->row_start, begin, rows, pattern->cols)
@@ -135,6 +137,7 @@ enum soundness compressed_read(const struct pattern *pattern, const struct compr
         start_of(arrays, pattern->rows, arrays->starts.wide) != arrays->entries)
         return COMPRESSED_BROKEN;
     const int parts = team_for(threads, arrays->entries + pattern->rows);
-    const uint64_t faults = team_sum(parts, parts, read_part, &(struct reading){pattern, *arrays, parts});
+    const uint64_t faults =
+        team_sum(parts, parts, read_part, &(struct reading){pattern, *arrays, parts});
     return faults >> 32 ? COMPRESSED_BROKEN : faults ? COMPRESSED_UNSORTED : COMPRESSED_IN_ORDER;
 }

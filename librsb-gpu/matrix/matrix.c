@@ -160,7 +160,8 @@ uint64_t matrix_hash(const rsbg_matrix *matrix)
                       matrix->threads);
     hash = hash_array(pattern->columns, (int64_t)sizeof(int32_t) * pattern_entries(pattern), hash,
                       matrix->threads);
-    return ((rsbg_matrix *)matrix)->pattern_hash = hash;
+    ((rsbg_matrix *)matrix)->pattern_hash = hash;
+    return hash;
 }
 
 void assembly_destroy(struct assembly *assembly)

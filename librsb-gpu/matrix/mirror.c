@@ -93,8 +93,8 @@ static rsbg_status merge_sides(struct pattern *both, struct indices *twin, int t
     return status;
 }
 
-rsbg_status pattern_mirror(struct pattern *both, const struct pattern *pattern, enum side side, struct indices *twin,
-                           int threads, rsbg_error *error)
+rsbg_status pattern_mirror(struct pattern *both, const struct pattern *pattern, enum side side,
+                           struct indices *twin, int threads, rsbg_error *error)
 {
     int64_t entries = pattern_entries(pattern);
     struct sorter sorter;
@@ -111,7 +111,8 @@ rsbg_status pattern_mirror(struct pattern *both, const struct pattern *pattern, 
     return side == SIDE_BOTH ? merge_sides(both, twin, threads, error) : RSBG_OK;
 }
 
-rsbg_status pattern_add_images(struct pattern *pattern, enum side side, int threads, rsbg_error *error)
+rsbg_status pattern_add_images(struct pattern *pattern, enum side side, int threads,
+                               rsbg_error *error)
 {
     struct pattern both;
     rsbg_status status = pattern_mirror(&both, pattern, side, NULL, threads, error);

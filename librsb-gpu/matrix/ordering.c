@@ -16,7 +16,7 @@ PREFETCHING void prefetch_rows(const struct pattern *pattern, const uint32_t *or
 {
     const int32_t *soon =
         pattern->columns + pattern->row_start[order[min64(at + ROWS_AHEAD, last)]];
-    __builtin_prefetch(pattern->row_start + order[min64(at + 2 * ROWS_AHEAD, last)]);
+    __builtin_prefetch(pattern->row_start + order[min64(at + 2 * (int64_t)ROWS_AHEAD, last)]);
     __builtin_prefetch(soon);
     __builtin_prefetch(soon + CACHE_LINE / sizeof *soon);
 }

@@ -88,11 +88,12 @@ enum side pattern_side(const struct pattern *pattern, int threads);
 
 /* Adds the mirror image of each entry that has none. Entry k of `both` is the old entry twin[k] or,
  * if that is negative, the image of the old entry ~twin[k]. Destroy it after a failure too. */
-rsbg_status pattern_mirror(struct pattern *both, const struct pattern *pattern, enum side side, struct indices *twin,
-                           int threads, rsbg_error *error);
+rsbg_status pattern_mirror(struct pattern *both, const struct pattern *pattern, enum side side,
+                           struct indices *twin, int threads, rsbg_error *error);
 
 /* The same with no twins, in place of the pattern. */
-rsbg_status pattern_add_images(struct pattern *pattern, enum side side, int threads, rsbg_error *error);
+rsbg_status pattern_add_images(struct pattern *pattern, enum side side, int threads,
+                               rsbg_error *error);
 
 /* Destroys `pattern`, and gives it what `replacement` holds. */
 static inline void pattern_replace(struct pattern *pattern, struct pattern replacement)

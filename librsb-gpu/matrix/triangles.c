@@ -39,7 +39,7 @@ TYPED int64_t find_image(rsbg_type type, const struct pairing *p, struct pattern
 {
     const int64_t last = pattern_entries(&a) - 1;
     const int32_t column = a.columns[k], soon = a.columns[min64(k + ENTRIES_AHEAD, last)],
-                  later = a.columns[min64(k + 2 * ENTRIES_AHEAD, last)];
+                  later = a.columns[min64(k + 2 * (int64_t)ENTRIES_AHEAD, last)];
     const int64_t wanted_soon = a.row_start[soon] + hint_of(p, soon);
     __builtin_prefetch(a.row_start + later);
     __builtin_prefetch((const void *)(p->hints + later));

@@ -9,7 +9,8 @@
 rsbg_status matrix_set_values(rsbg_matrix *matrix, const void *values, rsbg_error *error);
 
 /* A = diag(left) A diag(right); NULL stands for ones. */
-rsbg_status matrix_scale(rsbg_matrix *matrix, const void *left, const void *right, rsbg_error *error);
+rsbg_status matrix_scale(rsbg_matrix *matrix, const void *left, const void *right,
+                         rsbg_error *error);
 
 /* Fills min(rows, cols) elements. */
 void matrix_diagonal(const rsbg_matrix *matrix, void *diagonal);

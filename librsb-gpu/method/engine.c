@@ -9,9 +9,9 @@ void *engine_create(size_t size, const struct engine_methods *methods, const str
 {
     struct engine *engine = allocate_zeroed(1, size);
     if (engine)
-        *engine = (struct engine){
-            methods,  view->matrix->type, view->symmetry, view->pattern.rows, view_cols(view),
-            .fill = 1};
+        *engine =
+            (struct engine){methods,         view->matrix->type, view->symmetry, view->pattern.rows,
+                            view_cols(view), .fill = 1};
     return engine;
 }
 

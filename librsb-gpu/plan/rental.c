@@ -12,13 +12,14 @@ rsbg_status rental_create(struct rental **out, const struct ranking *ranking, rs
     struct rental *rental = allocate(1, sizeof *rental);
     if (!rental)
         return OUT_OF_MEMORY(error, "a plan");
-    *rental = (struct rental){
-        .from_profile = problem.calibration != NULL,
-        .vector_seconds = appraisal.product_seconds / (double)max64(1, problem.options->vectors),
-        .price = appraisal.setup_seconds};
+    *rental = (struct rental){.from_profile = problem.calibration != NULL,
+                              .vector_seconds = appraisal.product_seconds /
+                                                (double)max64(1, problem.options->vectors),
+                              .price = appraisal.setup_seconds};
     rsbg_status status = RSBG_OK;
     if (problem.calibration)
-        status = calibration_copy(&rental->calibration, problem.calibration, problem.matrix->type, error);
+        status = calibration_copy(&rental->calibration, problem.calibration, problem.matrix->type,
+                                  error);
     if (status == RSBG_OK)
         *out = rental;
     else

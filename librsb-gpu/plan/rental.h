@@ -10,7 +10,7 @@ struct rental {
     struct calibration calibration; /* a copy; the profile need not last */
     bool from_profile;
     double vector_seconds; /* of a product, for each of its vectors */
-    double rent, price; /* seconds so far; at which to look again */
+    double rent, price;    /* seconds so far; at which to look again */
     double products, updates;
 };
 

@@ -132,7 +132,8 @@ static rsbg_status forecast(struct candidates *candidates, const struct problem 
     return RSBG_OK;
 }
 
-static rsbg_status open_cpu(struct device *device, const char *name,                            const rsbg_options *options, rsbg_error *error)
+static rsbg_status open_cpu(struct device *device, const char *name, const rsbg_options *options,
+                            rsbg_error *error)
 {
     (void)name, (void)error;
     int threads = options->threads ? options->threads : FAKE_THREADS;
@@ -145,7 +146,8 @@ static rsbg_status open_cpu(struct device *device, const char *name,            
     return RSBG_OK;
 }
 
-static rsbg_status open_gpu(struct device *device, const char *name,                            const rsbg_options *options, rsbg_error *error)
+static rsbg_status open_gpu(struct device *device, const char *name, const rsbg_options *options,
+                            rsbg_error *error)
 {
     (void)options;
     if (!fake.has_gpu)

@@ -513,6 +513,27 @@ TEST(the_advice_says_what_declaring_would_gain)
     grid_destroy(&grid);
 }
 
+TEST(packed_columns_get_no_table_beside_a_diagonal_of_many_values)
+{
+    if (!on_cpu())
+        skip();
+    for (int field = 0; field < 2; field++) {
+        struct grid grid = grid_of(LARGE_SIDE, true, field ? few_and_a_field : few);
+        struct ranking ranking = rank(&grid, (rsbg_options){.threads = 1}, false);
+        bool packs = false, tables = false;
+        for (int64_t n = 0; n < ranking.candidates.count; n++) {
+            const struct variant variant = ranking.candidates.items[n].variant;
+            const bool packed = variant.transforms == TRANSFORM_PACK;
+            packs |= packed;
+            tables |= packed && variant.codec == CODEC_TABLE;
+        }
+        ranking_destroy(&ranking);
+        grid_destroy(&grid);
+        assert_true(packs);
+        assert_int_equal(tables, !field);
+    }
+}
+
 static bool plan_weighs_reordering(const struct grid *grid, rsbg_options options)
 {
     struct ranking ranking = rank(grid, options, true);
@@ -579,6 +600,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_symmetry_to_rounding_is_used_once_it_is_declared),
         cmocka_unit_test(a_contradiction_shows_both_values),
         cmocka_unit_test(the_advice_says_what_declaring_would_gain),
+        cmocka_unit_test(packed_columns_get_no_table_beside_a_diagonal_of_many_values),
         cmocka_unit_test(only_a_mesh_in_a_poor_order_is_reordered_and_only_if_the_calls_repay_it),
         cmocka_unit_test(the_ordering_is_a_permutation_that_narrows_the_band),
     };

@@ -28,7 +28,8 @@ static inline struct strip open_strip(const struct draft *draft, const struct ti
 }
 
 /* Appends the strip's steps to the draft and counts them; -1 if memory ran out. */
-typedef int64_t strip_encoder(struct draft *draft, const struct strip *strip, const int32_t *columns);
+typedef int64_t strip_encoder(struct draft *draft, const struct strip *strip,
+                              const int32_t *columns);
 
 static inline __attribute__((always_inline)) bool
 add_strips(struct draft *draft, const struct tile *tile, strip_encoder *add_steps)

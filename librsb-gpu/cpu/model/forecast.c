@@ -434,10 +434,15 @@ static bool has_doubtful_table(const struct candidate *candidate)
            form_of(format) & BLOCKED && candidate->fill > 1.1;
 }
 
-/* The view's codecs that a format has kernels for.  */
+/* The view's codecs that a format has kernels for. A diagonal of many values that cannot be set
+ * apart spoils every table. */
 static unsigned codecs_for(const struct study *study, struct format format)
 {
-    unsigned codecs = study->view->backward ? 0 : study->view->codecs;
+    const struct view *view = study->view;
+    unsigned codecs = view->backward ? 0 : view->codecs;
+    if (view->variety.wild_diagonal && !view->triangle &&
+        !wants_lone_diagonal(view, &view->variety, format))
+        codecs &= ~(1U << CODEC_TABLE);
     for (enum codec codec = 0; codec < CODEC_COUNT && !is_mixed(format); codec++)
         codecs &= ~((unsigned)!coding_applies(codec, form_of(format), format.r, format.c) << codec);
     return codecs;

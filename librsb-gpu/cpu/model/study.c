@@ -149,8 +149,12 @@ rsbg_status study_open(struct study *study, const struct problem *problem, const
     if (!study->trials)
         return OUT_OF_MEMORY(error, "a survey");
     const struct subject subject = {
-        pattern, view->pending, view->triangle,
-        limits_for(&device->machine, conditions->type, conditions->vectors), conditions->threads, view->sample};
+        pattern,
+        view->pending,
+        view->triangle,
+        limits_for(&device->machine, conditions->type, conditions->vectors),
+        conditions->threads,
+        view->sample};
     TRY(survey_take(&study->survey, &subject, error));
     double size = (double)type_size(conditions->type);
     conditions_settle(conditions,

@@ -73,8 +73,9 @@ static int64_t next_group(const struct tile *tile, int64_t run)
 /* Windows of whole groups, and of two strips at least, in the middle of equal parts of the tile. */
 static int take_windows(struct tile windows[WINDOWS], const struct tile *tile)
 {
-    int64_t runs =
-        round_up(divide_up(min64(WINDOW_ENTRIES, tile->entries / 64 + 1) * tile->count, tile->entries), 2 * (int64_t)STRIP);
+    int64_t runs = round_up(
+        divide_up(min64(WINDOW_ENTRIES, tile->entries / 64 + 1) * tile->count, tile->entries),
+        2 * (int64_t)STRIP);
     windows[0] = *tile;
     if (tile->count < WINDOWS * (runs + 4 * (int64_t)MAX_BLOCK))
         return 1;

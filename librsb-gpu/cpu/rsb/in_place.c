@@ -10,13 +10,13 @@ static bool add_leaf(struct leaves *leaves, struct range rows, int32_t cols, int
 {
     if (!reserve(&leaves->items, &leaves->capacity, leaves->count + 1, sizeof *leaves->items))
         return false;
-    leaves->items[leaves->count++] = (struct stored_leaf){
-        {rows, {0, cols}, csr_kernels, 1, 1, .strips = range_size(rows)},
-        .encoding = &csr_encoding,
-        .entries = end - begin,
-        .slots = end - begin,
-        .base = begin,
-        .bounds = {begin, end}};
+    leaves->items[leaves->count++] =
+        (struct stored_leaf){{rows, {0, cols}, csr_kernels, 1, 1, .strips = range_size(rows)},
+                             .encoding = &csr_encoding,
+                             .entries = end - begin,
+                             .slots = end - begin,
+                             .base = begin,
+                             .bounds = {begin, end}};
     return true;
 }
 
@@ -55,7 +55,8 @@ rsbg_status rsb_show(struct rsb *rsb, const rsbg_matrix *matrix, rsbg_error *err
     struct stored_leaf *stored;
     EACH_LEAF (stored, rsb, p) {
         struct leaf *leaf = &stored->leaf;
-        leaf->starts = leaf->strips > 1 ? kept->pattern.row_start + leaf->rows.begin : stored->bounds;
+        leaf->starts =
+            leaf->strips > 1 ? kept->pattern.row_start + leaf->rows.begin : stored->bounds;
         leaf->indices = kept->pattern.columns + stored->base;
         leaf->values = (char *)kept->values + (size_t)stored->base * type_size(kept->type);
     }

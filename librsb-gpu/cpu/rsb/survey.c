@@ -56,7 +56,8 @@ static struct panel panel_between(const struct pattern *pattern, int64_t begin, 
 }
 
 /* Somewhere in [first, end), and of two strips at least unless its rows are very long. */
-static struct panel pick_window(const struct pattern *pattern, int64_t first, int64_t end, int64_t length)
+static struct panel pick_window(const struct pattern *pattern, int64_t first, int64_t end,
+                                int64_t length)
 {
     int64_t entries = pattern_entries(pattern);
     int64_t aim = first + random_below(0, (uint64_t)first, end - first - length);
@@ -65,8 +66,7 @@ static struct panel pick_window(const struct pattern *pattern, int64_t first, in
         begin = aim;
     int64_t least_row =
         min64((int64_t)pattern_row_of(pattern, begin) + 2 * (int64_t)STRIP, pattern->rows);
-    int64_t stop =
-        next_boundary(pattern, min64(begin + length, entries), (int32_t)least_row);
+    int64_t stop = next_boundary(pattern, min64(begin + length, entries), (int32_t)least_row);
     return panel_between(pattern, begin,
                          min64(stop, begin + 3 * (int64_t)STRIP * LONGEST_GROUPED_ROW));
 }
@@ -102,7 +102,6 @@ static bool keep_tile(void *context, const struct tile *tile)
     return true;
 }
 
-
 static rsbg_status survey_window(struct surveyor *surveyor, struct tree *tree, int number,
                                  int windows, rsbg_error *error)
 {
@@ -111,8 +110,8 @@ static rsbg_status survey_window(struct surveyor *surveyor, struct tree *tree, i
     int64_t entries = pattern_entries(pattern);
     int64_t first = share_start(entries, number, windows),
             end = share_start(entries, number + 1, windows);
-    struct panel window =
-        surveyor->length ? pick_window(pattern, first, end, surveyor->length) : panel_between(pattern, 0, entries);
+    struct panel window = surveyor->length ? pick_window(pattern, first, end, surveyor->length)
+                                           : panel_between(pattern, 0, entries);
     int64_t strata =
         clamp64(entries / min64(max64(surveyor->panel_entries, 1), subject->limits.entries), 1,
                 subject->sample ? clamp64(windows / 2, 1, REGIONS_DOWN) : REGIONS_DOWN);
@@ -130,10 +129,13 @@ static rsbg_status survey_window(struct surveyor *surveyor, struct tree *tree, i
 /* A small sample has shorter windows, so as to have several. */
 static int count_windows(int64_t *length, const struct pattern *pattern, int64_t sample)
 {
-    const int64_t entries = pattern_entries(pattern), most = (int64_t)SURVEY_WINDOWS * WINDOW_ENTRIES;
+    const int64_t entries = pattern_entries(pattern),
+                  most = (int64_t)SURVEY_WINDOWS * WINDOW_ENTRIES;
     const int64_t two_strips = entries / max64(pattern->rows, 1) * 2 * STRIP;
     const int64_t wanted = sample ? min64(sample, most) : most;
-    *length = entries <= 2 * wanted ? 0 : min64(wanted, max64(wanted / SURVEY_WINDOWS, SMALL_WINDOW_ENTRIES));
+    *length = entries <= 2 * wanted
+                  ? 0
+                  : min64(wanted, max64(wanted / SURVEY_WINDOWS, SMALL_WINDOW_ENTRIES));
     if (!*length)
         return entries > 0;
     return (int)max64(wanted / max64(*length, wanted < most ? two_strips : 0), 1);
@@ -193,7 +195,8 @@ static uint64_t tally_share(const void *context, int64_t helper,
 rsbg_status survey_tally(struct tally regions[REGIONS], struct survey *survey, struct format format,
                          rsbg_error *error)
 {
-    const int helpers = (int)clamp64(survey->sampled / 2048, 1, min64(survey->threads, SURVEY_DRAFTS));
+    const int helpers =
+        (int)clamp64(survey->sampled / 2048, 1, min64(survey->threads, SURVEY_DRAFTS));
     bool tallied =
         !team_sum(helpers, helpers, tally_share, &(struct tallying){survey, format, helpers});
     memset(regions, 0, REGIONS * sizeof *regions);

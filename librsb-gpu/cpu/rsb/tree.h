@@ -17,7 +17,8 @@ struct tree {
     struct run *stack;
     int64_t capacity;
 
-    /* With a packing: the panel's columns, which its tiles show, and their entries in the pattern */
+    /* With a packing: the panel's columns, which its tiles show, and their entries in the pattern
+     */
     int32_t *columns;
     int64_t *origin;
     int64_t column_capacity, origin_capacity;
