@@ -18,6 +18,7 @@ struct rsbg_options {
     char device[NAME_SIZE];
     int threads;
     enum isa isa;
+    enum effort effort;
     unsigned types;     /* a bit for each rsbg_type; a matrix takes one, training several */
     rsbg_transpose op;  /* the operation to be fastest */
     int vectors;        /* vectors per product, to be fastest and to have workspace for */
@@ -29,11 +30,11 @@ struct rsbg_options {
     bool time_upload, time_download; /* or only one of them */
     bool device_vectors;             /* x and y live on a GPU, so device=auto must choose one */
 
-    enum effort effort;
-    int keep;          /* variants that race each other */
+    /* Tuning */
     double cutoff;     /* time nothing that is predicted this many times slower than the best */
     double time_limit; /* in seconds, for tuning or training */
     char *cache;       /* a path, in the storage of the caller's options; or NULL */
+    int keep;          /* variants that race each other */
     bool ignore_contention;
     bool fresh; /* take from the cache only what an unfinished run left */
 

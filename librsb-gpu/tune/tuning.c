@@ -26,7 +26,7 @@ static void name_operation(char name[DESCRIPTION_SIZE], const struct ranking *ra
 {
     const rsbg_options *options = &ranking->options;
     bool gpu = site_is_gpu(&ranking->site);
-    char vectors[NAME_SIZE] = "", coded[NAME_SIZE] = "";
+    char vectors[NAME_SIZE / 2] = "", coded[NAME_SIZE / 2] = "";
     if (codec_is_choosy(candidate->variant.codec))
         snprintf(coded, sizeof coded, ", %.2g bytes", candidate->bytes);
     if (options->vectors > 1)
