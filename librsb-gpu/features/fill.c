@@ -44,8 +44,11 @@ PREFETCHING void prefetch_rows(const struct pattern *pattern, int64_t i)
         __builtin_prefetch(pattern->columns + k);
 }
 
+/* Where a symmetry is only likely, the mirror image that was sampled may not be there. */
 static void count(struct census *census, struct neighbours found)
 {
+    if ((uint8_t)found.counts[0] == 0)
+        return;
     for (int r = 1, shape = 0; r <= MAX_BLOCK; r++)
         for (int c = 1; c <= MAX_BLOCK; c++, shape++, found.counts[r - 1] >>= 8)
             census->seen[shape][(uint8_t)found.counts[r - 1] - 1]++;
