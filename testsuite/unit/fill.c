@@ -45,6 +45,21 @@ static void check_estimate(const char *recipe, bool exact, double tolerance)
     rsbg_matrix_free(matrix);
 }
 
+TEST(a_triangle_counts_no_image_that_is_missing)
+{
+    const int32_t starts[] = {0, 2, 4, 4}, columns[] = {1, 2, 0, 2};
+    const double values[] = {1, 1, 1, 1};
+    rsbg_matrix *matrix;
+    struct fill fill;
+    assert_ok(rsbg_matrix_from_csr(&matrix, RSBG_DOUBLE, 3, 3, starts, columns, values, 0, NULL));
+    struct view view = view_of(matrix, 1);
+    view.triangle = true;
+    assert_ok(fill_of(&fill, &view, NULL));
+    assert_int_equal(fill.samples, 2);
+    assert_true(fill.ratio[2][2] == 9);
+    rsbg_matrix_free(matrix);
+}
+
 TEST(small_matrices_are_counted_exactly)
 {
     check_estimate("mesh:rows=201,block=3,symmetry=symmetric", true, 1e-4);
@@ -79,6 +94,7 @@ TEST(the_estimate_does_not_depend_on_the_threads)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_triangle_counts_no_image_that_is_missing),
         cmocka_unit_test(small_matrices_are_counted_exactly),
         cmocka_unit_test(large_matrices_are_estimated_within_three_percent),
         cmocka_unit_test(the_estimate_does_not_depend_on_the_threads),

@@ -8,7 +8,8 @@ typedef quad vec;
 
 INLINE vec load_bytes(const void *from, int bytes)
 {
-    const real *reals = from;
+    typedef real unaligned __attribute__((aligned(4), may_alias)); /* it may be two floats */
+    const unaligned *reals = from;
     vec v = {0};
     if (bytes == sizeof v || bytes < REAL_BYTES)
         memcpy(&v, from, (size_t)bytes);
