@@ -397,7 +397,7 @@ static double times_taken(const struct grid *grid, const rsbg_options *options)
 
 TEST(the_cache_keeps_a_codecs_time_for_values_that_suit_it_as_well)
 {
-    char path[] = "savings-XXXXXX";
+    char path[] = "savings-XXXXXX", runs[sizeof path + sizeof "-runs"];
     if (!on_cpu())
         skip();
     close(mkstemp(path));
@@ -409,7 +409,8 @@ TEST(the_cache_keeps_a_codecs_time_for_values_that_suit_it_as_well)
     assert_ok(grid_import(&grid, 0, NULL));
     assert_true(at_first > 0 && times_taken(&grid, &options) > 0);
     grid_destroy(&grid);
-    unlink(path);
+    snprintf(runs, sizeof runs, "%s-runs", path);
+    assert_int_equal(remove(path) | remove(runs), 0);
 }
 
 /* ---- Symmetry ---- */
