@@ -4,6 +4,7 @@
 #include "base/record.h"
 #include "cpu/engine.h"
 #include "cpu/model/forecast.h"
+#include "cpu/model/offers.h"
 #include "cpu/syllabus.h"
 
 #include <stdio.h>

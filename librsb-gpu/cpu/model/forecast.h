@@ -1,13 +1,14 @@
-/* The predicted times of the CPU's variants. */
+/* The predicted time of one of the CPU's variants. */
 #ifndef RSBG_CPU_MODEL_FORECAST_H
 #define RSBG_CPU_MODEL_FORECAST_H
 
 #include "cpu/model/study.h"
 
-/* The method `forecast`. */
-rsbg_status cpu_forecast(struct candidates *candidates, const struct problem *problem,
-                         const struct view *view, struct variants variants,
-                         const struct variant *pin, rsbg_error *error);
+rsbg_status forecast_tally(struct tally *tally, struct study *study, struct format format,
+                           rsbg_error *error);
+/* On `threads` threads; for 0, on the best number. */
+rsbg_status forecast_variant(struct candidate *candidate, struct study *study, int threads,
+                             rsbg_error *error);
 
 struct appraisal cpu_appraise(const struct problem *problem);
 
