@@ -308,9 +308,35 @@ TEST(results_repeat_bit_for_bit_whatever_team_runs_them)
     check_same_bits("mesh:rows=4000,symmetry=symmetric", "slices-sym", RSBG_NO_TRANS);
 }
 
+/* So wide that CSR prefetches. Row i holds the value i + 1, and each column is used once. */
+TEST(csr_with_far_flung_columns_is_exact_both_ways)
+{
+    enum { ROWS = 500, COLS = 1 << 22 };
+    static int32_t starts[ROWS + 1], columns[ROWS];
+    static double values[ROWS], y[ROWS], x[COLS];
+    const double one = 1, zero = 0;
+    for (int32_t i = 0; i < ROWS; i++) {
+        starts[i + 1] = i + 1;
+        columns[i] = i * 1500007 % COLS;
+        x[columns[i]] = values[i] = i + 1;
+    }
+    rsbg_matrix *matrix;
+    rsbg_plan *plan;
+    assert_ok(
+        rsbg_matrix_from_csr(&matrix, RSBG_DOUBLE, ROWS, COLS, starts, columns, values, 0, NULL));
+    assert_ok(rsbg_plan_create(&plan, matrix, NULL, &(rsbg_options){.variant = "csr"}, NULL));
+    assert_ok(rsbg_spmv(plan, RSBG_NO_TRANS, &one, x, &zero, y, NULL));
+    assert_ok(rsbg_spmv(plan, RSBG_TRANS, &one, y, &zero, x, NULL));
+    for (int32_t i = 0; i < ROWS; i++)
+        assert_true(y[i] == values[i] * values[i] && x[columns[i]] == y[i] * values[i]);
+    rsbg_plan_free(plan);
+    rsbg_matrix_free(matrix);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(csr_with_far_flung_columns_is_exact_both_ways),
         cmocka_unit_test(portable_kernels_are_exact),
         cmocka_unit_test(avx2_kernels_are_exact),
         cmocka_unit_test(avx512_kernels_are_exact),

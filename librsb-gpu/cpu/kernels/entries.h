@@ -4,8 +4,6 @@
 
 #include "cpu/kernels/vector.h"
 
-#include <stdlib.h>
-
 struct scalar_side {
     const scalar *x;
     scalar *y;
@@ -59,7 +57,7 @@ INLINE void multiply_coo(const struct leaf *leaf, const struct call *call,
     }
 }
 
-enum { ENTRIES_AHEAD = 48, FAR_BYTES = 4 << 20 };
+enum { ENTRIES_AHEAD = 48 };
 
 /* Speed-ups are told in this kernel's time, so it must keep up with a plain loop. Without the
  * unrolling it reaches only 0.6 of that on some processors. */
@@ -96,25 +94,11 @@ INLINE void multiply_rows(const struct leaf *leaf, const struct call *call, enum
     }
 }
 
-/* By its first few entries. A core by itself keeps too few of their misses under way, the fewer
- * the shorter the rows are. */
-INLINE bool is_scattered(const struct leaf *leaf)
-{
-    const int32_t *columns = leaf->indices;
-    const int64_t entries = leaf->starts[leaf->strips] - leaf->starts[0];
-    int far = 0;
-    if (entries <= ENTRIES_AHEAD)
-        return false;
-    for (int k = 0; k < ENTRIES_AHEAD; k++)
-        far += llabs((int64_t)columns[k + 1] - columns[k]) * SCALAR_BYTES > FAR_BYTES;
-    return far > ENTRIES_AHEAD / 4;
-}
-
 INLINE void multiply_csr(const struct leaf *leaf, const struct call *call,
                          __attribute__((unused)) unsigned form,
                          __attribute__((unused)) enum storage storage, enum sweep sweep)
 {
-    if (is_scattered(leaf))
+    if (leaf->scattered)
         multiply_rows(leaf, call, sweep, true);
     else
         multiply_rows(leaf, call, sweep, false);

@@ -4,6 +4,8 @@
 #include "cpu/rsb/rsb.h"
 #include "machine/team.h"
 
+#include <stdlib.h>
+
 /* A leaf that is a part of one long row has the starts of that part to itself. */
 static bool add_leaf(struct leaves *leaves, struct range rows, int32_t cols, int64_t begin,
                      int64_t end)
@@ -45,6 +47,19 @@ bool rsb_cut_in_place(struct rsb *rsb, const struct pattern *pattern)
     return true;
 }
 
+/* By a leaf's first few entries. A core by itself keeps too few such misses under way, the fewer
+ * the shorter the rows are. */
+static bool is_scattered(const struct stored_leaf *stored, const rsbg_matrix *matrix)
+{
+    enum { SAMPLED = 48, FAR_BYTES = 4 << 20 };
+    const int32_t *columns = stored->leaf.indices;
+    const int64_t far = FAR_BYTES / (int64_t)type_size(matrix->type);
+    int jumps = 0;
+    for (int k = 0; k < SAMPLED && stored->entries > SAMPLED && matrix->pattern.cols > far; k++)
+        jumps += llabs((int64_t)columns[k + 1] - columns[k]) > far;
+    return jumps > SAMPLED / 4;
+}
+
 rsbg_status rsb_show(struct rsb *rsb, const rsbg_matrix *matrix, rsbg_error *error)
 {
     rsbg_matrix *kept = matrix_snapshot(matrix);
@@ -59,6 +74,7 @@ rsbg_status rsb_show(struct rsb *rsb, const rsbg_matrix *matrix, rsbg_error *err
             leaf->strips > 1 ? kept->pattern.row_start + leaf->rows.begin : stored->bounds;
         leaf->indices = kept->pattern.columns + stored->base;
         leaf->values = (char *)kept->values + (size_t)stored->base * type_size(kept->type);
+        leaf->scattered = is_scattered(stored, kept);
     }
     return RSBG_OK;
 }
