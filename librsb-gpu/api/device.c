@@ -1,4 +1,5 @@
 #include "api/devices.h"
+#include "api/refit.h"
 #include "base/error.h"
 #include "base/record.h"
 #include "train/train.h"
@@ -17,7 +18,7 @@ rsbg_status rsbg_profile_train(rsbg_profile *profile, const rsbg_options *option
     TRY(site_open(&site, options->device, all_devices(false), NULL, options, error));
     rsbg_status status = train_device(profile, &site.device, options, error);
     device_close(&site.device);
-    return status;
+    return profile_refresh(profile, status, error);
 }
 
 rsbg_status rsbg_devices_describe(rsbg_record **out, rsbg_error *error)

@@ -97,6 +97,12 @@ static bool set_threads(rsbg_options *options, const char *value)
     return is(value, "auto") || read_count(&options->threads, value, MAX_THREADS);
 }
 
+static bool set_ranks(rsbg_options *options, const char *value)
+{
+    options->ranks = 0;
+    return is(value, "auto") || read_count(&options->ranks, value, MAX_THREADS);
+}
+
 static bool set_isa(rsbg_options *options, const char *value)
 {
     int index = word_index(value, "auto|portable|avx2|avx512");
@@ -171,6 +177,11 @@ static bool set_effort(rsbg_options *options, const char *value)
     int index = word_index(value, "predict|measure|search|exhaustive");
     options->effort = (enum effort)index;
     return index >= 0;
+}
+
+static bool set_explain(rsbg_options *options, const char *value)
+{
+    return read_switch(&options->explain, value);
 }
 
 static bool set_keep(rsbg_options *options, const char *value)
@@ -280,6 +291,11 @@ static bool set_quick(rsbg_options *options, const char *value)
     return read_switch(&options->quick, value);
 }
 
+static bool set_replace(rsbg_options *options, const char *value)
+{
+    return read_switch(&options->replace, value);
+}
+
 static bool add_width(rsbg_options *options, const char *width)
 {
     return options->width_count < MAX_WIDTHS &&
@@ -302,6 +318,9 @@ static const struct option {
      "Where products run; auto weighs the expected calls and where the vectors live"},
     {"threads", "N|auto", "auto", set_threads,
      "CPU threads, from 1 to 1024; auto takes those allowed, or fewer where that is faster"},
+    {"ranks", "N|auto", "auto", set_ranks,
+     "Processes that multiply such a matrix on this machine at once, from 1 to 1024; auto asks "
+     "the MPI launcher"},
     {"isa", "portable|avx2|avx512|auto", "auto", set_isa, "Instruction set of the CPU kernels"},
     {"type", "float|double|float-complex|double-complex|all|auto", "auto", set_type,
      "Type of the values; auto is double, or double-complex for a complex file. Training takes "
@@ -323,6 +342,7 @@ static const struct option {
      "Transfers of x and y that a GPU's times count in; vectors on the host count both"},
     {"effort", "predict|measure|search|exhaustive", "predict", set_effort,
      "Trust the model, time its best few, go on to search from their winner, or time all"},
+    {"explain", "yes|no", "no", set_explain, "Show the calculation behind a predicted time"},
     {"keep", "N", "6", set_keep,
      "Variants that race each other, from 1 to 1000; each round keeps the faster half"},
     {"cutoff", "FACTOR|none", "none", set_cutoff,
@@ -353,6 +373,8 @@ static const struct option {
     {"repeatable", "yes|no", "no", set_repeatable,
      "Only variants that give the same bits on every call"},
     {"quick", "yes|no", "no", set_quick, "Train on fewer and shorter samples"},
+    {"replace", "yes|no", "no", set_replace,
+     "Let a training replace an earlier one that has a better grade"},
     {"widths", "LIST|auto", "auto", set_widths,
      "Entries per row of the training samples: up to 16 numbers from 1 to 4096, with commas"},
 };

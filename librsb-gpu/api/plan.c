@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/record.h"
 #include "plan/describe.h"
+#include "plan/pace.h"
 #include "tune/contest.h"
 
 rsbg_status rsbg_predict(rsbg_record **out, const rsbg_matrix *matrix, const rsbg_profile *profile,
@@ -18,6 +19,8 @@ rsbg_status rsbg_predict(rsbg_record **out, const rsbg_matrix *matrix, const rsb
     struct ranking ranking, rival;
     rsbg_status status =
         ranking_create(&ranking, &rival, matrix, profile, options, all_devices(true), error);
+    if (status == RSBG_OK)
+        status = ranking_take_pace(&ranking, error);
     if (status == RSBG_OK) {
         rsbg_record *root = record_create();
         describe_prediction(root, &ranking, &rival);
@@ -40,6 +43,8 @@ rsbg_status rsbg_measure(rsbg_record **out, const rsbg_matrix *matrix, const rsb
     struct contest contest = {0};
     rsbg_status status =
         ranking_create(&ranking, NULL, matrix, profile, options, all_devices(false), error);
+    if (status == RSBG_OK)
+        status = ranking_take_pace(&ranking, error);
     if (status == RSBG_OK)
         status = contest_run(&contest, &ranking, true, error);
     if (status == RSBG_OK) {
@@ -116,8 +121,11 @@ rsbg_status rsbg_plan_describe(rsbg_record **out, const rsbg_plan *plan, rsbg_er
     *out = NULL;
     REQUIRE(plan, error);
     rsbg_record *root = record_create();
-    plan_describe(root, plan);
-    return record_finish(out, root, error);
+    const rsbg_status status = plan_describe(root, plan, error);
+    if (status == RSBG_OK)
+        return record_finish(out, root, error);
+    record_destroy(root);
+    return status;
 }
 
 void rsbg_plan_free(rsbg_plan *plan)

@@ -1,6 +1,7 @@
 #include "store/profile.h"
 
 #include "api/devices.h"
+#include "api/refit.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/record.h"
@@ -65,7 +66,17 @@ rsbg_status rsbg_profile_load(rsbg_profile **out, const char *path, rsbg_error *
     if (!path && access(found, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR))
         return create_in_place_of(out, found, error);
     TRY(profile_load(out, path ? path : found, error));
-    return RSBG_OK;
+    const rsbg_status status = profile_refresh(*out, RSBG_OK, error);
+    if (status != RSBG_OK) {
+        profile_destroy(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+static rsbg_status refresh(rsbg_profile *profile, rsbg_error *error)
+{
+    return profile_refresh(profile, RSBG_OK, error);
 }
 
 rsbg_status rsbg_profile_save(rsbg_profile *profile, const char *path, rsbg_error *error)
@@ -74,29 +85,26 @@ rsbg_status rsbg_profile_save(rsbg_profile *profile, const char *path, rsbg_erro
     if (path && !path[0])
         return FAIL(error, RSBG_ERROR_ARGUMENT, "the profile's path is empty");
     if (path)
-        return profile_save(profile, path, error);
+        return profile_save(profile, path, refresh, error);
     char found[PATH_MAX];
     TRY(default_path(found, error));
     if (!found[0])
         return FAIL(error, RSBG_ERROR_IO,
                     "there is no default profile: set RSBG_PROFILE, XDG_CACHE_HOME or HOME");
     TRY(file_create_folders(found, error));
-    return profile_save(profile, found, error);
+    return profile_save(profile, found, refresh, error);
 }
 
 rsbg_status rsbg_profile_refit(rsbg_profile *profile, rsbg_error *error)
 {
     REQUIRE(profile, error);
-    TRY(fit_check_available(error));
-    for (int64_t i = 0; i < profile->count; i++)
-        TRY(calibration_fit(&profile->calibrations[i], error));
-    return RSBG_OK;
+    return profile_refresh(profile, profile_refit(profile, error), error);
 }
 
 rsbg_status rsbg_profile_merge(rsbg_profile *profile, const rsbg_profile *other, rsbg_error *error)
 {
     REQUIRE(profile, error);
-    return other ? profile_merge(profile, other, error) : RSBG_OK;
+    return other ? profile_refresh(profile, profile_merge(profile, other, error), error) : RSBG_OK;
 }
 
 rsbg_status rsbg_profile_describe(rsbg_record **out, const rsbg_profile *profile, rsbg_error *error)

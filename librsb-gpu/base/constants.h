@@ -4,6 +4,6 @@
 
 enum { NAME_SIZE = 48, MAX_BLOCK = 8 };
 
-enum isa { ISA_AUTO, ISA_PORTABLE, ISA_AVX2, ISA_AVX512 };
+enum isa { ISA_AUTO, ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_COUNT };
 
 #endif

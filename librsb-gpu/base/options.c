@@ -19,13 +19,19 @@ const rsbg_options *options_or_defaults(const rsbg_options *options)
 rsbg_status progress_report(const rsbg_options *options, const char *stage, double fraction,
                             double start, rsbg_error *error)
 {
+    const double left = fraction > 0 ? (clock_seconds() - start) * (1 / fraction - 1) : NAN;
+    return progress_count_down(options, stage, fraction, left, error);
+}
+
+rsbg_status progress_count_down(const rsbg_options *options, const char *stage, double fraction,
+                                double seconds_left, rsbg_error *error)
+{
     if (!options->progress)
         return RSBG_OK;
-    double elapsed = clock_seconds() - start;
     rsbg_record *event = record_create();
     record_add_text(event, "stage", stage);
     record_add_real(event, "fraction", fraction);
-    record_add_real(event, "seconds_left", fraction > 0 ? elapsed * (1 / fraction - 1) : NAN);
+    record_add_real(event, "seconds_left", seconds_left);
     TRY(record_finish(&event, event, error));
     int cancel = options->progress(event, options->progress_context);
     record_destroy(event);

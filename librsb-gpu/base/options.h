@@ -17,6 +17,7 @@ enum effort { EFFORT_PREDICT, EFFORT_MEASURE, EFFORT_SEARCH, EFFORT_EXHAUSTIVE }
 struct rsbg_options {
     char device[NAME_SIZE];
     int threads;
+    int ranks; /* processes like this one that share the machine */
     enum isa isa;
     enum effort effort;
     unsigned types;     /* a bit for each rsbg_type; a matrix takes one, training several */
@@ -29,6 +30,7 @@ struct rsbg_options {
     bool host_vectors;  /* a GPU's times include the transfers of x and y */
     bool time_upload, time_download; /* or only one of them */
     bool device_vectors;             /* x and y live on a GPU, so device=auto must choose one */
+    bool explain;                    /* a prediction shows its calculations */
 
     /* Tuning */
     double cutoff;     /* time nothing that is predicted this many times slower than the best */
@@ -50,6 +52,7 @@ struct rsbg_options {
 
     /* Training */
     bool quick;
+    bool replace; /* also a training that has a better grade */
     int width_count;
     int widths[MAX_WIDTHS];
 
@@ -77,6 +80,10 @@ const rsbg_options *options_or_defaults(const rsbg_options *options);
  * Fails with RSBG_ERROR_CANCELLED if the caller has had enough. */
 rsbg_status progress_report(const rsbg_options *options, const char *stage, double fraction,
                             double start, rsbg_error *error);
+
+/* The same, for work that knows how long it will take. */
+rsbg_status progress_count_down(const rsbg_options *options, const char *stage, double fraction,
+                                double seconds_left, rsbg_error *error);
 
 __attribute__((format(printf, 2, 3))) void progress_warn(const rsbg_options *options,
                                                          const char *format, ...);

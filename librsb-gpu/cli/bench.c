@@ -6,10 +6,10 @@
 enum { DEFAULT_TOP = 12 };
 
 static const struct column grids[] = {
-    {"Time of one product, with r x c blocks", "seconds", AS_SECONDS},
+    {"Time of one product", "seconds", AS_SECONDS},
     {"Time to build", "build_seconds", AS_SECONDS},
-    {"Fill: stored values over true values", "fill", AS_RATIO},
-    {"Raw MFLOPS, with the padding counted", "raw_mflops", AS_COUNT},
+    {"Fill (stored values over true ones)", "fill", AS_RATIO},
+    {"Raw MFLOPS (padding counted)", "raw_mflops", AS_COUNT},
     {"Effective MFLOPS", "mflops", AS_COUNT},
     {0},
 };

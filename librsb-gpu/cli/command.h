@@ -40,7 +40,8 @@ struct command {
 
 /* The options that say what a plan is for and what it may be. */
 #define PLANNING_FLAGS                                                                             \
-    "profile device threads isa type op vectors calls reuse residence transfers variant family r " \
+    "profile device threads ranks isa type op vectors calls reuse residence transfers variant "    \
+    "family r "                                                                                    \
     "c "                                                                                           \
     "triangle padding repeatable storage codecs find-symmetry reorder "
 

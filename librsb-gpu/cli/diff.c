@@ -202,21 +202,49 @@ static void print_pair(const json_t *pair)
     }
 }
 
+/* Over all the models that both have. */
+static void print_verdict(const json_t *models)
+{
+    const double notable = 1.15, slight = 1.03;
+    double logarithms = 0, shared = 0, faster = 0, slower = 0;
+    const json_t *row;
+    size_t i;
+    json_array_foreach (models, i, row) {
+        const double ratio = json_figure(row, "ratio");
+        logarithms += isnan(ratio) ? 0 : log(ratio);
+        shared += !isnan(ratio);
+        faster += ratio > notable;
+        slower += ratio < 1 / notable;
+    }
+    if (shared == 0) {
+        puts("The profiles have no model in common.");
+        return;
+    }
+    const double mean = exp(logarithms / shared);
+    printf("The second is %s the first: %.2f times its speed, over the %.0f models in both.\n"
+           "Of those, %.0f are more than %.0f%% faster, and %.0f as much slower.\n",
+           mean > slight       ? "faster than"
+           : mean < 1 / slight ? "slower than"
+                               : "as fast as",
+           mean, shared, faster, 100 * (notable - 1), slower);
+}
+
 static void print_comparison(const struct comparison *comparison)
 {
-    printf("Ratios are the second over the first, of rates at %g stored entries per row.\n",
+    print_verdict(comparison->models);
+    printf("\nRatios are the second over the first, of rates at %g stored entries per row.\n",
            json_figure(comparison->profiles[0], "width"));
     size_t pair, i, next = 0;
     const json_t *item;
     json_array_foreach (comparison->devices, pair, item) {
         print_pair(item);
+        while (json_figure(json_array_get(comparison->models, next), "pair") == (double)pair)
+            next = print_run(comparison->models, next);
         json_array_foreach (comparison->constants, i, item)
             if ((size_t)json_figure(item, "pair") == pair && !isnan(json_figure(item, "ratio")))
                 printf("  %s: %.4g and %.4g, ratio %.2f\n", json_text(item, "name"),
                        json_figure(item, sides[0]), json_figure(item, sides[1]),
                        json_figure(item, "ratio"));
-        while (json_figure(json_array_get(comparison->models, next), "pair") == (double)pair)
-            next = print_run(comparison->models, next);
     }
 }
 

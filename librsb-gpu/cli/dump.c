@@ -1,4 +1,4 @@
-#include "models.h"
+#include "digest.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -43,7 +43,7 @@ static void print_table(const struct call *call, const json_t *profile, const js
         print_model(model, call_flag(call, "samples"));
 }
 
-static void print_machine(const json_t *device)
+static void print_identity(const json_t *device)
 {
     size_t i;
     json_t *item;
@@ -52,6 +52,14 @@ static void print_machine(const json_t *device)
            as_date(json_figure(device, "measured_at")).text);
     if (*json_text(device, "mismatch"))
         printf("  for what-if predictions only: %s\n", json_text(device, "mismatch"));
+    json_array_foreach (json_object_get(device, "grades"), i, item)
+        printf("  %s\n", grade_in_words(item).text);
+}
+
+static void print_machine(const json_t *device)
+{
+    size_t i;
+    json_t *item;
     json_array_foreach (json_object_get(device, "bandwidths"), i, item)
         printf("%s    %9s %12s %12s\n", i ? "" : "  bandwidth     one thread  all threads\n",
                in_units(json_figure(item, "bytes"), "B").text,
@@ -87,8 +95,13 @@ static void print_profile(const struct call *call, const json_t *profile)
     size_t i;
     const json_t *device;
     json_array_foreach (json_object_get(profile, "devices"), i, device) {
-        print_machine(device);
-        print_tables(call, profile, i);
+        print_identity(device);
+        if (call_flag(call, "summary"))
+            print_digest(profile, i);
+        else
+            print_machine(device);
+        if (!call_flag(call, "summary") || call_flag(call, "op") || call_flag(call, "kernel"))
+            print_tables(call, profile, i);
     }
 }
 
@@ -118,8 +131,7 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
     const char *path = call_profile_path(call, call->argument_count ? call->arguments[0] : NULL);
     if (inspect_file(&profile, path, call, error))
         return error->status;
-    const char *built_in =
-        "no profile: the built-in model of bytes moved serves until 'rsbg train'";
+    const char *built_in = "no profile: the built-in model serves until 'rsbg train'";
     bool exists = *json_text(profile, "path");
     if (!exists && !prints_text(call))
         warnx("%s", built_in);
@@ -147,9 +159,11 @@ const struct command dump_command = {
                "curves fit their samples. CSV has a row for each model.",
     .most_arguments = 1,
     .shared_flags = "profile json csv",
-    .flags = (const struct flag[]){MODEL_FLAGS,
-                                   {"summary", .help = "Leave the single models out of the text"},
-                                   {"samples", .help = "List the raw samples, as text or CSV"},
-                                   {0}},
+    .flags =
+        (const struct flag[]){
+            MODEL_FLAGS,
+            {"summary", .help = "A few lines a device; with --op or --kernel, also those kernels"},
+            {"samples", .help = "List the raw samples, as text or CSV"},
+            {0}},
     .run = run,
 };

@@ -80,6 +80,7 @@ void heat_map_draw(FILE *page, const struct heat_map *map);
 struct matrix_study {
     const rsbg_matrix *matrix;
     json_t *prediction, *measurement, *plan;
+    char *advice; /* as the tool prints it */
 };
 
 void report_profile(FILE *page, const json_t *profile);

@@ -60,6 +60,8 @@ void print_site(const struct call *call, const rsbg_record *ranking)
             rsbg_record_text(ranking, "device_model"), rsbg_record_text(ranking, "software"));
     if (threads > 0)
         fprintf(stream, ", %.0f thread%s", threads, threads > 1 ? "s" : "");
+    if (rsbg_record_get(ranking, "ranks"))
+        fprintf(stream, " in each of %.0f ranks", rsbg_record_number(ranking, "ranks"));
     if (rsbg_record_number(ranking, "hypothetical") == 1)
         fputs("\n        not on this machine; known from the profile", stream);
     if (rsbg_record_text(ranking, "gpu_passed_over"))
@@ -72,8 +74,11 @@ void print_site(const struct call *call, const rsbg_record *ranking)
     else if (path)
         fprintf(stream, "\nModel   built-in, since the profile %s lacks this device\n", path);
     else
-        fputs("\nModel   built-in, from bytes moved; 'rsbg train' fits one to this machine\n",
+        fputs("\nModel   built-in, from cycles and bytes; 'rsbg train' fits one to this machine\n",
               stream);
+    if (rsbg_record_get(model, "grade"))
+        fprintf(stream, "        its grade is a median error of %.0f%%\n",
+                100 * rsbg_record_number(model, "grade"));
     if (rsbg_record_text(model, "mismatch"))
         fprintf(stream, "        a what-if: %s\n", rsbg_record_text(model, "mismatch"));
     if (rsbg_record_get(model, "untrained_type"))
@@ -83,6 +88,12 @@ void print_site(const struct call *call, const rsbg_record *ranking)
             rsbg_record_text(ranking, "device"), rsbg_record_text(ranking, "type"));
     if (rsbg_record_get(model, "trained_while_busy"))
         fputs("        trained while the machine was busy\n", stream);
+}
+
+void print_heading(const struct call *call, const rsbg_record *ranking)
+{
+    print_problem(call->arguments[0], ranking);
+    print_site(call, ranking);
 }
 
 rsbg_status rank_and_print(const struct call *call, ranker *rank,
@@ -101,8 +112,7 @@ rsbg_status rank_and_print(const struct call *call, ranker *rank,
         status = rank(&ranking, matrix, profile, call->options, error);
     progress_finish();
     if (status == RSBG_OK && prints_text(call)) {
-        print_problem(call->arguments[0], ranking);
-        print_site(call, ranking);
+        print_heading(call, ranking);
         show(ranking, top);
     } else if (status == RSBG_OK) {
         print_site(call, ranking);
@@ -144,9 +154,21 @@ static void print_row(const rsbg_record *candidate, char mark, int name_width,
     putchar('\n');
 }
 
-static bool same_name(const rsbg_record *a, const rsbg_record *b)
+bool same_name(const rsbg_record *a, const rsbg_record *b)
 {
     return a && b && strcmp(rsbg_record_text(a, "name"), rsbg_record_text(b, "name")) == 0;
+}
+
+const rsbg_record *answer_of(const rsbg_record *ranking)
+{
+    return rsbg_record_number(rsbg_record_get(ranking, "advice"), "keep_csr") == 1
+               ? rsbg_record_get(ranking, "baseline")
+               : rsbg_record_at(rsbg_record_get(ranking, "candidates"), 0);
+}
+
+static char mark_for(const rsbg_record *ranking, const rsbg_record *candidate)
+{
+    return same_name(candidate, answer_of(ranking)) ? '*' : ' ';
 }
 
 static int wider(int width, const rsbg_record *candidate)
@@ -174,27 +196,26 @@ void print_candidates(const rsbg_record *ranking, const struct column *columns, 
             more += !same_name(candidate, csr);
             continue;
         }
-        print_row(candidate, i == 0 ? '*' : ' ', name_width, columns);
+        print_row(candidate, mark_for(ranking, candidate), name_width, columns);
         csr = same_name(candidate, csr) ? NULL : csr;
     }
     if (csr)
-        print_row(csr, ' ', name_width, columns);
+        print_row(csr, mark_for(ranking, csr), name_width, columns);
     if (more)
         printf("  and %lld more (--top all)\n", (long long)more);
 }
 
 const rsbg_record *find_unrolling(const rsbg_record *ranking, int r, int c)
 {
-    const rsbg_record *list = rsbg_record_get(ranking, "candidates");
+    const rsbg_record *list = rsbg_record_get(ranking, "candidates"), *best = NULL;
     for (int64_t i = 0; i < rsbg_record_count(list); i++) {
         const rsbg_record *candidate = rsbg_record_at(list, i);
+        if (strcmp(rsbg_record_text(candidate, "family"), "blocks") != 0)
+            continue;
+        best = best ? best : candidate;
         if ((!r || rsbg_record_number(candidate, "r") == r) &&
             (!c || rsbg_record_number(candidate, "c") == c) &&
-            strcmp(rsbg_record_text(candidate, "family"), "blocks") == 0 &&
-            strcmp(rsbg_record_text(candidate, "codec"), "none") == 0 &&
-            rsbg_record_number(candidate, "triangle") +
-                    rsbg_record_number(candidate, "reordered") ==
-                0)
+            rsbg_record_number(candidate, "triangle") == rsbg_record_number(best, "triangle"))
             return candidate;
     }
     return NULL;
@@ -202,8 +223,9 @@ const rsbg_record *find_unrolling(const rsbg_record *ranking, int r, int c)
 
 void print_grid(const rsbg_record *ranking, struct column figure)
 {
-    const rsbg_record *best = find_unrolling(ranking, 0, 0);
-    printf("\n%s\n r\\c", figure.title);
+    const bool triangle = rsbg_record_number(find_unrolling(ranking, 0, 0), "triangle") == 1;
+    printf("\n%s, of r x c blocks%s\n r\\c", figure.title,
+           triangle ? " in one triangle (-sym)" : "");
     for (int c = 1; c <= LARGEST_BLOCK; c++)
         printf("%*d", FIGURE_WIDTH, c);
     for (int r = 1; r <= LARGEST_BLOCK; r++) {
@@ -211,7 +233,7 @@ void print_grid(const rsbg_record *ranking, struct column figure)
         for (int c = 1; c <= LARGEST_BLOCK; c++) {
             const rsbg_record *cell = find_unrolling(ranking, r, c);
             struct quantity value = styled(rsbg_record_number(cell, figure.key), figure.style);
-            printf("%*s%s", FIGURE_WIDTH - (int)strlen(value.text), cell && cell == best ? "*" : "",
+            printf("%*c%s", FIGURE_WIDTH - (int)strlen(value.text), mark_for(ranking, cell),
                    value.text);
         }
     }
@@ -220,9 +242,8 @@ void print_grid(const rsbg_record *ranking, struct column figure)
 
 /* ---- The verdict ---- */
 
-static const rsbg_record *find_named(const rsbg_record *ranking, const char *name)
+const rsbg_record *find_named(const rsbg_record *list, const char *name)
 {
-    const rsbg_record *list = rsbg_record_get(ranking, "candidates");
     for (int64_t i = 0; i < rsbg_record_count(list); i++)
         if (strcmp(rsbg_record_text(rsbg_record_at(list, i), "name"), name) == 0)
             return rsbg_record_at(list, i);
@@ -262,7 +283,8 @@ void print_verdict(const rsbg_record *ranking)
         return;
     }
     printf(".\nThe model chose %s", predicted);
-    double reached = rsbg_record_number(find_named(ranking, predicted), "speedup");
+    double reached = rsbg_record_number(
+        find_named(rsbg_record_get(ranking, "candidates"), predicted), "speedup");
     if (isfinite(reached))
         printf(", which has a measured speed-up of %.2f", reached);
     puts(".");

@@ -27,6 +27,15 @@ rsbg_status call_default(const struct call *call, const char *key, const char *v
 /* Which device it is for, and which model served. With CSV that goes to standard error. */
 void print_site(const struct call *call, const rsbg_record *ranking);
 
+/* The matrix and the work, and then the site. */
+void print_heading(const struct call *call, const rsbg_record *ranking);
+
+/* The one candidate that gets a star: the first, or CSR if that is to be kept. */
+const rsbg_record *answer_of(const rsbg_record *ranking);
+
+bool same_name(const rsbg_record *a, const rsbg_record *b);
+const rsbg_record *find_named(const rsbg_record *list, const char *name);
+
 enum style { AS_TEXT, AS_COUNT, AS_RATIO, AS_PERCENT, AS_SECONDS, AS_BYTES };
 
 struct quantity styled(double number, enum style style);
@@ -41,10 +50,11 @@ struct column {
 void print_candidates(const rsbg_record *ranking, const struct column *columns, int64_t top,
                       bool (*wanted)(const rsbg_record *ranking, const rsbg_record *candidate));
 
-/* The best variant of r x c blocks with both triangles stored; 0 stands for any r or c. */
+/* The best variant of r x c blocks, of those that store as many triangles as the very best; 0
+ * stands for any r or c. */
 const rsbg_record *find_unrolling(const rsbg_record *ranking, int r, int c);
 
-/* One figure of the 64 unrollings, with the best of them marked. */
+/* One figure of the 64 unrollings, with a star if the answer is among them. */
 void print_grid(const rsbg_record *ranking, struct column figure);
 
 /* For a measured ranking: what was left out and why, and then the winner against CSR. */

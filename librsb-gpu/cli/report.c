@@ -1,3 +1,4 @@
+#include "advice.h"
 #include "page.h"
 #include "progress.h"
 #include "ranking.h"
@@ -11,6 +12,22 @@ static rsbg_status convert(json_t **out, rsbg_record *record, rsbg_error *error)
     *out = json_of_record(record);
     rsbg_record_free(record);
     return *out ? RSBG_OK : fail(error, RSBG_ERROR_MEMORY, "out of memory for the report");
+}
+
+static rsbg_status predict(struct matrix_study *study, const rsbg_profile *profile,
+                           const rsbg_options *options, rsbg_error *error)
+{
+    rsbg_record *record;
+    size_t size;
+    if (rsbg_predict(&record, study->matrix, profile, options, error))
+        return error->status;
+    FILE *advice = open_memstream(&study->advice, &size);
+    if (advice)
+        print_advice(advice, record);
+    if (advice && fclose(advice) == 0)
+        return convert(&study->prediction, record, error);
+    rsbg_record_free(record);
+    return fail(error, RSBG_ERROR_MEMORY, "out of memory for the advice");
 }
 
 static rsbg_status describe_plan(json_t **out, const rsbg_matrix *matrix,
@@ -31,8 +48,7 @@ static rsbg_status study_matrix(struct matrix_study *study, const rsbg_profile *
 {
     rsbg_options *options = call->options;
     rsbg_record *record;
-    bool failed = rsbg_predict(&record, study->matrix, profile, options, error) ||
-                  convert(&study->prediction, record, error) ||
+    bool failed = predict(study, profile, options, error) ||
                   describe_plan(&study->plan, study->matrix, profile, options, error) ||
                   rsbg_options_set(options, "effort", "exhaustive", error) ||
                   call_default(call, "time-limit", "30", error) ||
@@ -63,6 +79,7 @@ static rsbg_status write_matrix(FILE *page, const rsbg_profile *profile, const j
     json_decref(study.prediction);
     json_decref(study.measurement);
     json_decref(study.plan);
+    free(study.advice);
     rsbg_matrix_free(matrix);
     return status;
 }
@@ -80,7 +97,7 @@ static rsbg_status write_page(FILE *page, const rsbg_profile *profile, const str
         status = write_matrix(page, profile, inspected, call, error);
     else if (!*json_text(inspected, "path"))
         page_element(page, "p class='notice'",
-                     "The built-in model of bytes moved serves until 'rsbg train' has run.");
+                     "The built-in model serves until 'rsbg train' has run.");
     report_profile(page, inspected);
     page_end(page);
     json_decref(inspected);

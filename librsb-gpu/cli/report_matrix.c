@@ -190,27 +190,36 @@ static void draw_roofline(FILE *page, const json_t *profile, const json_t *measu
 
 /* ---- The unrollings, and the ranking ---- */
 
-static void draw_shapes(FILE *page, const json_t *ranking, const char *key, const char *title,
-                        const char *caption)
+/* Each shape by its best variant, which comes first in the ranking. */
+static void draw_shapes(FILE *page, const json_t *ranking, bool triangle, const char *key,
+                        const char *title, const char *caption)
 {
     struct heat_map map = {.less_is_better = strcmp(key, "fill") == 0};
     bool any = false;
-    size_t i;
-    const json_t *candidate;
-    json_array_foreach (candidates_of(ranking), i, candidate)
-        if (strcmp(json_text(candidate, "family"), "blocks") == 0 &&
-            strcmp(json_text(candidate, "codec"), "none") == 0 &&
-            !json_is_true(json_object_get(candidate, "reordered")) &&
-            !json_is_true(json_object_get(candidate, "triangle"))) {
-            heat_map_set(&map, candidate,
-                         json_figure(candidate, key) * (map.less_is_better ? 1 : 1e-3));
-            any = true;
-        }
+    for (size_t i = json_array_size(candidates_of(ranking)); i-- > 0;) {
+        const json_t *candidate = json_array_get(candidates_of(ranking), i);
+        if (strcmp(json_text(candidate, "family"), "blocks") != 0 ||
+            json_is_true(json_object_get(candidate, "triangle")) != triangle)
+            continue;
+        heat_map_set(&map, candidate,
+                     json_figure(candidate, key) * (map.less_is_better ? 1 : 1e-3));
+        any = true;
+    }
     if (!any)
         return;
-    figure_begin(page, "%s", title);
+    figure_begin(page, "%s of r×c blocks%s", title, triangle ? " in one triangle (-sym)" : "");
     heat_map_draw(page, &map);
     figure_end(page, "%s", caption);
+}
+
+static void draw_unrollings(FILE *page, const struct matrix_study *study, bool triangle)
+{
+    draw_shapes(page, study->prediction, triangle, "fill", "Fill",
+                "Stored values over true values, estimated by sampling.");
+    draw_shapes(page, study->prediction, triangle, "mflops", "Predicted speed",
+                "Effective GFLOP/s, with nothing built.");
+    draw_shapes(page, study->measurement, triangle, "mflops", "Measured speed",
+                "Effective GFLOP/s, with every result checked.");
 }
 
 static void list_candidate(FILE *page, const json_t *candidate)
@@ -252,15 +261,14 @@ rsbg_status report_matrix(FILE *page, const struct matrix_study *study, const js
     introduce(page, study->prediction);
     state_facts(page, study);
     fputs("<div class='figures'>\n", page);
+    figure_begin(page, "Advice");
+    page_element(page, "pre", "%s", study->advice);
+    figure_end(page, "By prediction alone.");
     rsbg_status status = report_pattern(page, study, error);
     draw_accuracy(page, candidates_of(study->measurement));
     draw_roofline(page, profile, study->measurement);
-    draw_shapes(page, study->prediction, "fill", "Fill of r×c blocks",
-                "Stored values over true values, estimated by sampling.");
-    draw_shapes(page, study->prediction, "mflops", "Predicted speed of r×c blocks",
-                "Effective GFLOP/s, with nothing built.");
-    draw_shapes(page, study->measurement, "mflops", "Measured speed of r×c blocks",
-                "Effective GFLOP/s, with every result checked.");
+    draw_unrollings(page, study, false);
+    draw_unrollings(page, study, true);
     list_ranking(page, study->measurement);
     fputs("</div>\n", page);
     return status;

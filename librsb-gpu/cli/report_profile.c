@@ -1,4 +1,5 @@
 /* The report's part on the profile: each device's bandwidth, heat maps and fitted curves. */
+#include "digest.h"
 #include "page.h"
 
 #include <math.h>
@@ -186,6 +187,10 @@ static void introduce_device(FILE *page, const json_t *device)
     page_element(page, "p", "Trained %s, with kernels of version %.0f.",
                  as_date(json_figure(device, "measured_at")).text,
                  json_figure(device, "kernel_version"));
+    const json_t *grade;
+    size_t i;
+    json_array_foreach (json_object_get(device, "grades"), i, grade)
+        page_element(page, "p", "Grade of %s.", grade_in_words(grade).text);
     if (*json_text(device, "mismatch"))
         page_element(page, "p class='notice'", "For what-if predictions only: %s.",
                      json_text(device, "mismatch"));

@@ -1,4 +1,4 @@
-#include "print.h"
+#include "digest.h"
 #include "progress.h"
 
 #include <errno.h>
@@ -58,6 +58,51 @@ static double constant(const rsbg_record *device, const char *name)
     return NAN;
 }
 
+/* The saved profile's device that this run has trained. */
+static const json_t *counterpart(const json_t *saved, const json_t *device)
+{
+    static const char *const identity[] = {"device",  "model",          "fingerprint", "software",
+                                           "threads", "kernel_version", NULL};
+    const json_t *other;
+    size_t i;
+    json_array_foreach (json_object_get(saved, "devices"), i, other)
+        if (agree_on(device, other, identity))
+            return other;
+    return NULL;
+}
+
+/* The grades of earlier trainings that have stayed in place of this one. */
+static json_t *list_better(const json_t *trained, const json_t *saved)
+{
+    const json_t *device = json_array_get(json_object_get(trained, "devices"), 0);
+    json_t *better = json_array(), *grade, *item;
+    size_t i, k;
+    json_array_foreach (json_object_get(counterpart(saved, device), "grades"), i, grade) {
+        bool was_trained = false, is_own = false;
+        json_array_foreach (json_object_get(trained, "models"), k, item)
+            was_trained |= agree_on(item, grade, (const char *const[]){"type", NULL});
+        json_array_foreach (json_object_get(device, "grades"), k, item)
+            is_own |= json_equal(item, grade);
+        if (was_trained && !is_own)
+            json_array_append(better, grade);
+    }
+    return better;
+}
+
+static json_t *with_grades(json_t *summary, const rsbg_record *trained, const rsbg_record *saved)
+{
+    json_t *own = json_of_record(trained), *all = json_of_record(saved);
+    const json_t *device = json_array_get(json_object_get(own, "devices"), 0);
+    if (json_object_set(summary, "grades", json_object_get(device, "grades")) ||
+        json_object_set_new(summary, "better_grades", list_better(own, all))) {
+        json_decref(summary);
+        summary = NULL;
+    }
+    json_decref(own);
+    json_decref(all);
+    return summary;
+}
+
 /* `trained` describes this run's results, and `saved` the file that they went into. */
 static json_t *summarise(const rsbg_record *trained, const rsbg_record *saved, double seconds)
 {
@@ -82,6 +127,20 @@ static json_t *summarise(const rsbg_record *trained, const rsbg_record *saved, d
                      constant(device, "machine_busy") == 1);
 }
 
+static void print_grades(const json_t *summary)
+{
+    const json_t *grades = json_object_get(summary, "grades"), *grade;
+    size_t i;
+    if (!json_array_size(grades))
+        puts("Grade    none, since there was no time to examine the models");
+    json_array_foreach (grades, i, grade)
+        printf("Grade    %s\n", grade_in_words(grade).text);
+    json_array_foreach (json_object_get(summary, "better_grades"), i, grade)
+        printf("Kept     the earlier training, which was more exact or less disturbed (--replace "
+               "overrules)\n         %s\n",
+               grade_in_words(grade).text);
+}
+
 static void print_summary(const json_t *summary)
 {
     double models = json_figure(summary, "models"), linear = json_figure(summary, "linear_fits");
@@ -97,6 +156,7 @@ static void print_summary(const json_t *summary)
     printf("Models   %.0f: %.0f with all three parameters; where the samples bear out no more, "
            "%.0f linear and %.0f constant\n",
            models, models - linear - constant, linear, constant);
+    print_grades(summary);
     printf("Profile  %s, revision %.0f\n", json_text(summary, "profile"),
            json_figure(summary, "revision"));
 }
@@ -123,7 +183,8 @@ static rsbg_status save(const struct call *call, rsbg_profile *profile, const ch
     if (status == RSBG_OK)
         status = rsbg_profile_describe(&saved, profile, error);
     if (status == RSBG_OK)
-        status = print_training(call, summarise(trained, saved, seconds), error);
+        status = print_training(
+            call, with_grades(summarise(trained, saved, seconds), trained, saved), error);
     rsbg_record_free(trained);
     rsbg_record_free(saved);
     return status;
@@ -150,9 +211,11 @@ static rsbg_status run(const struct call *call, rsbg_error *error)
 const struct command train_command = {
     .name = "train",
     .summary = "Measure this machine, and save the fitted models",
-    .details = "The results are added to what the profile holds. Each type takes up to 80 seconds, "
-               "or 12 with --quick. An interrupted training resumes where it stopped.",
-    .shared_flags = "profile json device threads isa type time-limit cache contention quick widths",
+    .details = "The results are added to what the profile holds, unless that has a better grade. "
+               "Each type takes up to 80 seconds, "
+               "or 15 with --quick. An interrupted training resumes where it stopped.",
+    .shared_flags =
+        "profile json device threads isa type time-limit cache contention quick replace widths",
     .flags = (const struct flag[]){{"output", "FILE", "The same as --profile", 'o'}, {0}},
     .run = run,
 };

@@ -12,7 +12,8 @@
 static rsbg_status open_cpu(struct device *device, __attribute__((unused)) const char *name,
                             const rsbg_options *options, rsbg_error *error)
 {
-    *device = (struct device){device->methods, "cpu", .threads = machine_threads(options)};
+    *device = (struct device){device->methods, "cpu", .threads = machine_threads(options),
+                              .ranks = machine_ranks(options)};
     TRY(machine_isa(&device->isa, options, error));
     TRY(machine_detect(&device->machine, error));
     device->memory = device->machine.memory;

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "cpu/model/cost.h"
+#include "cpu/model/rates.h"
 #include "machine/team.h"
 
 #include <stdio.h>
@@ -74,12 +74,13 @@ static rsbg_status open_reader(struct reader *reader, const struct device *devic
 
 /* ---- The team ---- */
 
-/* Empty shares would all be done by the caller. These outlast the time that it waits for others. */
+/* Empty shares would all be done by the caller. These outlast the time that it waits for others,
+ * and go by the clock, so that they take the same on a slowed core. */
 static void linger(__attribute__((unused)) const void *context, __attribute__((unused)) int step,
                    __attribute__((unused)) int share)
 {
-    for (int lap = 0; lap < 4096; lap++)
-        __asm__ volatile("");
+    for (const double end = clock_seconds() + 2e-6; clock_seconds() < end;)
+        continue;
 }
 
 static rsbg_status time_job(void *job, int64_t calls, double *seconds,
@@ -101,7 +102,7 @@ static rsbg_status time_team(double *seconds, const struct prober *prober, int s
     TRY(prober->time(prober, time_job, &job, &alone, error));
     job.shares = prober->device->threads;
     TRY(prober->time(prober, time_job, &job, &together, error));
-    *seconds = fmax(0, together - alone);
+    *seconds = together - alone;
     return RSBG_OK;
 }
 
@@ -116,14 +117,24 @@ static double size_past_caches(const struct calibration *calibration)
     return fmax(32 << 20, 2 * least->bytes);
 }
 
+/* The least of all passes. Threads that take longer than this to meet were waiting for a core. */
+static rsbg_status note_latency(struct calibration *calibration, const char *name, double seconds,
+                                rsbg_error *error)
+{
+    const double longest = 100e-6;
+    if (seconds < 0 || seconds > calibration_constant(calibration, name, longest))
+        return RSBG_OK;
+    return calibration_set_constant(calibration, name, seconds, error);
+}
+
 static rsbg_status probe(const struct prober *prober, rsbg_error *error)
 {
     struct calibration *calibration = prober->calibration;
     double fork, met;
     TRY(time_team(&fork, prober, 1, error));
     TRY(time_team(&met, prober, 5, error));
-    TRY(calibration_set_constant(calibration, "fork_seconds", fork, error));
-    TRY(calibration_set_constant(calibration, "barrier_seconds", fmax(0, met - fork) / 4, error));
+    TRY(note_latency(calibration, "fork_seconds", fork, error));
+    TRY(note_latency(calibration, "barrier_seconds", (met - fork) / 4, error));
     if (!calibration->bandwidth_count)
         return RSBG_OK;
     const double reported = (double)machine_beyond_caches(&prober->device->machine);
@@ -186,14 +197,15 @@ static struct lesson lesson(const struct device *device, const struct calibratio
 const struct syllabus cpu_syllabus = {
     .widths = {[REGIME_CACHE] = {{2, 4, 8, 16, 32, 64, DENSE, NO_WIDTH},
                                  {2, 7, 24, DENSE, NO_WIDTH}},
-               [REGIME_MEMORY] = {{6, 18, 60, NO_WIDTH}, {24, NO_WIDTH}}},
-    .protocols =
-        {[REGIME_CACHE] = {{5, 0.3e-3}, {5, 0.1e-3}}, [REGIME_MEMORY] = {{3, 0.3e-3}, {3, 0.1e-3}}},
-    .shares =
-        {[STAGE_CACHE] = {0.4, 0.6}, [STAGE_SOLVES] = {0.08, 0.08}, [STAGE_MEMORY] = {0.5, 0.25}},
-    .patience = {0.5, 0.25},
+               [REGIME_MEMORY] = {{4, 10, 25, 80, NO_WIDTH}, {30, 6, NO_WIDTH}}},
+    .protocols = {[REGIME_CACHE] = {{3, 0.2e-3}, {3, 0.15e-3}}, [REGIME_MEMORY] = {{3}, {3}}},
+    .stages = {[STAGE_MACHINE] = {{0.08, 4}, {0.15, 2}},
+               [STAGE_CACHE] = {{0.22, 8, 2}, {0.25, 4, 1}},
+               [STAGE_MEMORY] = {{0.28, 4, 2}, {0.22, 2, 1}},
+               [STAGE_SOLVES] = {{0.04, 1}, {0.03, 1}}},
+    .patience = {0.2, 0.15},
     .sizes = sizes,
     .open_reader = open_reader,
     .probe = probe,
     .lesson = lesson,
-    .digest = note_memory_loss};
+    .count = counted_mflops};

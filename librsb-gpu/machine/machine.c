@@ -10,9 +10,10 @@
 #include <omp.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-const char *const isa_names[ISA_AVX512 + 1] = {"auto", "portable", "avx2", "avx512"};
+const char *const isa_names[ISA_COUNT] = {"auto", "portable", "avx2", "avx512"};
 
 static enum isa widest_isa(void)
 {
@@ -120,6 +121,20 @@ int machine_threads(const rsbg_options *options)
     int64_t threads = min64(omp_get_max_threads(), omp_get_num_procs());
     threads = min64(threads, recent_quota());
     return (int)clamp64(threads, 1, min64(omp_get_thread_limit(), MAX_THREADS));
+}
+
+/* Of Open MPI; MPICH and Intel MPI; MVAPICH; Cray's PALS; and Slurm's srun. */
+int machine_ranks(const rsbg_options *options)
+{
+    static const char *const variables[] = {"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS",
+                                            "MV2_COMM_WORLD_LOCAL_SIZE", "PALS_LOCAL_SIZE",
+                                            "SLURM_STEP_TASKS_PER_NODE"};
+    for (int n = 0; !options->ranks && n < COUNT_OF(variables); n++) {
+        const char *value = getenv(variables[n]);
+        if (value)
+            return (int)clamp64(strtol(value, NULL, 10), 1, MAX_THREADS);
+    }
+    return (int)max64(1, options->ranks);
 }
 
 rsbg_status machine_isa(enum isa *isa, const rsbg_options *options, rsbg_error *error)

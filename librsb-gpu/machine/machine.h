@@ -16,7 +16,7 @@ struct machine {
 };
 
 /* "auto", "portable", "avx2", "avx512"; indexed by enum isa. */
-extern const char *const isa_names[ISA_AVX512 + 1];
+extern const char *const isa_names[ISA_COUNT];
 
 /* The first asks hwloc; the second does so once for the process. */
 rsbg_status machine_load(struct machine *machine, rsbg_error *error);
@@ -31,6 +31,9 @@ uint64_t machine_fingerprint(const struct machine *machine);
 /* The option `threads`; by default the least that OpenMP's setting, the affinity mask and the
  * container's CPU quota allow. */
 int machine_threads(const rsbg_options *options);
+
+/* The option `ranks`; by default the processes that an MPI launcher has started on this machine. */
+int machine_ranks(const rsbg_options *options);
 
 /* Keeps threads busy for some seconds, no more of them than there are cores for, and returns the
  * largest share of that time which one spent waiting for a core. */

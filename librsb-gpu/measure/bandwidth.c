@@ -13,20 +13,7 @@ rsbg_status measure_bandwidth(struct bandwidth *point, const struct device *devi
     if (status == RSBG_OK && reader.by_one)
         status = measure_work(&one, reader.by_one, reader.context, protocol, error);
     const double read = (double)reader.bytes;
-    *point = (struct bandwidth){read, read / one.seconds, read / all.seconds};
+    *point = (struct bandwidth){read, read / one.fastest, read / all.fastest};
     reader.close(reader.context);
     return status;
-}
-
-rsbg_status measure_cold_work(struct timing *timing, timed_work *work, void *context,
-                              const struct reader *evictor, int trials, rsbg_error *error)
-{
-    struct stopwatch stopwatch = {work, context, .calls = 1};
-    for (int trial = 0; trial < trials; trial++) {
-        double seconds;
-        TRY(evictor->by_all(evictor->context, 1, &seconds, error));
-        TRY(stopwatch_trial(&stopwatch, error));
-    }
-    *timing = stopwatch_read(&stopwatch);
-    return RSBG_OK;
 }

@@ -8,9 +8,4 @@
 rsbg_status measure_bandwidth(struct bandwidth *point, const struct device *device, int64_t bytes,
                               struct protocol protocol, rsbg_error *error);
 
-/* As measure_work for work that has run once, but before each call the reader pushes its data out
- * of the caches. A small matrix, which is quickly built, then runs as a large one does. */
-rsbg_status measure_cold_work(struct timing *timing, timed_work *work, void *context,
-                              const struct reader *evictor, int trials, rsbg_error *error);
-
 #endif

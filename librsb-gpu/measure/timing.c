@@ -63,7 +63,8 @@ static struct timing summarise(const double *seconds, int trials)
         double place = (q + 1) * (trials - 1) / 4.0, below = sorted[(int)floor(place)];
         quartiles[q] = below + (place - floor(place)) * (sorted[(int)ceil(place)] - below);
     }
-    return (struct timing){quartiles[1], (quartiles[2] - quartiles[0]) / quartiles[1], trials};
+    return (struct timing){quartiles[1], (quartiles[2] - quartiles[0]) / quartiles[1], trials,
+                           sorted[0], sorted[trials > 1] / sorted[0] - 1};
 }
 
 struct timing stopwatch_read(const struct stopwatch *stopwatch)

@@ -11,6 +11,8 @@ struct timing {
     double seconds; /* of one call: the median of the trials */
     double spread;  /* their interquartile range over that median */
     int trials;
+    double fastest; /* which other work has slowed the least */
+    double lead;    /* the share by which the next trial took longer */
 };
 
 rsbg_status measure_work(struct timing *timing, timed_work *work, void *context,
@@ -68,8 +70,5 @@ rsbg_status rig_check(const struct rig *rig, rsbg_error *error);
 /* The check, and then the timing. */
 rsbg_status measure_product(struct timing *timing, struct engine *engine, struct workload *workload,
                             struct protocol protocol, rsbg_error *error);
-/* The timing of engine->update with the workload's matrix, and then the check. */
-rsbg_status measure_update(struct timing *timing, struct engine *engine, struct workload *workload,
-                           struct protocol protocol, rsbg_error *error);
 
 #endif

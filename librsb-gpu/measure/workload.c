@@ -223,11 +223,3 @@ rsbg_status measure_product(struct timing *timing, struct engine *engine, struct
     TRY(rig_check(&rig, error));
     return measure_work(timing, time_products, &rig, protocol, error);
 }
-
-rsbg_status measure_update(struct timing *timing, struct engine *engine, struct workload *workload,
-                           struct protocol protocol, rsbg_error *error)
-{
-    struct rig rig = {engine, workload};
-    TRY(measure_work(timing, time_updates, &rig, protocol, error));
-    return rig_check(&rig, error);
-}

@@ -17,12 +17,22 @@ enum limit {
     LIMIT_COUNT
 };
 
+extern const char *const limit_names[LIMIT_COUNT];
+
 /* The bytes that one product moves. */
 struct traffic {
     double least;    /* the matrix, x and y, once each */
     double expected; /* with the cache misses that the pattern suggests */
     double most;     /* if no read of x ever hit a cache */
     double written;  /* of the expected */
+};
+
+/* How a prediction has used a curve. All zero if it had no need of one. */
+struct reading {
+    const struct curve *curve; /* in the calibration; NULL where a count stood in for it */
+    double width;              /* x */
+    double read_at;            /* the nearest to x that the samples span */
+    double mflops;
 };
 
 struct candidate {
@@ -38,12 +48,13 @@ struct candidate {
     struct traffic traffic;
     double seconds; /* of one product */
     struct interval interval;
-    struct estimate
-        estimate; /* that the seconds come from; with no formula unless they are its sum */
+    struct estimate estimate;              /* that the seconds come from */
+    struct reading readings[REGIME_COUNT]; /* for the kernel that takes most of its time */
     double build_seconds;
     double update_seconds; /* of new values */
     double moving_seconds; /* of a product, that go to moving x and y to another order and back */
     double order_seconds;  /* the most that a better order could save of one, with those moves */
+    double bsr_seconds;    /* of the same blocks in a solver's own format; 0 if it has no such */
     double dense_mflops;   /* the kernel's rate on long rows, for the classic rule: rate / fill */
     enum limit limit;
 };

@@ -18,6 +18,7 @@ struct device {
     struct machine machine; /* these two for the CPU only */
     enum isa isa;
     int threads;     /* on the host */
+    int ranks;       /* processes that share the machine; 0 is as 1 */
     struct gpu *gpu; /* NULL for the CPU, and for a GPU that is known only from a profile */
 };
 

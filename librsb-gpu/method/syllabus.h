@@ -3,6 +3,7 @@
 #define RSBG_METHOD_SYLLABUS_H
 
 #include "method/device.h"
+#include "model/pool.h"
 
 /* Does the work `calls` times, and says how long that took. */
 typedef rsbg_status timed_work(void *context, int64_t calls, double *seconds, rsbg_error *error);
@@ -55,14 +56,18 @@ struct lesson {
     bool scattered;  /* the bands' entries are not to lie side by side */
 };
 
-enum stage { STAGE_CACHE, STAGE_SOLVES, STAGE_MEMORY, STAGE_COUNT };
+enum stage { STAGE_MACHINE, STAGE_CACHE, STAGE_MEMORY, STAGE_SOLVES, STAGE_COUNT };
 
 /* Where there is a last subscript of two, it is the option `quick`. */
 struct syllabus {
     int widths[REGIME_COUNT][2][8]; /* stored values in a row, up to NO_WIDTH */
     struct protocol protocols[REGIME_COUNT][2];
-    double shares[STAGE_COUNT][2]; /* of the time that is left; irregular matrices get the rest */
-    double patience[2];            /* the share of the time that may go to waiting for calm cores */
+    struct allowance {
+        double share; /* of the time, at most; irregular matrices get the rest */
+        int passes;   /* through all of its samples, in turn with the other stages */
+        int visits;   /* later passes leave out a band that has been timed so often in calm */
+    } stages[STAGE_COUNT][2];
+    double patience[2]; /* the share of the time that may go to waiting for calm cores */
 
     /* The calibration has what training has found so far, and may be NULL. */
     struct sizes (*sizes)(const struct device *device, const struct calibration *calibration);
@@ -72,9 +77,7 @@ struct syllabus {
     rsbg_status (*probe)(const struct prober *prober, rsbg_error *error);
     struct lesson (*lesson)(const struct device *device, const struct calibration *calibration,
                             struct variant variant, rsbg_type type, enum regime regime);
-    /* Sets the constants that follow from a type's curves. May be NULL. */
-    rsbg_status (*digest)(struct calibration *calibration, const struct device *device,
-                          rsbg_type type, rsbg_error *error);
+    counted_rate *count; /* may be NULL */
 };
 
 #endif

@@ -41,6 +41,27 @@ const struct curve *calibration_curve(const struct calibration *calibration,
     return calibration->curves[place].fit == FIT_NONE ? NULL : &calibration->curves[place];
 }
 
+bool calibration_has_type(const struct calibration *calibration, rsbg_type type)
+{
+    int64_t place;
+    find_curve(calibration, &(struct curve_key){.type = type}, &place);
+    return place < calibration->curve_count && calibration->curves[place].key.type == type;
+}
+
+/* A type's number has a bit for the precision and a higher one for being complex. */
+rsbg_type calibration_nearest_type(const struct calibration *calibration, rsbg_type wanted)
+{
+    for (unsigned unlike = 0; calibration && unlike < TYPE_COUNT; unlike++)
+        if (calibration_has_type(calibration, (rsbg_type)(wanted ^ unlike)))
+            return (rsbg_type)(wanted ^ unlike);
+    return wanted;
+}
+
+static bool stays(enum winner winner, int64_t own_time, int64_t other_time)
+{
+    return winner == THE_LATER ? own_time > other_time : winner == ITS_OWN;
+}
+
 static void *copy_of(const void *items, int64_t count, size_t size)
 {
     void *copy = allocate(count, size);
@@ -48,13 +69,14 @@ static void *copy_of(const void *items, int64_t count, size_t size)
 }
 
 /* A cancelled training fills gaps, but does not spoil what a complete one has left. */
-static bool outranks(const struct curve *a, const struct curve *b)
+static bool outranks(const struct curve *own, const struct curve *other, enum winner winner)
 {
-    return a->partial == b->partial ? a->measured_at > b->measured_at : b->partial;
+    return own->partial == other->partial ? stays(winner, own->measured_at, other->measured_at)
+                                          : other->partial;
 }
 
-rsbg_status calibration_merge_curve(struct calibration *calibration, const struct curve *curve,
-                                    rsbg_error *error)
+static rsbg_status merge_curve(struct calibration *calibration, const struct curve *curve,
+                               enum winner winner, rsbg_error *error)
 {
     if (!reserve(&calibration->curves, &calibration->curve_capacity, calibration->curve_count + 1,
                  sizeof *curve))
@@ -62,7 +84,7 @@ rsbg_status calibration_merge_curve(struct calibration *calibration, const struc
     int64_t place;
     bool known = find_curve(calibration, &curve->key, &place);
     struct curve copy = *curve, *slot = &calibration->curves[place];
-    if (known && outranks(slot, curve))
+    if (known && outranks(slot, curve, winner))
         return RSBG_OK;
 
     copy.sample_capacity = curve->sample_count;
@@ -76,6 +98,20 @@ rsbg_status calibration_merge_curve(struct calibration *calibration, const struc
     *slot = copy;
     calibration->measured_at = max64(calibration->measured_at, curve->measured_at);
     return RSBG_OK;
+}
+
+rsbg_status calibration_merge_curve(struct calibration *calibration, const struct curve *curve,
+                                    rsbg_error *error)
+{
+    return merge_curve(calibration, curve, THE_LATER, error);
+}
+
+/* Each bounds the rate that undisturbed cores would reach, from below and from above. */
+static struct sample faster_of(struct sample a, struct sample b)
+{
+    const double least = fmax(a.mflops, b.mflops),
+                 most = fmin(a.mflops * (1 + a.spread), b.mflops * (1 + b.spread));
+    return (struct sample){a.width, least, fmax(0, most / least - 1)};
 }
 
 rsbg_status calibration_add_sample(struct calibration *calibration, const struct curve_key *key,
@@ -92,16 +128,13 @@ rsbg_status calibration_add_sample(struct calibration *calibration, const struct
     struct curve *curve = &calibration->curves[place];
     if (!reserve(&curve->samples, &curve->sample_capacity, curve->sample_count + 1, sizeof sample))
         return OUT_OF_MEMORY(error, "a model's samples");
-    curve->samples[curve->sample_count++] = sample;
+    struct sample *slot = curve->samples, *end = slot + curve->sample_count;
+    while (slot < end && slot->width != sample.width)
+        slot++;
+    *slot = slot == end ? sample : faster_of(*slot, sample);
+    curve->sample_count += slot == end;
     curve->fit = curve_is_sound(curve) ? curve->fit : FIT_NONE;
     curve->measured_at = calibration->measured_at = now;
-    return RSBG_OK;
-}
-
-rsbg_status calibration_fit(struct calibration *calibration, rsbg_error *error)
-{
-    for (int64_t i = 0; i < calibration->curve_count; i++)
-        TRY(curve_fit(&calibration->curves[i], error));
     return RSBG_OK;
 }
 
@@ -112,10 +145,11 @@ static uint64_t hash_of(const char *name)
     return XXH3_64bits(name, strlen(name));
 }
 
-static struct constant *find_constant(const struct calibration *calibration, const char *name)
+const struct constant *calibration_find_constant(const struct calibration *calibration,
+                                                 const char *name)
 {
     const uint64_t hash = hash_of(name);
-    for (int64_t i = 0; i < calibration->constant_count; i++)
+    for (int64_t i = 0; calibration && i < calibration->constant_count; i++)
         if (calibration->constants[i].hash == hash &&
             strcmp(calibration->constants[i].name, name) == 0)
             return &calibration->constants[i];
@@ -125,23 +159,30 @@ static struct constant *find_constant(const struct calibration *calibration, con
 double calibration_constant(const struct calibration *calibration, const char *name,
                             double otherwise)
 {
-    const struct constant *constant = calibration ? find_constant(calibration, name) : NULL;
+    const struct constant *constant = calibration_find_constant(calibration, name);
     return constant ? constant->value : otherwise;
+}
+
+static rsbg_status merge_constant(struct calibration *calibration, const struct constant *constant,
+                                  enum winner winner, rsbg_error *error)
+{
+    if (!reserve(&calibration->constants, &calibration->constant_capacity,
+                 calibration->constant_count + 1, sizeof *constant))
+        return OUT_OF_MEMORY(error, "a constant");
+    const struct constant *old = calibration_find_constant(calibration, constant->name);
+    struct constant *own =
+        &calibration->constants[old ? old - calibration->constants : calibration->constant_count++];
+    if (!old || !stays(winner, old->measured_at, constant->measured_at))
+        *own = *constant;
+    own->hash = hash_of(own->name);
+    calibration->measured_at = max64(calibration->measured_at, constant->measured_at);
+    return RSBG_OK;
 }
 
 rsbg_status calibration_merge_constant(struct calibration *calibration,
                                        const struct constant *constant, rsbg_error *error)
 {
-    if (!reserve(&calibration->constants, &calibration->constant_capacity,
-                 calibration->constant_count + 1, sizeof *constant))
-        return OUT_OF_MEMORY(error, "a constant");
-    struct constant *old = find_constant(calibration, constant->name);
-    struct constant *own = old ? old : &calibration->constants[calibration->constant_count++];
-    if (!old || old->measured_at <= constant->measured_at)
-        *own = *constant;
-    own->hash = hash_of(own->name);
-    calibration->measured_at = max64(calibration->measured_at, constant->measured_at);
-    return RSBG_OK;
+    return merge_constant(calibration, constant, THE_LATER, error);
 }
 
 rsbg_status calibration_set_constant(struct calibration *calibration, const char *name,
@@ -177,20 +218,28 @@ rsbg_status calibration_add_bandwidth(struct calibration *calibration, struct ba
     if (!reserve(&calibration->bandwidths, &calibration->bandwidth_capacity,
                  calibration->bandwidth_count + 1, sizeof point))
         return OUT_OF_MEMORY(error, "the bandwidth curve");
-    struct bandwidth *place = calibration->bandwidths + calibration->bandwidth_count++;
-    for (; place > calibration->bandwidths && place[-1].bytes > point.bytes; place--)
-        *place = place[-1];
-    *place = point;
+    struct bandwidth *place = calibration->bandwidths, *end = place + calibration->bandwidth_count;
+    while (place < end && place->bytes < point.bytes)
+        place++;
+    if (place == end || place->bytes > point.bytes) {
+        memmove(place + 1, place, (size_t)(end - place) * sizeof *place);
+        *place = point;
+        calibration->bandwidth_count++;
+    }
+    place->one_thread = fmax(place->one_thread, point.one_thread);
+    place->all_threads = fmax(place->all_threads, point.all_threads);
     calibration->bandwidths_measured_at = calibration->measured_at = time(NULL);
     return RSBG_OK;
 }
 
 /* Points of different runs would make a jagged curve, so it is replaced whole. */
 static rsbg_status merge_bandwidths(struct calibration *calibration,
-                                    const struct calibration *other, rsbg_error *error)
+                                    const struct calibration *other, enum winner winner,
+                                    rsbg_error *error)
 {
     if (!other->bandwidth_count ||
-        calibration->bandwidths_measured_at > other->bandwidths_measured_at)
+        (calibration->bandwidth_count &&
+         stays(winner, calibration->bandwidths_measured_at, other->bandwidths_measured_at)))
         return RSBG_OK;
     struct bandwidth *copy = copy_of(other->bandwidths, other->bandwidth_count, sizeof *copy);
     if (!copy)
@@ -204,27 +253,41 @@ static rsbg_status merge_bandwidths(struct calibration *calibration,
 
 /* ---- The whole ---- */
 
+/* A constant that concerns one type is named after it, as "double.cache.leaf" is. */
+static enum winner winner_for(const struct constant *constant, const struct precedence *precedence)
+{
+    for (int type = 0; type < TYPE_COUNT; type++) {
+        const size_t length = strlen(type_names[type]);
+        if (strncmp(constant->name, type_names[type], length) == 0 && constant->name[length] == '.')
+            return precedence->types[type];
+    }
+    return precedence->machine;
+}
+
 rsbg_status calibration_merge(struct calibration *calibration, const struct calibration *other,
-                              rsbg_error *error)
+                              struct precedence precedence, rsbg_error *error)
 {
     for (int64_t i = 0; i < other->curve_count; i++)
-        TRY(calibration_merge_curve(calibration, &other->curves[i], error));
+        TRY(merge_curve(calibration, &other->curves[i], precedence.types[other->curves[i].key.type],
+                        error));
     for (int64_t i = 0; i < other->constant_count; i++)
-        TRY(calibration_merge_constant(calibration, &other->constants[i], error));
+        TRY(merge_constant(calibration, &other->constants[i],
+                           winner_for(&other->constants[i], &precedence), error));
     calibration->measured_at = max64(calibration->measured_at, other->measured_at);
-    return merge_bandwidths(calibration, other, error);
+    return merge_bandwidths(calibration, other, precedence.machine, error);
 }
 
 rsbg_status calibration_copy(struct calibration *calibration, const struct calibration *other,
                              rsbg_type type, rsbg_error *error)
 {
     struct calibration part = *other;
+    type = calibration_nearest_type(other, type);
     for (; part.curve_count && part.curves->key.type < type; part.curve_count--)
         part.curves++;
     while (part.curve_count && part.curves[part.curve_count - 1].key.type > type)
         part.curve_count--;
     calibration->identity = other->identity;
-    return calibration_merge(calibration, &part, error);
+    return calibration_merge(calibration, &part, (struct precedence){THE_LATER}, error);
 }
 
 void calibration_destroy(struct calibration *calibration)

@@ -2,6 +2,7 @@
 #ifndef RSBG_MODEL_CALIBRATION_H
 #define RSBG_MODEL_CALIBRATION_H
 
+#include "base/scalar.h"
 #include "machine/machine.h"
 #include "model/curve.h"
 
@@ -41,17 +42,24 @@ struct calibration {
     int64_t bandwidths_measured_at;
 };
 
-/* These two accept NULL, the built-in model, which has no curves and no constants. */
+/* These three accept NULL, the built-in model, which has no curves and no constants. */
 const struct curve *calibration_curve(const struct calibration *calibration,
                                       const struct curve_key *key); /* fitted, or NULL */
+const struct constant *calibration_find_constant(const struct calibration *calibration,
+                                                 const char *name);
 double calibration_constant(const struct calibration *calibration, const char *name,
                             double otherwise);
+
+bool calibration_has_type(const struct calibration *calibration, rsbg_type type);
+/* `wanted` if it has curves of that type, or of none; else the most like it of those it has. */
+rsbg_type calibration_nearest_type(const struct calibration *calibration, rsbg_type wanted);
 
 /* Interpolated in the logarithm of the working set; there must be a point. */
 struct bandwidth calibration_bandwidth(const struct calibration *calibration, double bytes);
 
 /* These three note the time. They leave out what cannot have been measured: a number that is not
- * finite, a width or a rate that is not positive. */
+ * finite, a width or a rate that is not positive. Of two rates at the same width or working set
+ * the faster stays, since other work only ever slows one. */
 rsbg_status calibration_add_sample(struct calibration *calibration, const struct curve_key *key,
                                    struct sample sample, rsbg_error *error);
 rsbg_status calibration_set_constant(struct calibration *calibration, const char *name,
@@ -59,20 +67,24 @@ rsbg_status calibration_set_constant(struct calibration *calibration, const char
 rsbg_status calibration_add_bandwidth(struct calibration *calibration, struct bandwidth point,
                                       rsbg_error *error);
 
-/* Copies in all of `other` but its identity, except where the same thing was measured later. */
+/* Which of two measurements of the same thing stays in a calibration. */
+enum winner { THE_LATER, ITS_OWN, THE_OTHER };
+
+struct precedence {
+    enum winner machine, types[TYPE_COUNT];
+};
+
+/* Copies in all of `other` but its identity. */
 rsbg_status calibration_merge(struct calibration *calibration, const struct calibration *other,
-                              rsbg_error *error);
-/* What of `other` concerns one type, into an empty calibration. */
+                              struct precedence precedence, rsbg_error *error);
+/* What of `other` serves for one type, into an empty calibration. */
 rsbg_status calibration_copy(struct calibration *calibration, const struct calibration *other,
                              rsbg_type type, rsbg_error *error);
-/* As calibration_merge, for one curve, and for one constant. */
+/* The same for one curve, and for one constant; the later stays. */
 rsbg_status calibration_merge_curve(struct calibration *calibration, const struct curve *curve,
                                     rsbg_error *error);
 rsbg_status calibration_merge_constant(struct calibration *calibration,
                                        const struct constant *constant, rsbg_error *error);
-
-/* Fits every curve to its samples. */
-rsbg_status calibration_fit(struct calibration *calibration, rsbg_error *error);
 
 void calibration_destroy(struct calibration *calibration);
 

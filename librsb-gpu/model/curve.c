@@ -8,21 +8,35 @@ const char *const operation_names[OPERATION_COUNT] = {"plain", "transposed", "sy
 const char *const regime_names[REGIME_COUNT] = {"cache", "memory"};
 const char *const fit_names[FIT_COUNT] = {"none", "full", "linear", "constant"};
 
-static double narrowest_width(const struct curve *curve)
+struct span curve_span(const struct curve *curve)
 {
-    double narrowest = curve->sample_count ? INFINITY : 0;
-    for (int64_t i = 0; i < curve->sample_count; i++)
-        if (curve->samples[i].width < narrowest)
-            narrowest = curve->samples[i].width;
-    return narrowest;
+    if (!curve->sample_count)
+        return (struct span){0, INFINITY};
+    struct span span = {INFINITY, 0};
+    for (const struct sample *at = curve->samples; at < curve->samples + curve->sample_count; at++)
+        span = (struct span){at->width < span.narrowest ? at->width : span.narrowest,
+                             at->width > span.widest ? at->width : span.widest};
+    return span;
+}
+
+static double formula_at(const struct curve *curve, double width)
+{
+    return curve->alpha + curve->beta / (width + curve->gamma);
 }
 
 double curve_mflops(const struct curve *curve, double width)
 {
-    double narrowest = narrowest_width(curve);
-    if (width >= narrowest)
-        return curve->alpha + curve->beta / (width + curve->gamma);
-    return (curve->alpha + curve->beta / (narrowest + curve->gamma)) * width / narrowest;
+    const double narrowest = curve_span(curve).narrowest;
+    return width >= narrowest ? formula_at(curve, width)
+                              : formula_at(curve, narrowest) * width / narrowest;
+}
+
+double curve_residual(const struct curve *curve)
+{
+    double sum = 0;
+    for (const struct sample *at = curve->samples; at < curve->samples + curve->sample_count; at++)
+        sum += pow(formula_at(curve, at->width) / at->mflops - 1, 2);
+    return sqrt(sum / (double)curve->sample_count);
 }
 
 int curve_key_compare(const struct curve_key *a, const struct curve_key *b)
@@ -54,5 +68,5 @@ bool sample_is_sound(struct sample sample)
 bool curve_is_sound(const struct curve *curve)
 {
     return curve->gamma >= 0 && isfinite(curve->gamma) && is_moderate(curve->alpha) &&
-           is_moderate(curve_mflops(curve, narrowest_width(curve)));
+           is_moderate(curve_mflops(curve, curve_span(curve).narrowest));
 }

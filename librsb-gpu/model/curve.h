@@ -42,7 +42,7 @@ struct curve_key {
 struct sample {
     double width;  /* x */
     double mflops; /* raw: padding counts */
-    double spread; /* of the trials, relative to their median */
+    double spread; /* the share by which other work may have slowed it */
 };
 
 struct curve {
@@ -56,8 +56,18 @@ struct curve {
     int64_t sample_count, sample_capacity;
 };
 
+/* The widths that the samples span; all, if there are none. */
+struct span {
+    double narrowest, widest;
+};
+
+struct span curve_span(const struct curve *curve);
+
 /* Positive and finite for every width > 0. Below the narrowest sample, time per row stays. */
 double curve_mflops(const struct curve *curve, double width);
+
+/* The root mean square of the samples' relative errors. */
+double curve_residual(const struct curve *curve);
 
 /* By type, operation, regime, kernel and shape, as strcmp does. */
 int curve_key_compare(const struct curve_key *a, const struct curve_key *b);

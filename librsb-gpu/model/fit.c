@@ -202,14 +202,11 @@ static struct estimate best_estimate(struct fitter *fitter)
 
 static void adopt(struct curve *curve, struct estimate estimate)
 {
-    double sum = 0;
-    for (int64_t i = 0; i < curve->sample_count; i++)
-        sum += pow(relative_error(estimate, &curve->samples[i]), 2);
     curve->alpha = estimate.alpha;
     curve->beta = estimate.beta;
     curve->gamma = estimate.gamma;
     curve->fit = estimate.fit;
-    curve->residual = sqrt(sum / (double)curve->sample_count);
+    curve->residual = curve_residual(curve);
 }
 
 rsbg_status fit_check_available(rsbg_error *error)

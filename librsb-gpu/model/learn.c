@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROUNDS = 5, FOLDS = 4, NO_FOLD = -1 };
+enum { ROUNDS = 10, FOLDS = 4, NO_FOLD = -1 };
 
 /* An error of this size counts half, so that a timing that was disturbed cannot bend the fit. */
 static const double outlying = 0.15;
@@ -23,8 +23,32 @@ struct lesson {
     int count;
     struct weights builtin;
     double *matrix, *target, *errors;
+    double *seconds; /* that the observations would have taken on calm cores */
     struct miss *misses;
 };
+
+static double lag_of(const struct observation *observation, const double *weights)
+{
+    return log(observation->seconds / estimate_seconds(&observation->estimate, weights));
+}
+
+/* Other work slows the variants of a matrix much alike, so their ratios still tell. As much of
+ * their common lag as it can account for is put down to it. */
+static void discount_disturbances(struct lesson *lesson, const double *weights)
+{
+    const struct observation *all = lesson->observations;
+    for (int first = 0, end = 0; first < lesson->count; first = end) {
+        double lags = 0, disturbed = 0;
+        for (; end < lesson->count && all[end].matrix == all[first].matrix; end++) {
+            const double most = log1p(all[end].disturbance) + outlying;
+            lags += all[end].disturbance > 0 ? fmin(lag_of(&all[end], weights), most) : 0;
+            disturbed += all[end].disturbance > 0;
+        }
+        const double common = lags > 0 ? exp(lags / disturbed) : 1;
+        for (int n = first; n < end; n++)
+            lesson->seconds[n] = all[n].seconds / fmin(common, 1 + all[n].disturbance);
+    }
+}
 
 /* A step of Gauss and Newton on the logarithms of the times, from `weights`. The first has no
  * weights to go by, and takes plain relative errors. */
@@ -33,8 +57,8 @@ static void write_observation(struct lesson *lesson, int row, const double *weig
     const struct observation *observation = &lesson->observations[row];
     const struct estimate *estimate = &observation->estimate;
     const int terms = lesson->builtin.formula->count;
-    const double expected = weights ? estimate_seconds(estimate, weights) : observation->seconds;
-    const double error = log(observation->seconds / expected);
+    const double expected = weights ? estimate_seconds(estimate, weights) : lesson->seconds[row];
+    const double error = log(lesson->seconds[row] / expected);
     const double trust = observation->group % FOLDS == left_out
                              ? 0
                              : observation->trust / hypot(1, error / outlying);
@@ -58,6 +82,7 @@ static rsbg_status fit(double *weights, struct lesson *lesson, int left_out, rsb
         lesson->target[lesson->count + term] = stiffness * usual;
     }
     for (int round = 0; round < ROUNDS; round++) {
+        discount_disturbances(lesson, round ? weights : lesson->builtin.of);
         for (int row = 0; row < lesson->count; row++)
             write_observation(lesson, row, round ? weights : NULL, left_out);
         TRY(fit_nonnegative(weights, lesson->matrix, lesson->target, lesson->count + terms, terms,
@@ -77,7 +102,7 @@ static rsbg_status cross_validate(struct lesson *lesson, rsbg_error *error)
             const struct observation *observation = &lesson->observations[n];
             if (observation->group % FOLDS == fold)
                 lesson->errors[n] =
-                    log(estimate_seconds(&observation->estimate, weights) / observation->seconds);
+                    log(estimate_seconds(&observation->estimate, weights) / lesson->seconds[n]);
         }
     }
     return RSBG_OK;
@@ -121,10 +146,15 @@ static rsbg_status learn_kind(struct calibration *calibration, struct lesson *le
     return weights_note(&weights, calibration, error);
 }
 
-static int compare_kinds(const void *left, const void *right)
+static int compare_kinds(const struct observation *a, const struct observation *b)
+{
+    return strcmp(a->estimate.weights.kind, b->estimate.weights.kind);
+}
+
+static int compare_observations(const void *left, const void *right)
 {
     const struct observation *a = left, *b = right;
-    return strcmp(a->estimate.weights.kind, b->estimate.weights.kind);
+    return compare_kinds(a, b) ? compare_kinds(a, b) : a->matrix - b->matrix;
 }
 
 rsbg_status learn_weights(struct calibration *calibration, struct observation *observations,
@@ -133,11 +163,13 @@ rsbg_status learn_weights(struct calibration *calibration, struct observation *o
     struct lesson lesson = {.matrix = allocate(count + MOST_TERMS, sizeof(double[MOST_TERMS])),
                             .target = allocate(count + MOST_TERMS, sizeof *lesson.target),
                             .errors = allocate(count, sizeof *lesson.errors),
+                            .seconds = allocate(count, sizeof *lesson.seconds),
                             .misses = allocate(count, sizeof *lesson.misses)};
-    rsbg_status status = lesson.matrix && lesson.target && lesson.errors && lesson.misses
-                             ? RSBG_OK
-                             : OUT_OF_MEMORY(error, "a fit");
-    qsort(observations, (size_t)count, sizeof *observations, compare_kinds);
+    rsbg_status status =
+        lesson.matrix && lesson.target && lesson.errors && lesson.seconds && lesson.misses
+            ? RSBG_OK
+            : OUT_OF_MEMORY(error, "a fit");
+    qsort(observations, (size_t)count, sizeof *observations, compare_observations);
     for (int64_t first = 0, end = 0; first < count && status == RSBG_OK; first = end) {
         while (end < count && compare_kinds(&observations[first], &observations[end]) == 0)
             end++;
@@ -148,6 +180,7 @@ rsbg_status learn_weights(struct calibration *calibration, struct observation *o
     free(lesson.matrix);
     free(lesson.target);
     free(lesson.errors);
+    free(lesson.seconds);
     free(lesson.misses);
     return status;
 }

@@ -7,8 +7,10 @@
 struct observation {
     struct estimate estimate; /* with the built-in weights */
     double seconds;
-    double trust; /* 1 for a steady timing on calm cores */
-    int group;    /* the same for all observations on one kind of matrix */
+    double trust;       /* 1 for a steady timing on calm cores */
+    int group;          /* the same for all observations on one kind of matrix */
+    int matrix;         /* and on one matrix, which were made together */
+    double disturbance; /* the share by which other work may have slowed it */
 };
 
 /* Sets the weights and the spreads of every kind of kernel that was observed. Reorders the

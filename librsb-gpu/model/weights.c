@@ -75,7 +75,8 @@ static const char build_name[] = "memory.setup";
 
 double build_factor(const struct calibration *calibration, rsbg_type type)
 {
-    const double factor = known(calibration, type_names[type], build_name, 1);
+    const double factor =
+        known(calibration, type_names[calibration_nearest_type(calibration, type)], build_name, 1);
     return fmin(fmax(factor, 1e-4), 1e4);
 }
 

@@ -13,7 +13,8 @@ enum { MOST_TERMS = 20 };
 struct formula {
     int count;
     struct term {
-        const char *name;
+        const char *name;    /* what precedes a dot in it is a regime */
+        const char *meaning; /* of what it counts, for people */
         /* To move its weight by the built-in size costs a fit as much as this error in the
          * logarithm of one time. */
         double pull;
@@ -42,6 +43,7 @@ struct estimate {
     double known; /* seconds: a fork, a launch */
     double terms[MOST_TERMS];
     double memory_share; /* 0: all in cache; 1: all from memory */
+    bool incomplete;     /* the product takes more than this sum */
 };
 
 /* With these weights in place of its own. */

@@ -5,6 +5,7 @@
 #include "base/scalar.h"
 #include "features/likeness.h"
 #include "plan/describe.h"
+#include "plan/pace.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -202,8 +203,11 @@ rsbg_status plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *
     return RSBG_OK;
 }
 
-void plan_describe(rsbg_record *map, const rsbg_plan *plan)
+rsbg_status plan_describe(rsbg_record *map, const rsbg_plan *plan, rsbg_error *error)
 {
+    double pace = 1;
+    if (!plan->from_profile)
+        TRY(pace_of(&pace, &plan->site.device, plan->engine->type, &plan->options, error));
     record_add_text(map, "variant", plan->choice.name);
     describe_variant(map, &plan->choice);
     record_add_text(map, "device", plan->site.device.name);
@@ -214,7 +218,7 @@ void plan_describe(rsbg_record *map, const rsbg_plan *plan)
     record_add_integer(map, "entries", plan->entries);
     record_add_integer(map, "bytes", engine_bytes(plan->engine));
     record_add_real(map, "fill", engine_core(plan->engine)->fill);
-    record_add_real(map, "predicted_seconds", plan->choice.seconds);
+    record_add_real(map, "predicted_seconds", pace * plan->choice.seconds);
     if (plan->measured_seconds > 0)
         record_add_real(map, "measured_seconds", plan->measured_seconds);
     record_add_real(map, "least_bytes", plan->choice.traffic.least);
@@ -226,6 +230,7 @@ void plan_describe(rsbg_record *map, const rsbg_plan *plan)
     if (plan->from_profile && plan->site.mismatch[0])
         record_add_text(model, "mismatch", plan->site.mismatch);
     engine_describe(plan->engine, map);
+    return RSBG_OK;
 }
 
 void plan_destroy(rsbg_plan *plan)

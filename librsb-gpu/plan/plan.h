@@ -31,7 +31,7 @@ rsbg_status plan_create(rsbg_plan **out, struct ranking *ranking, const struct c
                         struct engine *engine, double measured_seconds, rsbg_error *error);
 rsbg_status plan_multiply(rsbg_plan *plan, const struct product *product, rsbg_error *error);
 rsbg_status plan_update(rsbg_plan *plan, const rsbg_matrix *matrix, rsbg_error *error);
-void plan_describe(rsbg_record *map, const rsbg_plan *plan);
+rsbg_status plan_describe(rsbg_record *map, const rsbg_plan *plan, rsbg_error *error);
 void plan_destroy(rsbg_plan *plan);
 
 #endif

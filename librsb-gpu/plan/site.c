@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/record.h"
+#include "model/grade.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -55,14 +56,6 @@ rsbg_status site_open(struct site *site, const char *name, struct lookup lookup,
     return RSBG_OK;
 }
 
-static bool has_models_of(const struct calibration *calibration, rsbg_type type)
-{
-    for (int64_t i = 0; i < calibration->curve_count; i++)
-        if (calibration->curves[i].key.type == type)
-            return true;
-    return false;
-}
-
 void site_describe(const struct site *site, rsbg_type type, rsbg_record *map)
 {
     const struct identity *identity = &site->device.identity;
@@ -77,8 +70,11 @@ void site_describe(const struct site *site, rsbg_type type, rsbg_record *map)
         record_add_text(model, "profile", site->profile_path);
     if (site->calibration && site->mismatch[0])
         record_add_text(model, "mismatch", site->mismatch);
-    if (site->calibration && !has_models_of(site->calibration, type))
+    if (site->calibration && !calibration_has_type(site->calibration, type))
         record_add_boolean(model, "untrained_type", true);
+    const struct grade grade = grade_recall(site->calibration, type);
+    if (grade.products > 0)
+        record_add_real(model, "grade", grade.error);
     if (calibration_constant(site->calibration, "machine_busy", 0) != 0)
         record_add_boolean(model, "trained_while_busy", true);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "model/grade.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +25,7 @@ void profile_destroy(rsbg_profile *profile)
         return;
     for (int64_t i = 0; i < profile->count; i++)
         calibration_destroy(&profile->calibrations[i]);
+    profile_destroy(profile->refitted);
     free(profile->calibrations);
     free(profile->path);
     free(profile);
@@ -50,6 +52,8 @@ static bool is_closer(const struct calibration *a, const struct calibration *b,
 {
     int order = differences(&a->identity, wanted) - differences(&b->identity, wanted);
     if (order == 0)
+        order = (a->identity.threads < wanted->threads) - (b->identity.threads < wanted->threads);
+    if (order == 0)
         order =
             abs(a->identity.threads - wanted->threads) - abs(b->identity.threads - wanted->threads);
     return order ? order < 0 : a->measured_at > b->measured_at;
@@ -72,7 +76,7 @@ void identity_mismatch(char mismatch[2 * DESCRIPTION_SIZE], const struct identit
     else if (found & OTHER_SOFTWARE)
         snprintf(mismatch, size, "the profile was trained with %.100s, not %.100s",
                  trained->software, wanted->software);
-    else if (found & OTHER_THREADS)
+    else if (trained->threads < wanted->threads)
         snprintf(mismatch, size, "the profile was trained with a thread count of %d, not %d",
                  trained->threads, wanted->threads);
     else
@@ -83,6 +87,7 @@ const struct calibration *profile_find(const rsbg_profile *profile, const struct
                                        char mismatch[2 * DESCRIPTION_SIZE])
 {
     const struct calibration *best = NULL;
+    profile = profile && profile->refitted ? profile->refitted : profile;
     for (int64_t i = 0; profile && i < profile->count; i++) {
         const struct calibration *calibration = &profile->calibrations[i];
         if (is_of_kind(&calibration->identity, identity->kind) &&
@@ -95,22 +100,31 @@ const struct calibration *profile_find(const rsbg_profile *profile, const struct
     return best;
 }
 
+struct calibration *profile_own(const rsbg_profile *profile, const struct identity *identity)
+{
+    for (int64_t i = 0; i < profile->count; i++) {
+        struct calibration *own = &profile->calibrations[i];
+        if (strcmp(own->identity.kind, identity->kind) == 0 &&
+            !differences(&own->identity, identity))
+            return own;
+    }
+    return NULL;
+}
+
 rsbg_status profile_add(rsbg_profile *profile, const struct calibration *calibration,
                         rsbg_error *error)
 {
     const struct identity *identity = &calibration->identity;
-    for (int64_t i = 0; i < profile->count; i++) {
-        struct calibration *old = &profile->calibrations[i];
-        if (strcmp(old->identity.kind, identity->kind) == 0 &&
-            !differences(&old->identity, identity))
-            return calibration_merge(old, calibration, error);
-    }
+    struct calibration *old = profile_own(profile, identity);
+    if (old)
+        return calibration_merge(old, calibration, precedence_by_grades(old, calibration), error);
     if (!reserve(&profile->calibrations, &profile->capacity, profile->count + 1,
                  sizeof *calibration))
         return OUT_OF_MEMORY(error, "a profile");
     struct calibration *added = &profile->calibrations[profile->count];
     *added = (struct calibration){.identity = *identity};
-    rsbg_status status = calibration_merge(added, calibration, error);
+    rsbg_status status =
+        calibration_merge(added, calibration, (struct precedence){THE_LATER}, error);
     if (status == RSBG_OK)
         profile->count++;
     else

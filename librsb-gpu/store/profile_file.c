@@ -169,11 +169,9 @@ static rsbg_status read_previous(rsbg_profile *saved, rsbg_error *error)
     return RSBG_OK;
 }
 
-static rsbg_status merge_and_write(rsbg_profile *saved, const rsbg_profile *profile,
-                                   struct replacement *replacement, rsbg_error *error)
+static rsbg_status write_revision(rsbg_profile *saved, struct replacement *replacement,
+                                  rsbg_error *error)
 {
-    TRY(read_previous(saved, error));
-    TRY(profile_merge(saved, profile, error));
     saved->format_version = PROFILE_FORMAT_VERSION;
     saved->revision++;
     struct buffer buffer = {0};
@@ -184,7 +182,8 @@ static rsbg_status merge_and_write(rsbg_profile *saved, const rsbg_profile *prof
     return status;
 }
 
-rsbg_status profile_save(rsbg_profile *profile, const char *path, rsbg_error *error)
+rsbg_status profile_save(rsbg_profile *profile, const char *path,
+                         rsbg_status (*complete)(rsbg_profile *, rsbg_error *), rsbg_error *error)
 {
     rsbg_profile *saved = profile_at(path);
     if (!saved)
@@ -192,7 +191,10 @@ rsbg_status profile_save(rsbg_profile *profile, const char *path, rsbg_error *er
     struct replacement replacement;
     rsbg_status status = replacement_begin(&replacement, path, error);
     if (status == RSBG_OK) {
-        status = merge_and_write(saved, profile, &replacement, error);
+        status = read_previous(saved, error);
+        status = status ? status : profile_merge(saved, profile, error);
+        status = status ? status : complete(saved, error);
+        status = status ? status : write_revision(saved, &replacement, error);
         replacement_end(&replacement);
     }
     if (status == RSBG_OK) {

@@ -4,6 +4,7 @@
 
 #include "base/record.h"
 #include "base/scalar.h"
+#include "model/grade.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -96,6 +97,21 @@ static void flag_foreign_cpu(rsbg_record *map, const struct identity *trained,
         record_add_text(map, "mismatch", mismatch);
 }
 
+static void describe_grades(rsbg_record *list, const struct calibration *calibration)
+{
+    for (rsbg_type type = RSBG_FLOAT; type <= RSBG_DOUBLE_COMPLEX; type++) {
+        const struct grade grade = grade_recall(calibration, type);
+        if (!(grade.products > 0))
+            continue;
+        rsbg_record *map = record_add_map(list, NULL);
+        record_add_text(map, "type", type_names[type]);
+        record_add_real(map, "error", grade.error);
+        record_add_real(map, "share", grade.share);
+        record_add_real(map, "products", grade.products);
+        record_add_real(map, "waiting", grade.waiting);
+    }
+}
+
 void profile_describe(rsbg_record *map, const rsbg_profile *profile, const struct identity *cpu)
 {
     if (profile->path)
@@ -108,7 +124,9 @@ void profile_describe(rsbg_record *map, const rsbg_profile *profile, const struc
     rsbg_record *models = record_add_list(map, "models");
     for (int64_t i = 0; i < profile->count; i++) {
         const struct calibration *calibration = &profile->calibrations[i];
-        flag_foreign_cpu(describe_device(devices, calibration), &calibration->identity, cpu);
+        rsbg_record *device = describe_device(devices, calibration);
+        flag_foreign_cpu(device, &calibration->identity, cpu);
+        describe_grades(record_add_list(device, "grades"), calibration);
         for (int64_t j = 0; j < calibration->curve_count; j++) {
             rsbg_record *model = record_add_map(models, NULL);
             record_add_text(model, "device", calibration->identity.kind);

@@ -1,8 +1,7 @@
-#include "train/stages.h"
+#include "train/bands.h"
 
 #include "base/arithmetic.h"
 #include "base/error.h"
-#include "train/exercise.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,17 +10,6 @@
 /* How much a variant is used, the most first. */
 enum use { USE_SHAPELESS, USE_SQUARE, USE_LINE, USE_OTHER };
 
-struct course {
-    const struct trainer *trainer;
-    rsbg_type type;
-    enum regime regime;
-    int64_t bytes; /* of a band */
-    struct reader evictor;
-    int widths[MAX_WIDTHS], width_count;
-    struct exercise *exercises;
-    int64_t count, capacity;
-};
-
 static enum use use_of(struct variant v)
 {
     if (v.encoding->shapes == SHAPES_ONE)
@@ -29,20 +17,27 @@ static enum use use_of(struct variant v)
     return v.r == v.c ? USE_SQUARE : v.r == 1 || v.c == 1 ? USE_LINE : USE_OTHER;
 }
 
-/* The `step`-th width has at least step + 1 blocks in a row. */
-static struct recipe band_for(const struct course *course, struct variant v, bool scattered,
-                              int step)
+static int narrower_widths(const struct bands *bands, int width)
+{
+    int count = 0;
+    for (int n = 0; n < bands->width_count; n++)
+        count += bands->widths[n] != DENSE && bands->widths[n] < width;
+    return count;
+}
+
+/* Each width has at least one block more in a row than the next narrower one. */
+static struct recipe band_for(const struct bands *bands, struct variant v, bool scattered, int step)
 {
     const bool triangle = v.transforms & TRANSFORM_MIRROR;
-    const int width = course->widths[step], r = use_of(v) == USE_SHAPELESS ? 1 : v.r, c = v.c;
-    const int degree = (int)max64(step + 1, (width + c / 2) / c);
-    const int64_t size = (int64_t)type_size(course->type);
+    const int width = bands->widths[step], r = use_of(v) == USE_SHAPELESS ? 1 : v.r, c = v.c;
+    const int degree = (int)max64(1 + narrower_widths(bands, width), (width + c / 2) / c);
+    const int64_t size = (int64_t)type_size(bands->type);
     const int64_t rows =
         width == DENSE
-            ? (int64_t)sqrt((double)(course->bytes << triangle) / (double)(size + 1))
-            : course->bytes / ((int64_t)degree * c * size + 2 * (int64_t)degree / r + 2 * size);
+            ? (int64_t)sqrt((double)(bands->bytes << triangle) / (double)(size + 1))
+            : bands->bytes / ((int64_t)degree * c * size + 2 * (int64_t)degree / r + 2 * size);
     return (struct recipe){.graph = width == DENSE ? GRAPH_DENSE : GRAPH_BAND,
-                           .type = course->type,
+                           .type = bands->type,
                            .symmetry = triangle ? SYMMETRY_SYMMETRIC : SYMMETRY_GENERAL,
                            .rows = (int32_t)round_up(max64(rows, 1), (int64_t)r * c),
                            .degree = triangle ? 2 * degree + (r * c == 1) : degree,
@@ -51,22 +46,20 @@ static struct recipe band_for(const struct course *course, struct variant v, boo
                            .c = c};
 }
 
-static bool add_exercise(struct course *course, struct variant variant, int step, uint64_t seed)
+static bool add_exercise(struct bands *bands, struct variant variant, int step, uint64_t seed)
 {
-    const struct trainer *trainer = course->trainer;
+    const struct trainer *trainer = bands->trainer;
     const struct lesson lesson = trainer->syllabus->lesson(trainer->device, trainer->calibration,
-                                                           variant, course->type, course->regime);
+                                                           variant, bands->type, bands->regime);
     if (!lesson.operations)
         return true;
-    if (!reserve(&course->exercises, &course->capacity, course->count + 1,
-                 sizeof *course->exercises))
+    if (!reserve(&bands->exercises, &bands->capacity, bands->count + 1, sizeof *bands->exercises))
         return false;
     variant.threads = lesson.threads;
-    struct exercise *exercise = &course->exercises[course->count++];
-    *exercise =
-        (struct exercise){band_for(course, variant, lesson.scattered, step), variant, lesson,
-                          trainer->syllabus->protocols[course->regime][trainer->options->quick],
-                          course->evictor.context ? &course->evictor : NULL};
+    struct exercise *exercise = &bands->exercises[bands->count++];
+    *exercise = (struct exercise){
+        band_for(bands, variant, lesson.scattered, step), variant, lesson,
+        trainer->syllabus->protocols[bands->regime][trainer->options->quick], .calm_visits = 0};
     exercise->recipe.seed = seed;
     return true;
 }
@@ -85,68 +78,83 @@ static int compare_exercises(const void *left, const void *right)
 }
 
 /* One width of all variants of these uses. */
-static bool add_turn(struct course *course, enum use first, enum use last, int step, uint64_t seed)
+static bool add_turn(struct bands *bands, enum use first, enum use last, int step, uint64_t seed)
 {
-    const int64_t before = course->count;
+    const int64_t before = bands->count;
     for (unsigned transforms = 0; transforms <= TRANSFORM_MIRROR; transforms += TRANSFORM_MIRROR) {
-        struct variants all = device_variants(course->trainer->device, transforms);
+        struct variants all = device_variants(bands->trainer->device, transforms);
         for (struct variant variant; variants_next(&variant, &all);)
             if (use_of(variant) >= first && use_of(variant) <= last &&
-                !add_exercise(course, variant, step, seed))
+                !add_exercise(bands, variant, step, seed))
                 return false;
     }
-    if (course->count > before)
-        qsort(course->exercises + before, (size_t)(course->count - before),
-              sizeof *course->exercises, compare_exercises);
+    if (bands->count > before)
+        qsort(bands->exercises + before, (size_t)(bands->count - before), sizeof *bands->exercises,
+              compare_exercises);
     return true;
 }
 
-/* A kernel's widths are spread over time, so that a passing disturbance cannot slow them all, and
- * every other one comes first, so that a training cut short still spans them. The kernels without
- * shapes win most often, and get each width twice. */
-static bool add_turns(struct course *course, enum use first, enum use last)
+/* Every other width comes first, so that a training cut short still spans them. The kernels without
+ * shapes win most often and have no neighbours to learn from, so they get each width twice. */
+static bool add_turns(struct bands *bands, enum use first, enum use last)
 {
-    const int count = course->width_count;
+    const int count = bands->width_count;
     for (int turn = 0; turn < count; turn++) {
         const int step = 2 * turn < count ? 2 * turn : 2 * turn - ((count - 1) | 1);
-        if (!add_turn(course, first, last, step, 0) ||
-            (first == USE_SHAPELESS && !add_turn(course, first, first, count - 1 - step, 1)))
+        if (!add_turn(bands, first, last, step, 0) ||
+            (first == USE_SHAPELESS && !add_turn(bands, first, first, count - 1 - step, 1)))
             return false;
     }
     return true;
 }
 
 /* Out of cache the time often runs out, so the most used kernels get all their widths first. */
-static bool plan_course(struct course *course)
+static bool plan_exercises(struct bands *bands)
 {
-    const rsbg_options *options = course->trainer->options;
+    const rsbg_options *options = bands->trainer->options;
     const int *widths = options->width_count
                             ? options->widths
-                            : course->trainer->syllabus->widths[course->regime][options->quick];
+                            : bands->trainer->syllabus->widths[bands->regime][options->quick];
     for (int n = 0; options->width_count ? n < options->width_count : widths[n] != NO_WIDTH; n++)
-        course->widths[course->width_count++] = widths[n];
-    if (course->regime == REGIME_CACHE)
-        return add_turns(course, USE_SHAPELESS, USE_OTHER);
-    return add_turns(course, USE_SHAPELESS, USE_SQUARE) && add_turns(course, USE_LINE, USE_LINE) &&
-           add_turns(course, USE_OTHER, USE_OTHER);
+        bands->widths[bands->width_count++] = widths[n];
+    if (bands->regime == REGIME_CACHE)
+        return add_turns(bands, USE_SHAPELESS, USE_OTHER);
+    return add_turns(bands, USE_SHAPELESS, USE_SQUARE) && add_turns(bands, USE_LINE, USE_LINE) &&
+           add_turns(bands, USE_OTHER, USE_OTHER);
 }
 
-rsbg_status train_bands(struct trainer *trainer, rsbg_type type, enum regime regime,
-                        double deadline, rsbg_error *error)
+static rsbg_status prepare(struct bands *bands, rsbg_error *error)
 {
+    const struct trainer *trainer = bands->trainer;
     const struct sizes sizes = trainer_sizes(trainer);
-    struct course course = {trainer, type, regime, .bytes = sizes.bands[regime]};
-    if (regime == REGIME_MEMORY && sizes.eviction)
-        TRY(trainer->syllabus->open_reader(&course.evictor, trainer->device, sizes.eviction,
-                                           error));
+    bands->bytes = sizes.bands[bands->regime];
+    if (!plan_exercises(bands))
+        return OUT_OF_MEMORY(error, "training");
+    if (bands->regime == REGIME_CACHE || !sizes.eviction)
+        return RSBG_OK;
+    return trainer->syllabus->open_reader(&bands->evictor, trainer->device, sizes.eviction, error);
+}
+
+rsbg_status bands_train(struct bands *bands, int visits, double deadline, rsbg_error *error)
+{
+    if (!bands->bytes)
+        TRY(prepare(bands, error));
     char stage[2 * NAME_SIZE];
-    snprintf(stage, sizeof stage, "timing %s kernels %s cache", type_names[type],
-             regime == REGIME_CACHE ? "in" : "out of");
-    rsbg_status status = plan_course(&course) ? run_exercises(trainer, stage, course.exercises,
-                                                              course.count, deadline, error)
-                                              : OUT_OF_MEMORY(error, "training");
-    if (course.evictor.context)
-        course.evictor.close(course.evictor.context);
-    free(course.exercises);
-    return status;
+    snprintf(stage, sizeof stage, "timing %s kernels %s cache", type_names[bands->type],
+             bands->regime == REGIME_CACHE ? "in" : "out of");
+    struct round round = {
+        stage,   bands->exercises, bands->count, 1, bands->evictor.context ? &bands->evictor : NULL,
+        deadline};
+    int64_t doubtful = 0;
+    for (int64_t n = 0; n < bands->count; n++)
+        doubtful += bands->exercises[n].calm_visits == 0;
+    round.visits = doubtful > bands->count / 10 ? 1 : visits;
+    return run_exercises(bands->trainer, &round, error);
+}
+
+void bands_destroy(struct bands *bands)
+{
+    if (bands->evictor.context)
+        bands->evictor.close(bands->evictor.context);
+    free(bands->exercises);
 }

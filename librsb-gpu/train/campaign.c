@@ -1,51 +1,49 @@
-/* The curves come from regular bands. Here whole predictions meet generated meshes, graphs and
- * circuits of many sizes, and what the curves leave unexplained sets the weights of the terms. */
-#include "train/stages.h"
+#include "train/campaign.h"
 
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/random.h"
-#include "generate/generate.h"
-#include "model/learn.h"
 #include "transform/chain.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static const char stage[] = "timing irregular matrices";
-
-/* `rows` is left for the size to set, and `cols` is a multiple of it. */
-static const struct recipe kinds[] = {
-    {GRAPH_MESH, .symmetry = SYMMETRY_SYMMETRIC, .degree = 15, .r = 3, .c = 3, .eliminated = 0.03},
-    {GRAPH_POWER_LAW, .degree = 10},
-    {GRAPH_MESH, .symmetry = SYMMETRY_SYMMETRIC, .degree = 14},
-    {GRAPH_STENCIL, .degree = 7},
-    {GRAPH_MESH, .symmetry = SYMMETRY_SYMMETRIC, .degree = 8, .r = 6, .c = 6},
-    {GRAPH_CIRCUIT, .degree = 6},
-    {GRAPH_RANDOM, .cols = 30, .degree = 800},
-    {GRAPH_MESH, .degree = 12, .r = 4, .c = 4},
-    {GRAPH_POWER_LAW, .degree = 3},
-    {GRAPH_STENCIL, .degree = 27},
-    {GRAPH_RANDOM, .degree = 120, .reach = 400},
-    {GRAPH_MESH, .symmetry = SYMMETRY_SYMMETRIC, .degree = 20, .r = 2, .c = 2},
-    {GRAPH_RANDOM, .symmetry = SYMMETRY_SYMMETRIC, .degree = 3, .reach = 3000},
-    {GRAPH_POWER_LAW, .symmetry = SYMMETRY_SYMMETRIC, .degree = 40},
-};
-
 /* A vendor's variants are worth knowing even where they are this many times further behind. */
 static const double vendors_allowance = 1.6, most_fill = 2.5;
 
-struct campaign {
-    struct trainer *trainer;
-    rsbg_type type;
-    double deadline;
-    int kind; /* these two of the matrix in hand */
-    const struct scale *scale;
-    struct observation *observations;
-    int64_t count, capacity;
-    double build_logarithms, builds; /* of their times over those expected */
-};
+static const char stage[] = "timing irregular matrices";
+
+static const struct protocol protocol = {5, 0.3e-3};
+
+/* A timing that other work broke in on is taken again, and the faster stays. */
+static rsbg_status time_calmly(struct observation *observation, struct gauge *gauge, struct rig rig,
+                               int threads)
+{
+    enum { ATTEMPTS = 3, LONG_TRIALS = 3 };
+    const double long_seconds = 2e-3;
+    TRY(rig_check(&rig, NULL));
+    gauge_rest(gauge);
+    observation->seconds = INFINITY;
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        struct stopwatch stopwatch = {time_products, &rig, .batch_seconds = protocol.batch_seconds};
+        const double before = gauge_await(gauge, threads);
+        do
+            TRY(stopwatch_trial(&stopwatch, NULL));
+        while (stopwatch.trials <
+               (stopwatch.seconds[0] > long_seconds ? LONG_TRIALS : protocol.trials));
+        const struct timing timing = stopwatch_read(&stopwatch);
+        const double disturbance = fmax(before, gauge_disturbance(gauge, threads));
+        observation->disturbance = fmin(observation->disturbance, disturbance);
+        if (timing.fastest < observation->seconds) {
+            observation->seconds = timing.fastest;
+            observation->trust = (disturbance > 0 ? 0.4 : 1) / hypot(1, timing.lead / NOISY_SPREAD);
+        }
+        if (disturbance == 0 || before > 0 || timing.fastest > long_seconds)
+            break;
+    }
+    return RSBG_OK;
+}
 
 /* A variant that the device gets wrong, or has no room for, has been reported with its curve. */
 static rsbg_status observe(struct campaign *campaign, const struct problem *problem,
@@ -53,12 +51,9 @@ static rsbg_status observe(struct campaign *campaign, const struct problem *prob
                            rsbg_error *error)
 {
     struct trainer *trainer = campaign->trainer;
-    const struct protocol protocol = trainer->syllabus->protocols[REGIME_CACHE][false];
-    const int threads = candidate->variant.threads;
     struct engine *engine;
-    struct timing timing;
     rsbg_error cause;
-    TRY(trainer_report(trainer, stage, 0, error));
+    TRY(trainer_report(trainer, stage, error));
     if (!reserve(&campaign->observations, &campaign->capacity, campaign->count + 1,
                  sizeof *campaign->observations))
         return OUT_OF_MEMORY(error, "training");
@@ -71,13 +66,12 @@ static rsbg_status observe(struct campaign *campaign, const struct problem *prob
     }
     campaign->build_logarithms += log((clock_seconds() - start) / candidate->build_seconds);
     campaign->builds++;
-    gauge_await(&trainer->gauge, threads);
-    if (measure_product(&timing, engine, workload, protocol, NULL) == RSBG_OK) {
-        const double noise = fmax(gauge_disturbance(&trainer->gauge, threads), timing.spread);
-        campaign->observations[campaign->count++] =
-            (struct observation){candidate->estimate, timing.seconds,
-                                 1 / hypot(1, noise / NOISY_SPREAD), campaign->kind};
-    }
+    struct observation *observation = &campaign->observations[campaign->count];
+    *observation = (struct observation){candidate->estimate, .group = campaign->kind,
+                                        .disturbance = INFINITY, .matrix = campaign->matrix};
+    campaign->count += time_calmly(observation, &trainer->gauge, (struct rig){engine, workload},
+                                   candidate->variant.threads) == RSBG_OK;
+    campaign->calm += observation->disturbance == 0;
     engine_destroy(engine);
     return RSBG_OK;
 }
@@ -120,10 +114,11 @@ static rsbg_status observe_matrix(struct campaign *campaign, const rsbg_matrix *
     rsbg_status status = transforms_forecast(&all, &problem, error);
     for (int64_t n = 0; status == RSBG_OK && n < all.count && clock_seconds() < campaign->deadline;
          n++)
-        if (all.items[n].estimate.weights.formula &&
+        if (!all.items[n].estimate.incomplete &&
             (is_instructive(campaign->scale, &all, &all.items[n], vectors > 1) ||
              (vectors == 1 && is_drawn(campaign, n))))
             status = observe(campaign, &problem, &all.items[n], workload, error);
+    campaign->matrix++;
     free(all.items);
     workload_destroy(workload);
     return status;
@@ -131,7 +126,7 @@ static rsbg_status observe_matrix(struct campaign *campaign, const rsbg_matrix *
 
 static struct recipe recipe_in_hand(const struct campaign *campaign)
 {
-    struct recipe recipe = kinds[campaign->kind];
+    struct recipe recipe = campaign->kinds[campaign->kind];
     const int64_t size = (int64_t)type_size(recipe.type = campaign->type),
                   bytes = (int64_t)campaign->scale->bytes;
     recipe.rows = (int32_t)round_up(
@@ -146,7 +141,7 @@ static rsbg_status observe_recipe(struct campaign *campaign, rsbg_error *error)
     const struct recipe recipe = recipe_in_hand(campaign);
     const int many_every = campaign->scale->many_every;
     rsbg_matrix *matrix;
-    TRY(trainer_report(campaign->trainer, stage, 0, error));
+    TRY(trainer_report(campaign->trainer, stage, error));
     TRY(matrix_generate(&matrix, &recipe, campaign->trainer->device->threads, error));
     rsbg_status status = observe_matrix(campaign, matrix, 1, error);
     if (status == RSBG_OK && many_every && campaign->kind % many_every == 0)
@@ -155,38 +150,49 @@ static rsbg_status observe_recipe(struct campaign *campaign, rsbg_error *error)
     return status;
 }
 
-/* The scale that has had the least time goes next, each with another kind first. So the time may
- * run out anywhere, and no mood of the machine falls on one scale alone. */
-static rsbg_status observe_all(struct campaign *campaign, const struct scale *scales,
-                               rsbg_error *error)
+/* How far the campaign has got at one scale. */
+struct headway {
+    double seconds;
+    int matrices;
+};
+
+/* The one that has had the least time, of those with a matrix left that would not take up a third
+ * of all the time that remains; -1 if there is none. While most timings are disturbed, each
+ * kind gets a second chance. */
+static int next_scale(const struct campaign *campaign, const struct scale *scales,
+                      const struct headway *headways)
 {
-    double spent[MOST_SCALES] = {0};
-    int done[MOST_SCALES] = {0};
-    for (double start; (start = clock_seconds()) < campaign->deadline;) {
-        int next = 0;
-        for (int n = 1; n < MOST_SCALES && scales[n].bytes > 0; n++)
-            next = spent[n] < spent[next] ? n : next;
-        if (isinf(spent[next]))
-            break;
-        campaign->scale = &scales[next];
-        campaign->kind = (done[next]++ + 5 * next) % COUNT_OF(kinds);
-        TRY(observe_recipe(campaign, error));
-        spent[next] += done[next] < COUNT_OF(kinds) ? clock_seconds() - start : INFINITY;
+    double seconds = 0, bytes = 0;
+    int next = -1;
+    for (int n = 0; n < MOST_SCALES; n++) {
+        if (headways[n].matrices * scales[n].bytes > bytes) {
+            seconds = headways[n].seconds;
+            bytes = headways[n].matrices * scales[n].bytes;
+        }
     }
-    return RSBG_OK;
+    const int laps = 2 * campaign->calm < campaign->count ? 2 : 1;
+    const double most = (campaign->deadline - clock_seconds()) / 3;
+    for (int n = 0; n < MOST_SCALES && scales[n].bytes > 0 && most > 0; n++)
+        if (headways[n].matrices < laps * campaign->kind_count &&
+            scales[n].bytes * seconds <= most * bytes &&
+            (next < 0 || headways[n].seconds < headways[next].seconds))
+            next = n;
+    return next;
 }
 
-rsbg_status train_weights(struct trainer *trainer, rsbg_type type, double deadline,
-                          rsbg_error *error)
+/* The scales take turns, each with another kind first. So the time may run out anywhere, and no
+ * mood of the machine falls on one scale alone. */
+rsbg_status campaign_run(struct campaign *campaign, rsbg_error *error)
 {
-    const struct sizes sizes = trainer_sizes(trainer);
-    struct campaign campaign = {trainer, type, .deadline = deadline};
-    rsbg_status status = observe_all(&campaign, sizes.scales, error);
-    if (status == RSBG_OK && campaign.count > 0)
-        status = learn_weights(trainer->calibration, campaign.observations, campaign.count, error);
-    if (status == RSBG_OK && campaign.count > 0)
-        status = build_factor_note(exp(campaign.build_logarithms / campaign.builds),
-                                   trainer->calibration, type, error);
-    free(campaign.observations);
-    return status;
+    const struct sizes sizes = trainer_sizes(campaign->trainer);
+    struct headway headways[MOST_SCALES] = {0};
+    for (int next; (next = next_scale(campaign, sizes.scales, headways)) >= 0;) {
+        const double start = clock_seconds();
+        campaign->scale = &sizes.scales[next];
+        campaign->kind = (headways[next].matrices++ + 4 * next) % campaign->kind_count;
+        TRY(observe_recipe(campaign, error));
+        headways[next].seconds += clock_seconds() - start;
+    }
+    campaign->scale = NULL;
+    return RSBG_OK;
 }

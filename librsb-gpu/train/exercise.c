@@ -3,217 +3,266 @@
 #include "base/arithmetic.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/hash.h"
-#include "base/scalar.h"
-#include "matrix/rows.h"
-#include "measure/bandwidth.h"
+#include "train/bench.h"
 
 #include <math.h>
 
-/* What consecutive exercises share. Each part is made when it is first needed, so that resuming
- * from the journal makes none. */
-struct bench {
-    uint64_t recipe;
-    rsbg_matrix *matrix;
-    struct workload *plain, *transposed, *many;
-    struct engine *engine; /* these two of the current exercise only */
+enum { MOST_STATIONS = 16 };
+
+/* An exercise that is built, and waits to be timed. */
+struct station {
+    struct exercise *exercise;
+    struct bench *bench;
+    struct engine *engine;
     char name[NAME_SIZE];
+    unsigned due; /* a bit for each operation that the journal does not know */
+    double doubt; /* the greatest spread of its samples */
+    struct rig rig;
+    struct stopwatch stopwatch;
 };
 
-static void bench_clear(struct bench *bench)
+/* Exercises that are timed together. A small matrix that has been pushed out of the caches runs as
+ * a large one does; that takes far longer than its product, but once serves a whole circuit. */
+struct circuit {
+    struct trainer *trainer;
+    const struct round *round;
+    struct bench benches[MOST_STATIONS];
+    struct station stations[MOST_STATIONS];
+    int count, last_bench;
+    double bytes; /* of the engines */
+};
+
+static struct cache_key journal_key(const struct trainer *trainer, const struct station *station,
+                                    enum operation operation)
 {
-    workload_destroy(bench->plain);
-    workload_destroy(bench->transposed);
-    workload_destroy(bench->many);
-    matrix_destroy(bench->matrix);
-    *bench = (struct bench){0};
+    return (struct cache_key){.identity = &trainer->device->identity,
+                              .training = true,
+                              .pattern = station->bench->recipe + (uint64_t)trainer->pass,
+                              .type = station->exercise->recipe.type,
+                              .operation = operation_names[operation],
+                              .variant = station->name,
+                              .threads = station->exercise->variant.threads};
 }
 
-static uint64_t recipe_hash(const struct recipe *recipe)
+static rsbg_status add_sample(struct trainer *trainer, struct station *station,
+                              enum operation operation, const struct measurement *result,
+                              rsbg_error *error)
 {
-    const double fields[] = {recipe->graph, recipe->type,       recipe->symmetry, recipe->rows,
-                             recipe->cols,  recipe->degree,     recipe->reach,    recipe->r,
-                             recipe->c,     recipe->eliminated, recipe->integers};
-    return hash_bytes(fields, sizeof fields, recipe->seed);
+    struct curve_key key = station->exercise->lesson.key;
+    key.operation = operation;
+    station->doubt = fmax(station->doubt, result->mflops > 0 ? result->spread : INFINITY);
+    const struct sample sample = {result->width, result->mflops, result->spread};
+    return calibration_add_sample(trainer->calibration, &key, sample, error);
 }
 
-static bool includes(const struct exercise *exercise, enum operation operation)
+static void count_visit(const struct station *station)
 {
-    return exercise->lesson.operations & 1U << operation;
+    station->exercise->calm_visits += station->doubt <= NOISY_SPREAD / 2;
 }
 
-static rsbg_status build(const struct trainer *trainer, const struct exercise *exercise,
-                         struct bench *bench, rsbg_error *error)
-{
-    if (!bench->matrix)
-        TRY(matrix_generate(&bench->matrix, &exercise->recipe, trainer->device->threads, error));
-    rsbg_options options = *trainer->options;
-    options.op = RSBG_NO_TRANS;
-    options.vectors = includes(exercise, OPERATION_MANY) ? MANY_VECTORS : 1;
-    options.updates = includes(exercise, OPERATION_UPDATE);
-    const struct problem problem = {bench->matrix, &options, .device = trainer->device};
-    return problem_build(&bench->engine, &problem, exercise->variant, 1, error);
-}
+/* ---- Building ---- */
 
-static rsbg_status time_operation(struct timing *timing, struct bench *bench,
-                                  enum operation operation, const struct exercise *exercise,
-                                  rsbg_error *error)
+static rsbg_status consult_journal(struct trainer *trainer, struct station *station,
+                                   rsbg_error *error)
 {
-    const struct protocol protocol = exercise->protocol;
-    bool transposed = operation == OPERATION_TRANSPOSED, many = operation == OPERATION_MANY;
-    struct workload **workload = transposed ? &bench->transposed
-                                 : many     ? &bench->many
-                                            : &bench->plain;
-    if (!*workload) {
-        const rsbg_options options = {.op = transposed ? RSBG_TRANS : RSBG_NO_TRANS,
-                                      .vectors = many ? MANY_VECTORS : 1};
-        TRY(workload_create(workload, bench->matrix, &options, error));
-    }
-    bool update = operation == OPERATION_UPDATE;
-    if (exercise->evictor) {
-        struct rig rig = {bench->engine, *workload};
-        TRY(rig_check(&rig, error));
-        return measure_cold_work(timing, update ? time_updates : time_products, &rig,
-                                 exercise->evictor, protocol.trials, error);
-    }
-    if (update)
-        return measure_update(timing, bench->engine, *workload, protocol, error);
-    return measure_product(timing, bench->engine, *workload, protocol, error);
-}
-
-/* Other work only ever slows a timing, so of two the faster stays. Repeats are rationed, lest a
- * machine that is never quiet spend its time on half of the samples. A disturbance counts as
- * spread, so that the fit trusts the sample less. */
-static rsbg_status time_calmly(struct timing *timing, struct trainer *trainer,
-                               const struct exercise *exercise, enum operation operation,
-                               struct bench *bench, rsbg_error *error)
-{
-    struct noise *noise = &trainer->noise;
-    *timing = (struct timing){.seconds = INFINITY};
-    for (int attempt = 0; attempt < 2; attempt++) {
-        struct timing next;
-        gauge_await(&trainer->gauge, exercise->variant.threads);
-        TRY(time_operation(&next, bench, operation, exercise, error));
-        next.spread =
-            fmax(next.spread, gauge_disturbance(&trainer->gauge, exercise->variant.threads));
-        if (next.seconds < timing->seconds)
-            *timing = next;
-        noise->repeated += attempt;
-        if (next.spread <= NOISY_SPREAD || noise->repeated > 4 + noise->samples / 4)
-            break;
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++) {
+        if (!includes(station->exercise->lesson.operations, operation))
+            continue;
+        const struct cache_key entry = journal_key(trainer, station, operation);
+        struct measurement result;
+        const enum cache_answer answer = cache_look_up(&trainer->journal, &entry, &result);
+        if (answer == CACHE_CRASHED) {
+            station->due = 0;
+            return RSBG_OK;
+        }
+        if (answer == CACHE_HIT)
+            TRY(add_sample(trainer, station, operation, &result, error));
+        else
+            station->due |= 1U << operation;
     }
     return RSBG_OK;
 }
 
-static uint64_t count_below_diagonal(const void *context, struct row_range rows)
+/* An empty circuit has only its first bench, which it keeps for the next exercise. */
+static struct bench *bench_for(struct circuit *circuit, const struct recipe *recipe)
 {
-    const struct pattern *pattern = context;
-    int64_t below = 0;
-    for (int32_t row = rows.begin; row < rows.end; row++) {
-        int64_t begin = pattern->row_start[row], end = pattern->row_start[row + 1];
-        below += first_column_from(pattern->columns, begin, end, row) - begin;
-    }
-    return (uint64_t)below;
+    const uint64_t hash = recipe_hash(recipe);
+    struct bench *bench = &circuit->benches[circuit->last_bench];
+    if (bench->recipe == hash)
+        return bench;
+    if (circuit->count && circuit->stations[circuit->count - 1].bench == bench)
+        bench = &circuit->benches[++circuit->last_bench];
+    bench_clear(bench);
+    bench->recipe = hash;
+    return bench;
 }
 
-/* An overhead that was estimated elsewhere is not allowed to swallow the whole time. */
-static struct measurement raw_rate(const struct bench *bench, enum operation operation,
-                                   struct timing timing, double overhead)
+static rsbg_status add_station(struct circuit *circuit, struct exercise *exercise,
+                               rsbg_error *error)
 {
-    const rsbg_matrix *matrix = bench->matrix;
-    int64_t entries = pattern_entries(&matrix->pattern);
-    int64_t stored = operation == OPERATION_SYMMETRIC
-                         ? (int64_t)pattern_sum(&matrix->pattern, matrix->threads,
-                                                count_below_diagonal, &matrix->pattern)
-                         : entries;
-    double fill = engine_core(bench->engine)->fill, bytes = (double)engine_bytes(bench->engine);
-    double flops = (double)entries * type_flops(matrix->type) *
-                   (operation == OPERATION_MANY ? MANY_VECTORS : 1);
-    double seconds = fmax(timing.seconds - overhead, timing.seconds / 10);
-    return (struct measurement){.seconds = timing.seconds,
-                                .spread = timing.spread,
-                                .trials = timing.trials,
-                                .mflops = 1e-6 * flops * fill / seconds,
-                                .bandwidth = bytes / timing.seconds,
-                                .fill = fill,
-                                .bytes = bytes,
-                                .width = fill * (double)stored / matrix->pattern.rows};
-}
-
-static rsbg_status take_sample(struct trainer *trainer, const struct exercise *exercise,
-                               enum operation operation, struct bench *bench, rsbg_error *error)
-{
-    const struct cache_key entry = {.identity = &trainer->device->identity,
-                                    .training = true,
-                                    .pattern = bench->recipe,
-                                    .type = exercise->recipe.type,
-                                    .operation = operation_names[operation],
-                                    .variant = bench->name,
-                                    .threads = exercise->variant.threads};
-    struct measurement result;
-    enum cache_answer answer = cache_look_up(&trainer->journal, &entry, &result);
-    if (answer == CACHE_CRASHED)
+    struct trainer *trainer = circuit->trainer;
+    struct station station = {exercise, .bench = bench_for(circuit, &exercise->recipe)};
+    variant_name(station.name, exercise->variant);
+    TRY(consult_journal(trainer, &station, error));
+    if (!station.due) {
+        count_visit(&station);
         return RSBG_OK;
-    if (answer == CACHE_MISS) {
-        struct timing timing;
-        cache_begin(&trainer->journal, &entry);
-        if (!bench->engine)
-            TRY(build(trainer, exercise, bench, error));
-        TRY(time_calmly(&timing, trainer, exercise, operation, bench, error));
-        result = raw_rate(bench, operation, timing, exercise->lesson.overhead);
-        if (contention_is_high(&trainer->noise.contention))
-            cache_forget(&trainer->journal, &entry);
-        else
-            cache_store(&trainer->journal, &entry, &result);
     }
-    trainer->noise.samples++;
-    trainer->noise.noisy += result.spread > NOISY_SPREAD;
-    trainer->noise.spreads += result.spread;
-    struct curve_key key = exercise->lesson.key;
-    key.operation = operation;
-    const struct sample sample = {result.width, result.mflops, result.spread};
-    return calibration_add_sample(trainer->calibration, &key, sample, error);
-}
-
-static rsbg_status run_exercise(struct trainer *trainer, const struct exercise *exercise,
-                                struct bench *bench, rsbg_error *error)
-{
-    uint64_t recipe = recipe_hash(&exercise->recipe);
-    if (recipe != bench->recipe)
-        bench_clear(bench);
-    bench->recipe = recipe;
-    variant_name(bench->name, exercise->variant);
+    const struct cache_key entry =
+        journal_key(trainer, &station, (enum operation)__builtin_ctz(station.due));
+    cache_begin(&trainer->journal, &entry);
     rsbg_error cause;
-    rsbg_status status = RSBG_OK;
-    for (enum operation operation = 0; operation < OPERATION_COUNT && !status; operation++)
-        if (includes(exercise, operation))
-            status = take_sample(trainer, exercise, operation, bench, &cause);
-    engine_destroy(bench->engine);
-    bench->engine = NULL;
-    if (status == RSBG_ERROR_NUMERIC || status == RSBG_ERROR_UNAVAILABLE ||
-        status == RSBG_ERROR_LIMIT) {
-        progress_warn(trainer->options, "left out a sample of %s: %s", bench->name, cause.message);
+    const rsbg_status status =
+        bench_build(&station.engine, station.bench, exercise, station.due, trainer, &cause);
+    if (status == RSBG_OK) {
+        circuit->stations[circuit->count++] = station;
+        circuit->bytes += (double)engine_bytes(station.engine);
         return RSBG_OK;
     }
-    return status ? FAIL(error, status, "training %s: %s", bench->name, cause.message) : RSBG_OK;
+    engine_destroy(station.engine);
+    if (status != RSBG_ERROR_NUMERIC && status != RSBG_ERROR_UNAVAILABLE &&
+        status != RSBG_ERROR_LIMIT)
+        return FAIL(error, status, "training %s: %s", station.name, cause.message);
+    exercise->calm_visits = INT_MAX;
+    progress_warn(trainer->options, "left out a sample of %s: %s", station.name, cause.message);
+    return RSBG_OK;
 }
 
-rsbg_status run_exercises(struct trainer *trainer, const char *stage,
-                          const struct exercise *exercises, int64_t count, double deadline,
-                          rsbg_error *error)
+static bool is_full(const struct circuit *circuit)
 {
-    struct bench bench = {0};
-    rsbg_status status = RSBG_OK;
-    double start = clock_seconds();
-    for (int64_t i = 0; i < count && status == RSBG_OK && clock_seconds() < deadline; i++) {
-        double done = (double)i / (double)count;
-        double end = fmin(deadline, trainer->deadline);
-        status = trainer_report(trainer, stage, start + done * (end - start), error);
-        if (status != RSBG_OK)
-            break;
-        contention_watch(&trainer->noise.contention, trainer->device, trainer->options);
-        status = run_exercise(trainer, &exercises[i], &bench, error);
+    const struct reader *evictor = circuit->round->evictor;
+    return !evictor || circuit->count == MOST_STATIONS ||
+           circuit->bytes > 2 * (double)evictor->bytes;
+}
+
+static void empty(struct circuit *circuit)
+{
+    while (circuit->count)
+        engine_destroy(circuit->stations[--circuit->count].engine);
+    const struct bench last = circuit->benches[circuit->last_bench];
+    circuit->benches[circuit->last_bench] = (struct bench){0};
+    while (circuit->last_bench)
+        bench_clear(&circuit->benches[--circuit->last_bench]);
+    circuit->benches[0] = last;
+    circuit->bytes = 0;
+}
+
+/* ---- Timing ---- */
+
+/* Stations that share a bench share its vectors, which the first would bring back for the second.
+ */
+static rsbg_status run_lap(struct circuit *circuit, enum operation operation, rsbg_error *error)
+{
+    const struct reader *evictor = circuit->round->evictor;
+    for (int turn = 0, left = circuit->count; left > 0; turn++) {
+        bool evicted = !evictor;
+        for (int n = 0, place = 0; n < circuit->count; n++) {
+            struct station *station = &circuit->stations[n];
+            double seconds;
+            place = n > 0 && station[-1].bench == station->bench ? place + 1 : 0;
+            left -= place == turn;
+            if (place != turn || !includes(station->due, operation))
+                continue;
+            if (!evicted)
+                TRY(evictor->by_all(evictor->context, 1, &seconds, error));
+            evicted = true;
+            TRY(stopwatch_trial(&station->stopwatch, error));
+        }
     }
-    bench_clear(&bench);
+    return RSBG_OK;
+}
+
+/* Cold trials are far apart, and are judged one by one. A trial is calm if the cores were, just
+ * before and just after; `disturbance` is the least of any. While none was calm there are more,
+ * since the building is done. */
+static rsbg_status run_trials(struct circuit *circuit, enum operation operation,
+                              double *disturbance, rsbg_error *error)
+{
+    const struct exercise *first = circuit->stations->exercise;
+    struct trainer *trainer = circuit->trainer;
+    const int trials = first->protocol.trials, together = circuit->round->evictor ? 1 : trials;
+    *disturbance = INFINITY;
+    gauge_rest(&trainer->gauge);
+    for (int done = 0; done < trials || (done<2 * trials && * disturbance> 0); done += together) {
+        const double before = gauge_await(&trainer->gauge, first->variant.threads);
+        if (done >= trials && before > 0)
+            break;
+        trainer->noise.repeated += done == trials;
+        for (int trial = 0; trial < together; trial++)
+            TRY(run_lap(circuit, operation, error));
+        const double after = gauge_disturbance(&trainer->gauge, first->variant.threads);
+        *disturbance = fmin(*disturbance, fmax(before, after));
+    }
+    return RSBG_OK;
+}
+
+static rsbg_status record(struct trainer *trainer, struct station *station,
+                          enum operation operation, double disturbance, rsbg_error *error)
+{
+    const struct cache_key entry = journal_key(trainer, station, operation);
+    struct measurement result =
+        bench_raw_rate(station->bench, station->engine, operation,
+                       stopwatch_read(&station->stopwatch), station->exercise->lesson.overhead);
+    result.spread = fmax(result.spread, disturbance);
+    if (contention_is_high(&trainer->noise.contention))
+        cache_forget(&trainer->journal, &entry);
+    else
+        cache_store(&trainer->journal, &entry, &result);
+    return add_sample(trainer, station, operation, &result, error);
+}
+
+static rsbg_status time_operation(struct circuit *circuit, enum operation operation,
+                                  rsbg_error *error)
+{
+    struct station *end = circuit->stations + circuit->count;
+    for (struct station *at = circuit->stations; at < end; at++) {
+        at->rig = bench_rig(at->bench, at->engine, operation);
+        at->stopwatch = (struct stopwatch){
+            operation == OPERATION_UPDATE ? time_updates : time_products, &at->rig,
+            at->exercise->protocol.batch_seconds, .calls = circuit->round->evictor != NULL};
+    }
+    double disturbance;
+    TRY(run_trials(circuit, operation, &disturbance, error));
+    for (struct station *at = circuit->stations; at < end; at++)
+        if (includes(at->due, operation))
+            TRY(record(circuit->trainer, at, operation, disturbance, error));
+    return RSBG_OK;
+}
+
+static rsbg_status time_circuit(struct circuit *circuit, rsbg_error *error)
+{
+    unsigned due = 0;
+    for (int n = 0; n < circuit->count; n++)
+        due |= circuit->stations[n].due;
+    for (enum operation operation = 0; operation < OPERATION_COUNT; operation++)
+        if (includes(due, operation))
+            TRY(time_operation(circuit, operation, error));
+    for (int n = 0; n < circuit->count; n++)
+        count_visit(&circuit->stations[n]);
+    empty(circuit);
+    return RSBG_OK;
+}
+
+static rsbg_status run_all(struct circuit *circuit, const struct round *round, rsbg_error *error)
+{
+    struct exercise *end = round->exercises + round->count;
+    for (struct exercise *at = round->exercises; at < end && clock_seconds() < round->deadline;
+         at++) {
+        if (at->calm_visits >= round->visits)
+            continue;
+        TRY(trainer_report(circuit->trainer, round->stage, error));
+        TRY(add_station(circuit, at, error));
+        if (circuit->count && is_full(circuit))
+            TRY(time_circuit(circuit, error));
+    }
+    return time_circuit(circuit, error);
+}
+
+rsbg_status run_exercises(struct trainer *trainer, const struct round *round, rsbg_error *error)
+{
+    struct circuit circuit = {trainer, .round = round};
+    const rsbg_status status = run_all(&circuit, round, error);
+    empty(&circuit);
+    bench_clear(circuit.benches);
     return status;
 }

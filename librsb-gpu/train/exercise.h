@@ -14,14 +14,22 @@ struct exercise {
     struct variant variant;
     struct lesson lesson;
     struct protocol protocol;
-    const struct reader *evictor; /* if there is one, all is timed cold */
+    int calm_visits; /* so far: those on which no other work was seen */
 };
 
-/* Runs the exercises in order, so the most needed should come first, until all are done or the
- * clock passes `deadline`. Neighbours with equal recipes share the matrix. A variant that is
- * wrong, or that the device cannot build, costs a warning. */
-rsbg_status run_exercises(struct trainer *trainer, const char *stage,
-                          const struct exercise *exercises, int64_t count, double deadline,
-                          rsbg_error *error);
+/* Exercises that are run several times, with other work in between. */
+struct round {
+    const char *stage;
+    struct exercise *exercises; /* the most needed first */
+    int64_t count;
+    int visits;                   /* an exercise is done when it has had so many calm ones */
+    const struct reader *evictor; /* if there is one, it is read before each trial */
+    double deadline;
+};
+
+/* Runs each exercise that is not done once more, until the clock passes the deadline. Neighbours
+ * with equal recipes share the matrix. A sample is its fastest trial. A variant that is wrong, or
+ * that the device cannot build, costs a warning, and is done. */
+rsbg_status run_exercises(struct trainer *trainer, const struct round *round, rsbg_error *error);
 
 #endif

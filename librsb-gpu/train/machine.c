@@ -12,12 +12,12 @@ struct machine_prober {
 static rsbg_status get_ready(struct trainer *trainer, rsbg_error *error)
 {
     gauge_await(&trainer->gauge, trainer->device->threads);
-    return trainer_report(trainer, "measuring the machine", 0, error);
+    return trainer_report(trainer, "measuring the machine", error);
 }
 
 static struct protocol protocol_for(const struct trainer *trainer, bool brief)
 {
-    return (struct protocol){trainer->options->quick ? 5 - 2 * brief : 11 - 6 * brief, 1e-3};
+    return (struct protocol){brief ? 2 : trainer->options->quick ? 5 : 9, 0.3e-3};
 }
 
 static rsbg_status time_work(const struct prober *prober, timed_work *work, void *context,
@@ -27,22 +27,37 @@ static rsbg_status time_work(const struct prober *prober, timed_work *work, void
     struct timing timing;
     TRY(get_ready(trainer, error));
     TRY(measure_work(&timing, work, context, protocol_for(trainer, false), error));
-    *seconds = timing.seconds;
+    *seconds = timing.fastest;
     return RSBG_OK;
 }
 
-/* A curve that lacks an end is worse than none. */
+/* A smaller working set cannot be read much more slowly than a larger one. */
+static bool is_possible(const struct bandwidth *point, const struct bandwidth *larger)
+{
+    const double least = 0.7;
+    return point->one_thread >= least * larger->one_thread &&
+           point->all_threads >= least * larger->all_threads;
+}
+
+/* From the largest working set down. A curve that lacks an end is worse than none. A GPU reads
+ * small sets slowly, since it must be launched. */
 static rsbg_status train_bandwidths(struct trainer *trainer, double deadline, rsbg_error *error)
 {
     const struct sizes sizes = trainer_sizes(trainer);
     struct bandwidth points[64] = {0};
     int count = 0;
     for (int64_t bytes = sizes.most_read; bytes > sizes.least_read; bytes = bytes * 10 / 17) {
-        if (clock_seconds() > deadline)
-            return RSBG_OK;
-        TRY(get_ready(trainer, error));
-        TRY(measure_bandwidth(&points[count++], trainer->device, bytes,
-                              protocol_for(trainer, bytes > 128 << 20), error));
+        bool possible = false;
+        for (int attempt = 0; attempt < 2 && !possible; attempt++) {
+            if (clock_seconds() > deadline)
+                return RSBG_OK;
+            TRY(get_ready(trainer, error));
+            TRY(measure_bandwidth(&points[count], trainer->device, bytes,
+                                  protocol_for(trainer, bytes > 64 << 20), error));
+            possible =
+                !count || trainer->device->gpu || is_possible(&points[count], &points[count - 1]);
+        }
+        count += possible;
     }
     while (count > 0)
         TRY(calibration_add_bandwidth(trainer->calibration, points[--count], error));

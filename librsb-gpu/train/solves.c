@@ -48,9 +48,9 @@ static rsbg_status take_sample(struct trainer *trainer, const struct solve_lesso
     int threads = lesson->regime == REGIME_CACHE ? 1 : trainer->device->threads;
     rsbg_matrix *matrix;
     struct solve_timing result;
-    TRY(trainer_report(trainer, stage, 0, error));
+    TRY(trainer_report(trainer, stage, error));
     TRY(matrix_generate(&matrix, &recipe, threads, error));
-    rsbg_status status = trainer_report(trainer, stage, 0, error);
+    rsbg_status status = trainer_report(trainer, stage, error);
     if (status == RSBG_OK)
         status = measure_solve(&result, matrix, vectors, &trainer->gauge, error);
     matrix_destroy(matrix);
@@ -59,8 +59,8 @@ static rsbg_status take_sample(struct trainer *trainer, const struct solve_lesso
     const struct curve_key key = solve_curve_key(lesson->kernel, type, lesson->regime);
     double flops = (double)result.entries * vectors * type_flops(type);
     const struct sample sample = {(double)result.entries / recipe.rows,
-                                  1e-6 * flops * result.span / result.timing.seconds,
-                                  result.timing.spread};
+                                  1e-6 * flops * result.span / result.timing.fastest,
+                                  result.timing.lead};
     return calibration_add_sample(trainer->calibration, &key, sample, error);
 }
 

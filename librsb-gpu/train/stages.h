@@ -10,14 +10,11 @@ rsbg_status train_course(struct trainer *trainer, unsigned types, rsbg_error *er
 /* The bandwidths, and the device's own probes. */
 rsbg_status train_machine(struct trainer *trainer, double deadline, rsbg_error *error);
 
-/* Each kernel's curves, on bands of several widths. */
-rsbg_status train_bands(struct trainer *trainer, rsbg_type type, enum regime regime,
-                        double deadline, rsbg_error *error);
-
 rsbg_status train_solves(struct trainer *trainer, rsbg_type type, double deadline,
                          rsbg_error *error);
 
-/* The weights of the model's terms, on irregular matrices. The curves must have been fitted. */
+/* The weights of the model's terms, on irregular matrices, and then its grade. The curves must have
+ * been fitted. */
 rsbg_status train_weights(struct trainer *trainer, rsbg_type type, double deadline,
                           rsbg_error *error);
 

@@ -2,10 +2,22 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "model/grade.h"
 #include "store/profile.h"
 #include "train/stages.h"
 
-static const double quick_seconds = 12, seconds_per_type = 80;
+static const double quick_seconds = 14.5, seconds_per_type = 80;
+
+static void warn_if_outdone(const struct trainer *trainer, const rsbg_profile *profile)
+{
+    const struct calibration *earlier = profile_own(profile, &trainer->device->identity);
+    for (rsbg_type type = RSBG_FLOAT; earlier && type <= RSBG_DOUBLE_COMPLEX; type++)
+        if (precedence_by_grades(earlier, trainer->calibration).types[type] == ITS_OWN)
+            progress_warn(trainer->options,
+                          "an earlier training of %s has a better grade, and stays; the option "
+                          "replace overrules that",
+                          type_names[type]);
+}
 
 static rsbg_status conclude(const struct trainer *trainer, rsbg_profile *profile, rsbg_error *error)
 {
@@ -13,14 +25,8 @@ static rsbg_status conclude(const struct trainer *trainer, rsbg_profile *profile
     if (!calibration->curve_count && !calibration->constant_count && !calibration->bandwidth_count)
         return RSBG_OK;
     TRY(trainer_note_noise(trainer, error));
-    TRY(calibration_fit(trainer->calibration, error));
-    int64_t replaced = 0;
-    for (int64_t i = 0; i < calibration->curve_count; i++)
-        replaced +=
-            calibration->curves[i].fit == FIT_CONSTANT && calibration->curves[i].sample_count > 1;
-    if (replaced)
-        progress_warn(trainer->options, "%lld of %lld fits were degenerate, and use the mean rate",
-                      (long long)replaced, (long long)calibration->curve_count);
+    TRY(calibration_fit(trainer->calibration, trainer->syllabus->count, error));
+    warn_if_outdone(trainer, profile);
     return profile_add(profile, calibration, error);
 }
 

@@ -12,8 +12,7 @@
 
 /* What the trainer has seen of the machine's other work. */
 struct noise {
-    int64_t samples, noisy, repeated;
-    double spreads; /* their sum */
+    int64_t repeated; /* timings */
     struct contention contention;
 };
 
@@ -26,14 +25,15 @@ struct trainer {
     struct gauge gauge;
     struct cache journal;
     struct noise noise;
-    double fraction; /* of the whole training, as last reported */
+    int pass; /* through the stages, from 0 */
 };
 
 /* To be called at least twice a second: shows progress, and fails with RSBG_ERROR_CANCELLED if the
- * user has had enough. `reached` is the moment in the time budget up to which the work is done, or
- * 0 to go by the clock. */
-rsbg_status trainer_report(struct trainer *trainer, const char *stage, double reached,
-                           rsbg_error *error);
+ * user has had enough. */
+rsbg_status trainer_report(struct trainer *trainer, const char *stage, rsbg_error *error);
+
+/* The share of the time so far for which threads have waited for a core. */
+double trainer_waiting(const struct trainer *trainer);
 
 /* Warns if the machine was busy, and keeps the figures in the calibration. */
 rsbg_status trainer_note_noise(const struct trainer *trainer, rsbg_error *error);

@@ -3,6 +3,7 @@
 #include "store/profile.h"
 
 #include "base/record.h"
+#include "cpu/model/rates.h"
 #include "store/messagepack.h"
 
 #include <assert.h>
@@ -56,7 +57,7 @@ static void check_accepted(rsbg_profile *profile)
         char mismatch[2 * DESCRIPTION_SIZE];
         assert(profile_find(profile, &profile->calibrations[i].identity, mismatch));
         use(&profile->calibrations[i]);
-        assert(calibration_fit(&profile->calibrations[i], NULL) == RSBG_OK);
+        assert(calibration_fit(&profile->calibrations[i], counted_mflops, NULL) == RSBG_OK);
         use(&profile->calibrations[i]);
     }
     check_round_trip(profile);

@@ -48,10 +48,20 @@ transfers_count_if_asked() {
     "$RSBG" predict --device gpu --json mesh.mtx >resident.json
     "$RSBG" predict --device gpu --residence host --json mesh.mtx >host.json
     json_holds host.json 'j["candidates"][0]["limit"] == "transfers"' \
-        'j["advice"]["gebsr"]["r"] == j["advice"]["gebsr"]["c"] == 3' \
         'j["candidates"][0]["seconds"] > json.load(open("resident.json"))["candidates"][0]["seconds"]'
 }
 check_with HIP "transfers are counted if the vectors live on the host" transfers_count_if_asked
+
+advises_the_vendors_blocks() {
+    "$RSBG" generate mesh:rows=12000,block=6 -o blocked.mtx
+    "$RSBG" predict --device gpu --json blocked.mtx >advised.json
+    json_holds advised.json '(lambda b, t: b["block"] and b["fill"] < 1.01 and math.isclose(b["speedup"],
+        t["rocsparse-csr"] / t["rocsparse-gebsr-%dx%d" % (b["r"], b["c"])]))(
+        j["advice"]["gebsr"], {c["name"]: c["seconds"] for c in j["candidates"]})'
+    "$RSBG" predict --device gpu blocked.mtx >text
+    contains text "the profile does not know hip:0"
+}
+check_with HIP "block sizes are advised by the vendor's kernels, as a guess" advises_the_vendors_blocks
 
 vectors_take_passes() {
     "$RSBG" predict --device gpu --variant gpu-1x1 --vectors 8 --json mesh.mtx >8.json

@@ -16,6 +16,8 @@ dumps_text() {
     "$RSBG" dump --profile kept --summary --width 2 >text
     contains text "best 3x3 at 5000 MFLOPS"
     refute grep -q "gamma  residual" text
+    "$RSBG" dump --summary "$srcdir/testsuite/release/1.0.0/hip.profile" >text
+    test "$(wc -l <text)" -le 24
 }
 check "dump names the best and worst unrollings, the fits, and a foreign machine" dumps_text
 
@@ -102,6 +104,7 @@ compares_machines() {
         'all(math.isclose(c["ratio"], c["second"] / c["first"]) for c in j["constants"] if c["ratio"])'
     "$RSBG" diff kept here >text
     contains text "1 only in the first"
+    head -n 1 text | grep -E '^The (second is .* the first: [0-9.]+ times|profiles have no model)'
     "$RSBG" merge kept here -o both
     "$RSBG" dump --json both >both.json
     json_holds both.json '["mismatch" in d for d in j["devices"]] == [True, False, False]'

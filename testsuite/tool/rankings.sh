@@ -40,14 +40,67 @@ check "another machine's profile is flagged, and so is a type that it lacks" fla
 keeps_csr() {
     "$RSBG" predict --calls 1 mesh.mtx >text
     contains text "keep CSR"
+    equal "$(grep -F '*' text | cut -d' ' -f1,2)" "* csr"
 }
 check "one product does not pay for a conversion" keeps_csr
+
+one_answer() {
+    "$RSBG" predict --family blocks --triangle yes mesh.mtx >text
+    local name
+    name=$(sed -n 's/^Advice  use \([^,]*\),.*/\1/p' text)
+    equal "${name#?x?}" -sym
+    equal "$(grep -cF '*' text)" 2
+    contains text "* $name "
+    contains text "in one triangle"
+    equal "$(awk -v r="${name:0:1}" -v c="${name:2:1}" '$1 == r && $(c + 1) ~ /^\*/' text | wc -l)" 1
+}
+check "the grid, the list and the advice star one and the same variant" one_answer
+
+explains() {
+    local predict=("$RSBG" predict --explain --profile "$srcdir/testsuite/formats/format-1.profile")
+    "${predict[@]}" --json mesh.mtx >explained.json
+    json_holds explained.json \
+        'all(math.isclose(sum(t["seconds"] for t in c["calculation"]["terms"]), c["seconds"]) for c in j["candidates"])' \
+        '[math.isclose(k["alpha"] + k["beta"] / (k["width"] + k["gamma"]), k["mflops"])
+          for c in j["candidates"] if c["name"] == "3x3" for k in c["calculation"]["curves"][:1]] == [True]'
+    "${predict[@]}" --variant 3x3 mesh.mtx >text
+    grep -E '^  in cache +blocks 3x3, plain: [0-9]+ - [0-9]+ / \([0-9.]+ \+ [0-9.]+\) = [0-9]+ MFLOPS' text
+    contains text "3x3: fill 1.00"
+    "$RSBG" predict --explain mesh.mtx >text
+    contains text "no curve is trained"
+    contains text "The runner-up"
+    fails_with 2 "no table" "$RSBG" predict --explain --csv mesh.mtx
+}
+check "an explanation shows the curve, and terms that add up" explains
+
+# advises_blocks RECIPE CLAIM WORDS
+advises_blocks() {
+    "$RSBG" generate "$1" -o blocked.mtx
+    "$RSBG" predict --json blocked.mtx >advised.json
+    json_holds advised.json "(lambda b: $2)(j['advice']['bsr'])"
+    "$RSBG" predict blocked.mtx >text
+    contains text "$3"
+    contains text "knows no AMD GPU"
+}
+check "a solver is told not to block a scalar mesh" advises_blocks mesh:rows=9000 \
+    '(b["block"], b["r"], b["speedup"]) == (False, 1, 1)' "do not block"
+check "and to block one of seven unknowns a node" advises_blocks mesh:rows=7000,block=7 \
+    '(b["block"], b["r"], b["divides"]) == (True, 7, True) and b["speedup"] > 1.1' "times the speed of its CSR"
+
+asks_the_launcher() {
+    OMPI_COMM_WORLD_LOCAL_SIZE=6 "$RSBG" predict --json --threads 1 mesh.mtx >ranks.json
+    json_holds ranks.json 'j["ranks"] == 6'
+    OMPI_COMM_WORLD_LOCAL_SIZE=6 "$RSBG" predict --json --ranks 1 mesh.mtx >ranks.json
+    json_holds ranks.json '"ranks" not in j'
+}
+check "the ranks on a machine are the launcher's, unless they are given" asks_the_launcher
 
 benches() {
     "$RSBG" bench --json mesh.mtx >measured.json
     json_holds measured.json "$in_order" "$all_shapes" "$exact_blocks" 'j["skipped"] == []' \
         '{c["name"] for c in j["candidates"]} ==
          {c["name"] for c in json.load(open("predicted.json"))["candidates"]}' \
+        'all(0 < c["bandwidth_share"] <= 1 for c in j["candidates"])' \
         'all(math.isclose(c["mflops"] * c["seconds"], 2e-6 * j["entries"]) for c in j["candidates"])'
     "$RSBG" bench "$hastily" --family blocks mesh.mtx >text
     equal "$(grep -cE '^ [1-8] ' text)" 40

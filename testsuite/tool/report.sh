@@ -38,11 +38,11 @@ check "a profile's page has every sample and curve, and its names as text" draws
 
 draws_a_matrix() {
     local name=$'<em>a&b\xff.mtx'
-    "$RSBG" generate mesh:rows=600,block=3 >"$name"
+    "$RSBG" generate mesh:rows=600,block=3,symmetry=symmetric >"$name"
     "$RSBG" report "$name" --profile "$profile" --time-limit 2 -o page.html
     page_holds page.html '"<em>a&b?.mtx" in j["words"] and "em" not in j' \
         'j[".leaf"] >= 1 and j[".best"] >= 3 and j["rect"] > 128' \
-        'all(part in j["words"] for part in ("Roofline", "Predicted against measured", "what-if"))'
+        'all(part in j["words"] for part in ("Roofline", "Predicted against measured", "what-if", "Advice  ", "(-sym)"))'
 }
 check "a matrix's page has leaves, heat maps, predictions and a roofline" draws_a_matrix
 

@@ -190,16 +190,23 @@ const struct device_methods gpu_device = {
 rsbg_status train_course(struct trainer *trainer, __attribute__((unused)) unsigned types,
                          rsbg_error *error)
 {
-    return run_exercises(trainer, "faking", fake.exercises, fake.exercise_count, trainer->deadline,
-                         error);
+    for (int64_t n = 0; n < fake.exercise_count; n++)
+        fake.exercises[n].calm_visits = 0;
+    const struct round round = {"faking", fake.exercises, fake.exercise_count, 1,
+                                .deadline = trainer->deadline};
+    rsbg_status status = RSBG_OK;
+    for (; trainer->pass <= fake.extra_passes && status == RSBG_OK; trainer->pass++)
+        status = run_exercises(trainer, &round, error);
+    return status;
 }
 
 /* Made-up times need no calm. */
 __typeof__(gauge_await) fake_await __asm__("__wrap_gauge_await");
 
-void fake_await(struct gauge *gauge, int threads)
+double fake_await(struct gauge *gauge, int threads)
 {
     (void)gauge, (void)threads;
+    return fake.disturbed_builds && fake.builds <= fake.disturbed_builds;
 }
 
 __typeof__(machine_waiting) fake_waiting __asm__("__wrap_machine_waiting");

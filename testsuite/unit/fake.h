@@ -30,8 +30,10 @@ extern struct fake {
     int builds, updates, live_engines, most_live_engines, open_gpus;
     struct product last_product;
 
-    const struct exercise *exercises; /* what training runs */
+    struct exercise *exercises; /* what training runs */
     int64_t exercise_count;
+    int extra_passes;
+    int disturbed_builds; /* the cores are calm once there have been more */
 
     rsbg_matrix *matrix;
     rsbg_options *options;

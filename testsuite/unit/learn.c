@@ -21,6 +21,7 @@ struct world {
     const char *heavy[2];
     double factor;
     int most_doublings; /* of a sample's rows */
+    bool disturbed;     /* two matrices in three, while it learns */
     struct calibration calibration;
     struct observation observations[MOST_OBSERVATIONS];
     int count;
@@ -69,6 +70,8 @@ static void observe_matrix(struct world *world, struct weights *builtin, int num
     const struct problem problem = {matrix, options_or_defaults(NULL), &world->device,
                                     .calibration = &world->calibration};
     struct candidates all = {0};
+    const double slowdown =
+        world->disturbed && number % 3 && number < SAMPLES ? 1.4 + 0.2 * (number % 4) : 1;
     assert_ok(transforms_forecast(&all, &problem, NULL));
     for (const struct candidate *next = all.items; next < all.items + all.count; next++) {
         if (!is_observed(next))
@@ -77,8 +80,8 @@ static void observe_matrix(struct world *world, struct weights *builtin, int num
         const double seconds =
             made_up_seconds(world, &next->estimate, builtin,
                             (uint64_t)number * 1001 + (uint64_t)(next - all.items));
-        world->observations[world->count++] =
-            (struct observation){next->estimate, seconds, 1, number};
+        world->observations[world->count++] = (struct observation){
+            next->estimate, seconds * slowdown, 1, number, number, 1.3 * (slowdown - 1)};
         world->below += seconds < next->seconds;
         world->within += next->interval.low < seconds && seconds < next->interval.high;
         world->last = *next;
@@ -107,7 +110,7 @@ static void check_learning(struct world *world, double widest)
     assert_ok(learn_weights(&world->calibration, world->observations, world->count, NULL));
 
     observe(world, &builtin, SAMPLES);
-    assert_in_range(100 * world->below, 43, 55);
+    assert_in_range(100 * world->below, world->disturbed ? 30 : 43, 55);
     assert_in_range(100 * world->within, 88, 97);
     assert_in_range(100 * world->last.interval.high / world->last.interval.low, 140, 100 * widest);
     const struct weights *learnt = &world->last.estimate.weights;
@@ -131,6 +134,17 @@ TEST(the_cpu_learns_weights_and_intervals_in_spite_of_ruined_times)
     check_learning(&world, 1.9);
 }
 
+TEST(and_in_spite_of_other_work)
+{
+    static struct world world = {{&cpu_device, "cpu", .isa = ISA_AVX2, .threads = 1,
+                                  .machine = {.l1 = 8 << 10, .l2 = 256 << 10, .llc = 1 << 20}},
+                                 {"cache.kernels", "memory.kernels"},
+                                 1.5,
+                                 .most_doublings = 5,
+                                 .disturbed = true};
+    check_learning(&world, 1.9);
+}
+
 TEST(so_does_a_gpu)
 {
     static const struct gpu_properties gpu = {
@@ -147,6 +161,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cpu_learns_weights_and_intervals_in_spite_of_ruined_times),
+        cmocka_unit_test(and_in_spite_of_other_work),
         cmocka_unit_test(so_does_a_gpu),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

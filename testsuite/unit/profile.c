@@ -200,20 +200,19 @@ TEST(keeps_a_complete_model_before_a_later_partial_one)
 TEST(finds_the_closest_device_and_says_how_it_differs)
 {
     struct identity devices[] = {test_cpu, test_cpu, test_cpu, test_cpu, test_cpu, test_cpu};
-    const char *said[] = {"another machine", "older kernels", "avx512, not avx2", "16, not 2",
-                          "4, not 2"};
+    const char *said[] = {"another machine", "older kernels", "avx512, not avx2", "1, not 2"};
     char mismatch[2 * DESCRIPTION_SIZE];
     devices[0].fingerprint++;
     devices[1].kernel_version--;
     strcpy(devices[2].software, "avx512");
-    devices[3].threads = 16;
-    devices[4].threads = 4;
+    devices[3].threads = 1;
+    devices[4].threads = 16;
 
     rsbg_profile *profile = profile_create();
     for (int i = 0; i < 6; i++) {
         absorb(profile, profile_of(devices[i], 1, 100, 100 - i));
-        assert_ptr_equal(profile_find(profile, &test_cpu, mismatch), &profile->calibrations[i]);
-        assert_true(i < 5 ? strstr(mismatch, said[i]) != NULL : !mismatch[0]);
+        assert_int_equal(profile_find(profile, &test_cpu, mismatch)->measured_at, 100 - i);
+        assert_true(i < 4 ? strstr(mismatch, said[i]) != NULL : !mismatch[0]);
     }
     assert_null(profile_find(profile, &(struct identity){.kind = "gpu"}, mismatch));
     absorb(profile, released_profile());

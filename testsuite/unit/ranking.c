@@ -90,6 +90,31 @@ TEST(pins_rule_variants_out)
     assert_no_plan(NULL, RSBG_ERROR_ARGUMENT, "no variant '9x9'");
 }
 
+static void assert_blocking(const char *format, int c, double speedup, bool divides)
+{
+    rsbg_record *ranking = predict(NULL);
+    const rsbg_record *size = rsbg_record_get(rsbg_record_get(ranking, "advice"), format);
+    assert_number(size, "c", c);
+    assert_number(size, "block", c > 1);
+    assert_number(size, "speedup", speedup);
+    assert_number(size, "divides", divides);
+    rsbg_record_free(ranking);
+}
+
+/* The matrix is 30 x 20. */
+TEST(a_solver_is_told_to_block_only_for_a_clear_gain)
+{
+    fake_variant("1x1")->predicted.bsr_seconds = 12;
+    fake_variant("5x5")->predicted.bsr_seconds = 11;
+    assert_blocking("bsr", 1, 1, true);
+    fake_variant("5x5")->predicted.bsr_seconds = 10;
+    fake_variant("5x4")->predicted.bsr_seconds = 6;
+    assert_blocking("bsr", 5, 1.2, true);
+    assert_blocking("gebsr", 4, 2, true);
+    fake_variant("3x3")->predicted.bsr_seconds = 8;
+    assert_blocking("bsr", 3, 1.5, false);
+}
+
 TEST(advice_says_when_conversion_pays)
 {
     fake_variant("5x5")->predicted.seconds = 7.5e-6;
@@ -99,8 +124,6 @@ TEST(advice_says_when_conversion_pays)
     assert_number(advice, "keep_csr", 0);
     assert_number(advice, "break_even_calls", 334);
     assert_number(advice, "speedup", 10 / 7.0);
-    assert_number(rsbg_record_get(advice, "bsr"), "c", 5);
-    assert_number(rsbg_record_get(advice, "gebsr"), "c", 4);
     rsbg_record_free(ranking);
 
     fake_option("calls", "100");
@@ -248,6 +271,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         FAKE_TEST(a_prediction_builds_nothing_and_a_plan_one_variant),
         FAKE_TEST(pins_rule_variants_out),
+        FAKE_TEST(a_solver_is_told_to_block_only_for_a_clear_gain),
         FAKE_TEST(advice_says_when_conversion_pays),
         FAKE_TEST(a_foreign_profile_serves_and_is_flagged),
         FAKE_TEST(a_gpu_in_the_profile_is_predicted_for_but_never_stood_in_for),

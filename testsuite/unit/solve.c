@@ -252,7 +252,7 @@ TEST(training_gives_the_curves_that_predictions_follow)
     struct trainer trainer = {&options, &device, cpu_device.syllabus, .calibration = &calibration,
                               .deadline = INFINITY};
     assert_ok(train_solves(&trainer, RSBG_FLOAT_COMPLEX, INFINITY, NULL));
-    assert_ok(calibration_fit(&calibration, NULL));
+    assert_ok(calibration_fit(&calibration, NULL, NULL));
     const struct curve_key key = solve_curve_key(SOLVE_CHAIN, RSBG_FLOAT_COMPLEX, REGIME_CACHE);
     struct curve *chain = (struct curve *)calibration_curve(&calibration, &key);
     assert_true(chain && chain->sample_count == 5);

@@ -70,9 +70,9 @@ TEST(pins_and_few_calls_are_looked_at_first)
     const rsbg_options cheap[] = {{.variant = "csr"}, {.calls = 3}, {.calls_unknown = true}};
     for (int n = 0; n < COUNT_OF(cheap); n++) {
         rsbg_plan *plan = plan_of(matrix, cheap[n]);
-        assert_string_equal(plan_variant(plan), "csr");
         assert_in_range(entries_tried, 0, entries / 32);
         assert_in_range(bytes_allocated, 1, 4 * entries);
+        assert_string_equal(plan_variant(plan), "csr");
         rsbg_plan_free(plan);
     }
     rsbg_plan_free(plan_of(matrix, (rsbg_options){0}));

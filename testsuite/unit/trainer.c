@@ -34,6 +34,7 @@ TEST(warm_up_and_short_batches_are_discarded_and_the_median_stands)
     assert_int_equal(script.batches, COUNT_OF(seconds));
     assert_in_range(script.last_calls, 10, 12);
     assert_true(timing.seconds == 3 && timing.spread == 2 / 3.0 && timing.trials == 5);
+    assert_true(timing.fastest == 1 && timing.lead == 1);
 }
 
 TEST(a_clock_that_stands_still_is_an_error)
@@ -127,7 +128,9 @@ TEST(samples_are_raw_rates_without_the_overhead)
 {
     rsbg_profile *profile = prepare();
     fake_variant("csr")->predicted.fill = 1.5;
-    exercises[0].lesson.operations |= 1U << OPERATION_MANY | 1U << OPERATION_UPDATE;
+    exercises[0].lesson.operations |= 1U << OPERATION_MANY;
+    exercises[3].lesson =
+        (struct lesson){csr_key, .operations = 1U << OPERATION_PLAIN | 1U << OPERATION_UPDATE};
     exercises[1].lesson.operations = 1U << OPERATION_SYMMETRIC;
     exercises[1].recipe = (struct recipe){GRAPH_DENSE, RSBG_DOUBLE, SYMMETRY_SYMMETRIC, .rows = 11};
     assert_ok(rsbg_profile_train(profile, fake.options, NULL));
@@ -153,14 +156,64 @@ TEST(a_wrong_variant_costs_a_warning_and_its_samples)
     rsbg_profile_free(profile);
 }
 
-TEST(noise_is_measured_again_warned_of_and_recorded)
+TEST(a_sample_is_its_fastest_trial)
 {
     rsbg_profile *profile = prepare();
     fake_variant("csr")->jitter = 1;
     assert_ok(rsbg_profile_train(profile, fake.options, NULL));
-    assert_true(calibration_constant(profile->calibrations, "noise_repeats", 0) == EXERCISES);
+    assert_sample(curve_of(profile, OPERATION_PLAIN), 2, 2.0 * 2 * ROWS / 8);
+    rsbg_profile_free(profile);
+}
+
+TEST(disturbed_samples_are_warned_of_and_alone_are_taken_again)
+{
+    rsbg_profile *profile = prepare();
+    fake.disturbed_builds = 2;
+    assert_ok(rsbg_profile_train(profile, fake.options, NULL));
+    assert_true(calibration_constant(profile->calibrations, "noise_share", 0) == 0.5);
     assert_true(calibration_constant(profile->calibrations, "machine_busy", 0) == 1);
     assert_non_null(strstr(fake.warnings, "the machine was busy"));
+
+    fake.builds = 0;
+    fake.extra_passes = 2;
+    assert_ok(rsbg_profile_train(profile, fake.options, NULL));
+    assert_int_equal(fake.builds, EXERCISES + 2);
+    assert_int_equal(curve_of(profile, OPERATION_PLAIN)->sample_count, EXERCISES);
+    assert_true(calibration_constant(profile->calibrations, "noise_share", 1) == 0);
+    rsbg_profile_free(profile);
+}
+
+TEST(a_time_that_the_overhead_swallows_is_left_out)
+{
+    rsbg_profile *profile = prepare();
+    exercises[1].lesson.overhead = 8e-3;
+    assert_ok(rsbg_profile_train(profile, fake.options, NULL));
+    assert_int_equal(curve_of(profile, OPERATION_PLAIN)->sample_count, EXERCISES - 1);
+    rsbg_profile_free(profile);
+}
+
+struct countdown {
+    double left;
+    int events;
+};
+
+static int count_down(const rsbg_record *event, void *context)
+{
+    struct countdown *countdown = context;
+    assert_true(rsbg_record_number(event, "seconds_left") <= countdown->left);
+    *countdown =
+        (struct countdown){rsbg_record_number(event, "seconds_left"), countdown->events + 1};
+    return 0;
+}
+
+TEST(the_time_left_only_falls)
+{
+    rsbg_profile *profile = prepare();
+    struct countdown countdown = {.left = 50};
+    fake_option("time-limit", "50");
+    rsbg_options_set_progress(fake.options, count_down, &countdown);
+    assert_ok(rsbg_profile_train(profile, fake.options, NULL));
+    assert_int_equal(countdown.events, EXERCISES);
     rsbg_profile_free(profile);
 }
 
@@ -197,7 +250,10 @@ int main(void)
         FAKE_TEST(an_infinite_entry_is_not_held_against_a_variant),
         FAKE_TEST(samples_are_raw_rates_without_the_overhead),
         FAKE_TEST(a_wrong_variant_costs_a_warning_and_its_samples),
-        FAKE_TEST(noise_is_measured_again_warned_of_and_recorded),
+        FAKE_TEST(a_sample_is_its_fastest_trial),
+        FAKE_TEST(disturbed_samples_are_warned_of_and_alone_are_taken_again),
+        FAKE_TEST(a_time_that_the_overhead_swallows_is_left_out),
+        FAKE_TEST(the_time_left_only_falls),
         FAKE_TEST(a_cancelled_training_keeps_its_samples_and_resumes),
         FAKE_TEST(nothing_is_begun_past_the_time_limit),
     };

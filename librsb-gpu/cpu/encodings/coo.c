@@ -1,6 +1,20 @@
 /* coo: the row and the column of each entry. */
 #include "cpu/encodings/encoding.h"
 
+/* The entries of a row wait for each other, so the model counts rows for strips: as many as if all
+ * were as long as that of the typical entry. */
+static struct tally estimate(const struct tile *sample,
+                             __attribute__((unused)) int64_t leaf_entries)
+{
+    enum { LONG_ROW = 128 };
+    const double entries = (double)sample->entries;
+    int64_t lengths = 0;
+    for (const struct run *run = sample->runs; run < sample->runs + sample->count; run++)
+        lengths += run->length * min64(run->length, LONG_ROW);
+    return (struct tally){.strips = lengths ? entries * entries / (double)lengths : 0,
+                          .steps = entries};
+}
+
 static bool encode(struct draft *draft, const struct tile *tile)
 {
     if (!draft_reserve(draft, 2 * tile->entries, tile->entries))
@@ -12,14 +26,8 @@ static bool encode(struct draft *draft, const struct tile *tile)
                 (uint16_t)(tile->columns[k] - draft->box.cols.begin);
             draft->sources[draft->source_count++] = (uint32_t)(k - draft->base);
         }
-    draft->tally.strips = draft->tally.steps = (double)tile->entries;
+    draft->tally = estimate(tile, tile->entries);
     return true;
-}
-
-static struct tally estimate(const struct tile *sample,
-                             __attribute__((unused)) int64_t leaf_entries)
-{
-    return (struct tally){.strips = (double)sample->entries, .steps = (double)sample->entries};
 }
 
 static struct cycles cycles(struct core core, __attribute__((unused)) struct format format)
@@ -33,7 +41,6 @@ const struct cpu_encoding coo_encoding = {.encoding = {"coo", "coo", .triangles 
                                           .curves = "coo",
                                           .encode = encode,
                                           .estimate = estimate,
-                                          .strip_bytes = 2,
-                                          .step_bytes = 2,
+                                          .step_bytes = 4,
                                           .to_leaves = ALWAYS_OFFERED,
                                           .cycles = cycles};

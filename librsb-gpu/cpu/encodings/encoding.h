@@ -139,9 +139,9 @@ static inline void tally_add(struct tally *sum, struct tally term, double weight
 }
 
 /* Of one row of strips with so many steps. */
-static inline struct tally tally_of_row(struct format format, double steps)
+static inline struct tally tally_of_row(double steps)
 {
-    return (struct tally){.strips = form_of(format) & SINGLE_STEPS ? steps : 1, .steps = steps};
+    return (struct tally){.strips = 1, .steps = steps};
 }
 
 static inline double tally_values(struct tally tally, struct format format)

@@ -2,6 +2,7 @@
 #ifndef RSBG_CPU_MODEL_COST_H
 #define RSBG_CPU_MODEL_COST_H
 
+#include "cpu/model/rates.h"
 #include "cpu/rsb/encode.h"
 #include "method/device.h"
 
@@ -12,6 +13,7 @@ enum cpu_term {
     TERM_NEAR_MISS, /* scattered reads of x, past the first-level cache */
     TERM_FAR_MISS,  /* and past the second */
     TERM_STALL,     /* and all the way to memory, with nothing to do meanwhile */
+    TERM_ROW_STALL, /* the same where no leaf keeps the reads within a few pages */
     TERM_REVISIT,   /* lines of y that an earlier leaf has already added to */
     TERM_SPILL,     /* elements of y that another thread must collect */
     TERM_PACK,      /* elements of x to be packed */
@@ -36,7 +38,6 @@ struct conditions {
     double weights[TERM_COUNT];
 
     struct weights learnt; /* those in cache, and then those out of it */
-    double loss; /* how many times slower the kernels stream from memory than a mere read */
 };
 
 /* On all of the device's threads. */
@@ -51,6 +52,7 @@ struct kernel_time {
     double seconds;
     double in_cache;  /* if bandwidth were no limit */
     double streaming; /* if nothing else were */
+    struct reading readings[REGIME_COUNT];
 };
 
 struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
@@ -75,9 +77,6 @@ double vector_seconds(const struct conditions *conditions, double rows, double c
 /* Of moving so many elements of each vector to another order. */
 double moving_seconds(const struct conditions *conditions, double elements);
 
-/* One gather serves all formats, and is timed on this one. */
-#define FORMAT_OF_UPDATES ((struct format){&slices_encoding, STRIP, 1})
-
 /* Of giving so many stored values, in rows of this width, new values. */
 double update_seconds(const struct conditions *conditions, double values, double width);
 
@@ -93,9 +92,5 @@ double choosing_seconds(double entries);
 
 /* Of starting the threads, and of the barriers between them. */
 double team_seconds(const struct conditions *conditions, int barriers);
-
-/* Sets the constant that `loss` is read from, by the curves out of cache. */
-rsbg_status note_memory_loss(struct calibration *calibration, const struct device *device,
-                             rsbg_type type, rsbg_error *error);
 
 #endif

@@ -7,6 +7,7 @@
 #include "features/locality.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Of entering a product, whatever its size. */
 static const double call_seconds = 50e-9;
@@ -154,7 +155,8 @@ static void count_terms(double terms[TERM_COUNT], const struct study *study,
     terms[TERM_UNEVEN] = contents->total.uneven * strips / (strips + remembered);
     terms[TERM_NEAR_MISS] = reads * contents->locality.near_misses;
     terms[TERM_FAR_MISS] = reads * far_misses(study, contents);
-    terms[TERM_STALL] = reads * contents->locality.stalls;
+    terms[has_whole_rows(contents->format) ? TERM_ROW_STALL : TERM_STALL] =
+        reads * contents->locality.stalls;
     terms[TERM_REVISIT] =
         has_whole_rows(contents->format)
             ? 0
@@ -184,7 +186,7 @@ static enum limit limit_of(const struct candidate *candidate, const double terms
     double seconds = candidate->seconds, ends = weights[TERM_UNEVEN] * terms[TERM_UNEVEN];
     double gathers = candidate->moving_seconds + weights[TERM_PACK] * terms[TERM_PACK] +
                      missing_seconds(terms, weights);
-    if (candidate->estimate.known - candidate->moving_seconds - call_seconds > 0.4 * seconds)
+    if (candidate->estimate.known - call_seconds > 0.4 * seconds)
         return LIMIT_LAUNCH;
     if (skew > 1.25)
         return LIMIT_IMBALANCE;
@@ -223,11 +225,16 @@ static struct kernel_time time_of_kernels(const struct conditions *conditions,
                                           const struct contents *contents)
 {
     struct kernel_time sum = {0};
+    double longest = 0;
     for (const struct share *share = contents->shares; share < contents->shares + contents->count;
          share++) {
         struct kernel_time time = kernel_time(conditions, share->format, share->tally);
-        sum = (struct kernel_time){sum.seconds + time.seconds, sum.in_cache + time.in_cache,
-                                   sum.streaming + time.streaming};
+        sum.seconds += time.seconds;
+        sum.in_cache += time.in_cache;
+        sum.streaming += time.streaming;
+        if (time.seconds > longest)
+            memcpy(sum.readings, time.readings, sizeof sum.readings);
+        longest = fmax(longest, time.seconds);
     }
     return sum;
 }
@@ -249,9 +256,24 @@ static struct estimate estimate_of(const double terms[TERM_COUNT],
 static void add_up(struct candidate *candidate, const struct conditions *conditions)
 {
     const struct estimate *estimate = &candidate->estimate;
-    candidate->seconds = estimate_seconds(estimate, estimate->weights.of);
+    candidate->seconds =
+        estimate_seconds(estimate, estimate->weights.of) + candidate->moving_seconds;
     candidate->interval =
         interval_around(candidate->seconds, estimate_spread(estimate), conditions->calibration);
+}
+
+/* Of a solver's own loop nothing is known but its bytes: whole values, and 32-bit indices. */
+static double bsr_seconds(const struct candidate *candidate, const struct conditions *conditions,
+                          const struct view *view, const struct contents *contents)
+{
+    const struct variant variant = candidate->variant;
+    if (!contents->format.encoding->on_grid || variant.transforms || variant.codec)
+        return 0;
+    const double rows = view->pattern.rows,
+                 values = contents->values + 2 * rows + columns_read(view),
+                 indices = contents->total.steps + rows / variant.r;
+    return (values * (double)type_size(conditions->type) + indices * sizeof(int32_t)) /
+           conditions->bandwidth;
 }
 
 /* Returns whether the team costs so much that fewer threads may be faster. Elsewhere the model's
@@ -274,12 +296,12 @@ static bool time_on(struct candidate *candidate, const struct study *study,
                                (view->triangle || has_lone_diagonal(study, contents->format)) *
                                    rows)};
     count_terms(terms, study, contents, threads);
+    memcpy(candidate->readings, time.readings, sizeof time.readings);
     candidate->estimate =
         estimate_of(terms, &conditions, (conditions.sweep != SWEEP_GATHER) + view->scattered);
     candidate->moving_seconds = moving_seconds(&conditions, (double)view->permuted);
     candidate->order_seconds =
         missing_seconds(terms, conditions.weights) - moving_seconds(&conditions, 2 * rows);
-    candidate->estimate.known += candidate->moving_seconds;
     add_up(candidate, &conditions);
     candidate->limit = limit_of(candidate, terms, &conditions, contents, time, skew);
     conditions_settle(&conditions, 2.5 * contents->bytes); /* with the matrix, and the sources */
@@ -288,14 +310,14 @@ static bool time_on(struct candidate *candidate, const struct study *study,
             ? 0
             : update_seconds(&conditions, contents->values, contents->values / fmax(rows, 1));
     const double *weights = study->conditions.weights;
-    return candidate->estimate.known - candidate->moving_seconds - call_seconds +
-               weights[TERM_SPILL] * terms[TERM_SPILL] + weights[TERM_PACK] * terms[TERM_PACK] >
+    return candidate->estimate.known - call_seconds + weights[TERM_SPILL] * terms[TERM_SPILL] +
+               weights[TERM_PACK] * terms[TERM_PACK] >
            0.25 * candidate->seconds;
 }
 
 static double dense_mflops(const struct study *study, struct format format)
 {
-    struct tally dense = tally_of_row(format, 1024);
+    struct tally dense = tally_of_row(1024);
     double uses =
         tally_values(dense, format) * (study->view->triangle ? 2 : 1) * study->conditions.vectors;
     return 1e-6 * type_flops(study->conditions.type) * uses /
@@ -325,6 +347,7 @@ static void describe(struct candidate *candidate, const struct study *study,
     candidate->fill =
         study->survey.entries > 0 ? fmax(1, contents->values / study->survey.entries) : 1;
     candidate->bytes = contents->bytes + diagonal * (double)type_size(study->conditions.type);
+    candidate->bsr_seconds = bsr_seconds(candidate, &study->conditions, study->view, contents);
     candidate->dense_mflops = dense_mflops(study, format);
 }
 

@@ -176,7 +176,7 @@ rsbg_status menu_for(struct menu *menu, const struct problem *problem, const str
     if (!is_mixed(format)) {
         struct conditions conditions = conditions_of(problem, view);
         conditions_settle(&conditions, (double)matrix_csr_bytes(problem->matrix));
-        *menu = (struct menu){1, {kernel_offer(&conditions, format, tally_of_row(format, 8))}};
+        *menu = (struct menu){1, {kernel_offer(&conditions, format, tally_of_row(8))}};
         return RSBG_OK;
     }
     struct study study;

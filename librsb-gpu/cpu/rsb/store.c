@@ -82,9 +82,9 @@ bool store_leaf(struct leaves *leaves, struct storekeeper *keeper, struct stored
                 const struct draft *draft)
 {
     const struct format format = draft->format;
-    stored.leaf =
-        (struct leaf){draft->box.rows, draft->box.cols, format.encoding->kernels,
-                      format.r,        format.c,        .strips = (int64_t)draft->tally.strips};
+    const double strips = form_of(format) & SINGLE_STEPS ? draft->tally.steps : draft->tally.strips;
+    stored.leaf = (struct leaf){draft->box.rows, draft->box.cols, format.encoding->kernels,
+                                format.r,        format.c,        .strips = (int64_t)strips};
     stored.encoding = format.encoding;
     stored.slots = draft->source_count;
     stored.base = draft->base;

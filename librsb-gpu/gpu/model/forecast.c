@@ -164,11 +164,14 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
     candidate->estimate = (struct estimate){f->weights, gpu_launch_seconds(calibration, v),
                                             .memory_share = terms.memory_share};
     memcpy(candidate->estimate.terms, terms.seconds, sizeof terms.seconds);
+    memcpy(candidate->readings, terms.readings, sizeof terms.readings);
     /* One vector of many at a time is read and written with gaps. */
     const bool has_gaps = vectors > 1 && !many;
     add_up(candidate, f, &subject, passes * (1 + has_gaps), has_gaps);
-    if (passes > 1 || v.codec)
-        candidate->estimate.weights.formula = NULL;
+    candidate->estimate.incomplete = passes > 1 || v.codec;
+    if (is_vendors(v) && (v.family->format == VENDOR_BLOCKS || candidate->baseline) &&
+        !(candidate->variant.transforms & TRANSFORM_REORDER))
+        candidate->bsr_seconds = candidate->seconds;
 }
 
 /* Without our kernels, nothing can pad the vectors to whole blocks, or move their rows. */

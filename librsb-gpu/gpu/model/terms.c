@@ -3,31 +3,31 @@
 #include <math.h>
 #include <string.h>
 
-/* Each term, with its name and the cause that it counts towards. */
+/* Each term, with its name, the cause that it counts towards, and its meaning. */
 /* clang-format off */
 #define TERMS(TERM) \
-    TERM(CACHED_CURVE, "cached_curve", BANDWIDTH) \
-    TERM(MEMORY_CURVE, "memory_curve", BANDWIDTH) \
-    TERM(CACHED_BYTES, "cached_bytes", BANDWIDTH) \
-    TERM(MEMORY_BYTES, "memory_bytes", BANDWIDTH) \
-    TERM(CACHED_SLICES, "cached_slices", SHORT_ROWS) \
-    TERM(MEMORY_SLICES, "memory_slices", SHORT_ROWS) \
-    TERM(ROUNDS, "rounds", BANDWIDTH) \
-    TERM(VALUES, "values", ARITHMETIC) \
-    TERM(COLUMNS, "columns", ARITHMETIC) \
-    TERM(SHUFFLES, "shuffles", SHORT_ROWS) \
-    TERM(CACHED_LINES, "cached_lines", GATHERS) \
-    TERM(MEMORY_LINES, "memory_lines", GATHERS) \
-    TERM(SECTORS, "sectors", GATHERS) \
-    TERM(SCATTERED, "scattered", GATHERS) \
-    TERM(FAR, "far", GATHERS) \
-    TERM(START, "start", LAUNCH) \
-    TERM(HEIGHT, "height", LAUNCH) \
-    TERM(CHAIN, "chain", IMBALANCE) \
-    TERM(DEPTH, "depth", IMBALANCE) \
-    TERM(JOIN, "join", IMBALANCE)
-#define NAMED(term, name, limit) [GPU_TERM_##term] = {name, .pull = 0.25},
-#define CAUSED(term, name, limit) [GPU_TERM_##term] = LIMIT_##limit,
+    TERM(CACHED_CURVE, "cached_curve", BANDWIDTH, "streaming from the cache, by the curve") \
+    TERM(MEMORY_CURVE, "memory_curve", BANDWIDTH, "streaming from memory, by the curve") \
+    TERM(CACHED_BYTES, "cached_bytes", BANDWIDTH, "streaming from the cache, by the bytes") \
+    TERM(MEMORY_BYTES, "memory_bytes", BANDWIDTH, "streaming from memory, by the bytes") \
+    TERM(CACHED_SLICES, "cached_slices", SHORT_ROWS, "starting slices, in cache") \
+    TERM(MEMORY_SLICES, "memory_slices", SHORT_ROWS, "starting slices, out of cache") \
+    TERM(ROUNDS, "rounds", BANDWIDTH, "waiting for loads") \
+    TERM(VALUES, "values", ARITHMETIC, "multiplying") \
+    TERM(COLUMNS, "columns", ARITHMETIC, "decoding columns") \
+    TERM(SHUFFLES, "shuffles", SHORT_ROWS, "adding up lanes") \
+    TERM(CACHED_LINES, "cached_lines", GATHERS, "lines of x, in cache") \
+    TERM(MEMORY_LINES, "memory_lines", GATHERS, "lines of x, out of cache") \
+    TERM(SECTORS, "sectors", GATHERS, "sectors of x from the shared cache") \
+    TERM(SCATTERED, "scattered", GATHERS, "sectors from all over x") \
+    TERM(FAR, "far", GATHERS, "sectors of x from memory") \
+    TERM(START, "start", LAUNCH, "starting the last slice") \
+    TERM(HEIGHT, "height", LAUNCH, "its rows") \
+    TERM(CHAIN, "chain", IMBALANCE, "its dependent loads") \
+    TERM(DEPTH, "depth", IMBALANCE, "its values") \
+    TERM(JOIN, "join", IMBALANCE, "joining long rows")
+#define NAMED(term, name, limit, meaning) [GPU_TERM_##term] = {name, meaning, .pull = 0.25},
+#define CAUSED(term, name, limit, meaning) [GPU_TERM_##term] = LIMIT_##limit,
 /* clang-format on */
 
 const enum limit gpu_term_limits[GPU_TERM_COUNT] = {TERMS(CAUSED)};
@@ -75,7 +75,8 @@ static double builtin_curve_seconds(const struct gpu_subject *s, enum regime reg
     return slowness * (s->vectors > 1 ? 2 : 1) * streaming_seconds(s, regime);
 }
 
-static double curve_seconds(const struct gpu_subject *s, enum regime regime)
+static double curve_seconds(struct reading *reading, const struct gpu_subject *s,
+                            enum regime regime)
 {
     const struct gpu_study *study = s->study;
     struct curve_key key = gpu_curve_key(s->variant, study->type, regime);
@@ -92,14 +93,18 @@ static double curve_seconds(const struct gpu_subject *s, enum regime regime)
     const double flops =
         (double)pattern_entries(study->pattern) * s->layout.fill * type_flops(study->type);
     const double kept = least_bytes(s) / (least_bytes(s) + s->layout.saved);
-    return kept * vectors * flops / (1e6 * curve_mflops(curve, s->layout.width));
+    const double width = s->layout.width;
+    *reading = (struct reading){curve, width, width, curve_mflops(curve, width)};
+    return kept * vectors * flops / (1e6 * reading->mflops);
 }
 
 static void count_streaming(struct gpu_terms *terms, const struct gpu_subject *s)
 {
     const double share = terms->memory_share;
-    terms->seconds[GPU_TERM_CACHED_CURVE] = (1 - share) * curve_seconds(s, REGIME_CACHE);
-    terms->seconds[GPU_TERM_MEMORY_CURVE] = share * curve_seconds(s, REGIME_MEMORY);
+    terms->seconds[GPU_TERM_CACHED_CURVE] =
+        (1 - share) * curve_seconds(&terms->readings[REGIME_CACHE], s, REGIME_CACHE);
+    terms->seconds[GPU_TERM_MEMORY_CURVE] =
+        share * curve_seconds(&terms->readings[REGIME_MEMORY], s, REGIME_MEMORY);
     terms->seconds[GPU_TERM_CACHED_BYTES] = (1 - share) * streaming_seconds(s, REGIME_CACHE);
     terms->seconds[GPU_TERM_MEMORY_BYTES] = share * streaming_seconds(s, REGIME_MEMORY);
 }

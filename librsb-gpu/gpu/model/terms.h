@@ -54,6 +54,7 @@ struct gpu_subject {
 struct gpu_terms {
     double seconds[GPU_TERM_COUNT];
     double memory_share; /* 0: all in cache; 1: all from memory */
+    struct reading readings[REGIME_COUNT];
     struct traffic traffic;
 };
 
