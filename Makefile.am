@@ -11,7 +11,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =
-EXTRA_DIST = COPYING.LESSER bootstrap librsb-gpu/exports.map
+EXTRA_DIST = COPYING.LESSER bootstrap environment.yml librsb-gpu/exports.map
 CLEANFILES =
 
 # Everything is in libcore.la, which the unit tests link; the shared library exports its api/.

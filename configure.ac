@@ -9,6 +9,7 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 AC_CANONICAL_HOST
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
 
 # ---- Compilers ----
 
@@ -28,8 +29,7 @@ AS_IF([test "$ac_cv_prog_c_openmp" = unsupported],
       [RSBG_MISSING([OpenMP], [gcc or, for Clang, libomp-dev])])
 
 AC_ARG_ENABLE([werror],
-  [AS_HELP_STRING([--enable-werror], [stop at a warning (default: in a git checkout)])],
-  [], [AS_IF([test -e "$srcdir/.git"], [enable_werror=yes])])
+  [AS_HELP_STRING([--enable-werror], [stop at a warning])])
 AS_IF([test "$enable_werror" = yes], [werror=-Werror], [werror=])
 AC_SUBST([WARNING_CXXFLAGS],
   ["-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef $werror"])
@@ -41,13 +41,13 @@ m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing (Debian's pack
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [RSBG_MISSING([pkg-config], [pkgconf])])
 
-RSBG_REQUIRE([HWLOC], [hwloc >= 2], [libhwloc-dev])
+RSBG_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 RSBG_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
 RSBG_REQUIRE([XXHASH], [libxxhash], [libxxhash-dev])
 RSBG_REQUIRE([SQLITE], [sqlite3], [libsqlite3-dev])
 RSBG_REQUIRE([JANSSON], [jansson], [libjansson-dev])
 PKG_CHECK_EXISTS([msgpack-c], [msgpack=msgpack-c], [msgpack=msgpack]) dnl renamed in version 6
-PKG_CHECK_MODULES([MSGPACK], [$msgpack], [], [RSBG_MISSING([msgpack-c], [libmsgpack-dev])])
+RSBG_REQUIRE([MSGPACK], [$msgpack], [libmsgpack-dev])
 AC_SEARCH_LIBS([dlopen], [dl])
 
 AC_LANG_PUSH([C++])
@@ -86,35 +86,17 @@ RSBG_OPTIONAL([python], [install the Python module], [python3-scipy],
 AS_IF([test "$have_python" = yes], [have_python="yes, for $PYTHON"])
 RSBG_SUMMARY([Python module], [$have_python])
 
-# PETSc.pc does not name its MPI. That is the one installed beside it, or else the system's, or none:
-# PETSc has a stand-in, and a compiler may bring its own. The first with which a program links serves.
-RSBG_OPTIONAL([petsc], [build the PETSc plug-in], [libpetsc-real-dev],
-  [petsc_libdir=$($PKG_CONFIG --variable=libdir PETSc 2>/dev/null) mpi_packages="mpi mpich ompi"
-   AS_IF([test -z "$PETSC_LIBS" && test -f "$petsc_libdir/libmpi.so"],
-         [mpi_packages= PETSC_MPI_LIBS="-lmpi -Wl,-rpath,$petsc_libdir"])
-   given_cflags=$PETSC_CFLAGS given_libs=$PETSC_LIBS other_cppflags=$CPPFLAGS other_libs=$LIBS
-   for mpi in $mpi_packages ""; do
-     PETSC_CFLAGS=$given_cflags PETSC_LIBS=$given_libs PETSC_REQUIRES="PETSc${mpi:+, $mpi}"
-     PKG_CHECK_MODULES([PETSC], [PETSc >= 3.18 $mpi], [], [continue])
-     PETSC_LIBS="$PETSC_LIBS $PETSC_MPI_LIBS"
-     CPPFLAGS="$other_cppflags $PETSC_CFLAGS" LIBS="$PETSC_LIBS $other_libs"
-     AC_LINK_IFELSE([AC_LANG_PROGRAM([@%:@include <petscmat.h>],
-                                     [return MatInitializePackage() || MPI_Wtime() < 0;])],
-                    [have_petsc=yes; break])
-   done
-   CPPFLAGS=$other_cppflags LIBS=$other_libs])
-AC_SUBST([PETSC_REQUIRES])
-AC_SUBST([PETSC_MPI_LIBS])
-PETSC_CFLAGS=$(echo " $PETSC_CFLAGS" | sed 's/ -I/ -isystem /g') # not held to our warnings
-RSBG_SUMMARY([PETSc plug-in], [$have_petsc])
+RSBG_OPTIONAL([petsc], [build the PETSc plug-in], [libpetsc-real-dev], [RSBG_FIND_PETSC])
+RSBG_SUMMARY([PETSc plug-in], [$found_petsc])
 
 # ---- Tests and benchmarks ----
 
-PKG_CHECK_MODULES([CMOCKA], [cmocka], [tests=yes], [tests="no: install libcmocka-dev"])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [tests=yes],
+  [tests="no: install libcmocka-dev ($(echo "$CMOCKA_PKG_ERRORS" | sed '$!d'))"])
 RSBG_SUMMARY([make check], [$tests])
 
 RSBG_OPTIONAL([librsb], [time librsb in make bench], [librsb-dev],
-  [PKG_CHECK_MODULES([LIBRSB], [librsb], [have_librsb=yes], [:])])
+  [PKG_CHECK_MODULES([LIBRSB], [librsb], [have_librsb=yes], [why_not_librsb=$LIBRSB_PKG_ERRORS])])
 RSBG_MKL
 RSBG_SUMMARY([make bench], [beside MKL: $have_mkl; beside librsb: $have_librsb])
 

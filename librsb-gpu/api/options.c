@@ -105,7 +105,7 @@ static bool set_ranks(rsbg_options *options, const char *value)
 
 static bool set_isa(rsbg_options *options, const char *value)
 {
-    int index = word_index(value, "auto|portable|avx2|avx512");
+    int index = word_index(value, "auto|portable|avx2|avx512|neon");
     options->isa = (enum isa)index;
     return index >= 0;
 }
@@ -321,7 +321,8 @@ static const struct option {
     {"ranks", "N|auto", "auto", set_ranks,
      "Processes that multiply such a matrix on this machine at once, from 1 to 1024; auto asks "
      "the MPI launcher"},
-    {"isa", "portable|avx2|avx512|auto", "auto", set_isa, "Instruction set of the CPU kernels"},
+    {"isa", "portable|avx2|avx512|neon|auto", "auto", set_isa,
+     "Instruction set of the CPU kernels"},
     {"type", "float|double|float-complex|double-complex|all|auto", "auto", set_type,
      "Type of the values; auto is double, or double-complex for a complex file. Training takes "
      "several, with commas; a matrix gets the most precise of those that suit it, with a warning"},

@@ -21,6 +21,8 @@ struct gpu_family {
     bool many;       /* it multiplies many vectors at once */
     enum vendor_format format;
     int algorithm;
+    enum library_extra extra;
+    bool analyses_on_host;
     rsbg_order block_order;
 };
 
@@ -48,6 +50,13 @@ static inline bool is_vendors(struct gpu_variant variant)
 static inline bool is_converted(struct gpu_variant variant)
 {
     return is_vendors(variant) && variant.family->format != VENDOR_SLICED_ELL;
+}
+
+/* Whether this GPU has the kernels: ours if they were built for it, or the vendor's. */
+static inline bool is_present(struct gpu_variant variant, const struct gpu_properties *gpu)
+{
+    const enum library_extra extra = variant.family->extra;
+    return (gpu->own_kernels || is_converted(variant)) && (!extra || gpu->extras >> extra & 1);
 }
 
 static inline bool is_triangle(struct gpu_variant variant)

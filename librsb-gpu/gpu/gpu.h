@@ -24,24 +24,28 @@ rsbg_status gpu_open_owner(struct gpu *gpu, char name[NAME_SIZE], const void *ad
 /* Work with a GPU is bracketed by these two, which leave the caller's current GPU as it was. */
 static inline rsbg_status gpu_enter(const struct gpu *gpu, int *previous, rsbg_error *error)
 {
-    return gpu->module->select(gpu->number, previous, error);
+    return gpu->module->enter(gpu->number, previous, error);
 }
 
 /* Passes `status` through. */
 static inline rsbg_status gpu_leave(const struct gpu *gpu, int previous, rsbg_status status)
 {
     if (previous != gpu->number)
-        gpu->module->select(previous, &previous, NULL);
+        gpu->module->leave(previous);
     return status;
+}
+
+static inline bool gpu_takes_atomics(const struct gpu *gpu, const void *address)
+{
+    return !gpu->module->takes_atomics || gpu->module->takes_atomics(address);
 }
 
 /* With any GPU current. Accepts NULL. */
 static inline void gpu_release(const struct gpu *gpu, enum resource kind, void *resource)
 {
-    int previous = gpu->number;
-    if (!resource)
+    int previous;
+    if (!resource || gpu_enter(gpu, &previous, NULL) != RSBG_OK)
         return;
-    gpu_enter(gpu, &previous, NULL);
     gpu->module->release(kind, resource);
     gpu_leave(gpu, previous, RSBG_OK);
 }

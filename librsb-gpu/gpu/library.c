@@ -1,5 +1,5 @@
 /* Products by the vendor's library. What it cannot take as it is (gaps, ragged blocks, a conjugate
- * without a transpose) goes through vectors of our own. */
+ * without a transpose, a y that would lose atomic additions) goes through vectors of our own. */
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/scalar.h"
@@ -15,6 +15,7 @@ struct library_matrix library_matrix_of(const struct resident *resident, int64_t
     return (struct library_matrix){
         .format = v.family->format,
         .algorithm = v.family->algorithm,
+        .extra = v.family->extra,
         .type = shop->type,
         .block_rows = (int32_t)divide_up(resident->engine.rows, v.r),
         .block_cols = (int32_t)divide_up(resident->engine.cols, v.c),
@@ -77,6 +78,8 @@ static struct side side_of(const struct gpu_workshop *shop, const struct task *t
     side.direct = side.padded == side.length && given.stride == side.staged.stride &&
                   (task->vectors == 1 || given.vector_stride == side.staged.vector_stride) &&
                   (uintptr_t)given.base % alignment == 0 && (task->transpose || !task->conjugate);
+    if (!is_x && (task->transpose || shop->variant.family->varies))
+        side.direct = side.direct && gpu_takes_atomics(&shop->channel.gpu, given.base);
     return side;
 }
 

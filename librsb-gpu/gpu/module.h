@@ -10,15 +10,20 @@
 
 /* The first changes with this header, launch.h and setup.h. The second changes with the kernels'
  * speed, and older measurements are then flagged. */
-enum { GPU_MODULE_VERSION = 5, GPU_KERNEL_VERSION = 2 };
+enum { GPU_MODULE_VERSION = 6, GPU_KERNEL_VERSION = 2 };
+
+/* What only later versions of a vendor's library have. */
+enum library_extra { EXTRA_NONE, EXTRA_LRB, EXTRA_NNZSPLIT, EXTRA_SELL, EXTRA_COUNT };
 
 struct gpu_properties {
     char model[DESCRIPTION_SIZE];
     char software[DESCRIPTION_SIZE];
     char architecture[NAME_SIZE];
-    int64_t memory, cache, shared_memory; /* bytes; the last for one block of threads */
+    char target[NAME_SIZE]; /* what to tell configure, to have our kernels built for it */
+    int64_t memory, cache, shared_memory; /* bytes; the L2, and for one block of threads */
     int multiprocessors, wavefront;
     bool own_kernels; /* they were built for this architecture */
+    unsigned extras;  /* a bit for each that the library has */
 };
 
 struct grid {
@@ -40,6 +45,7 @@ enum vendor_format {
 struct library_matrix {
     enum vendor_format format;
     int algorithm; /* 0 or 1, where the library has two */
+    enum library_extra extra;
     rsbg_type type;
     int32_t block_rows, block_cols;
     int r, c;
@@ -64,6 +70,7 @@ struct library_plan;
 
 struct gpu_library {
     rsbg_order many_order;
+    unsigned extras;
     /* Whether y must be cleared for beta = 0 to overwrite NaN. */
     bool (*keeps_nan)(const struct library_matrix *matrix, rsbg_transpose op, int vectors);
     /* Sets `stored`, allocates those arrays that the format has and `to` lacks, and queues their
@@ -85,9 +92,13 @@ struct gpu_module {
     int version;
     rsbg_status (*count)(int *devices, rsbg_error *error);
     rsbg_status (*describe)(int device, struct gpu_properties *properties, rsbg_error *error);
-    rsbg_status (*select)(int device, int *previous, rsbg_error *error);
+    /* The second undoes the first, if that succeeded and changed the current device. */
+    rsbg_status (*enter)(int device, int *previous, rsbg_error *error);
+    void (*leave)(int previous);
     /* False if no GPU can read this address. */
     bool (*locate)(const void *address, int *device);
+    /* False if the hardware's atomic additions may be lost there. NULL if they never are. */
+    bool (*takes_atomics)(const void *address);
 
     rsbg_status (*acquire)(enum resource kind, void **out, int64_t bytes, rsbg_error *error);
     void (*release)(enum resource kind, void *resource);

@@ -127,9 +127,8 @@ static struct identity identify(const struct gpu_properties *properties, const c
     return identity;
 }
 
-rsbg_status gpu_open(struct device *device, const char *name,
-
-                     const rsbg_options *options, rsbg_error *error)
+rsbg_status gpu_open(struct device *device, const char *name, const rsbg_options *options,
+                     rsbg_error *error)
 {
     struct gpu gpu;
     const char *vendor;
@@ -176,6 +175,7 @@ static void describe_gpu(rsbg_record *list, const char *vendor, int number)
     record_add_text(map, "model", gpu.properties.model);
     record_add_text(map, "software", gpu.properties.software);
     record_add_text(map, "architecture", gpu.properties.architecture);
+    record_add_text(map, "target", gpu.properties.target);
     record_add_integer(map, "memory", gpu.properties.memory);
     record_add_integer(map, "cache", gpu.properties.cache);
     record_add_integer(map, "multiprocessors", gpu.properties.multiprocessors);

@@ -141,8 +141,9 @@ static void release(struct engine *engine)
 {
     struct resident *resident = (struct resident *)engine;
     const struct gpu *gpu = &resident->shop->channel.gpu;
-    int previous = gpu->number;
-    gpu_enter(gpu, &previous, NULL);
+    int previous;
+    if (gpu_enter(gpu, &previous, NULL) != RSBG_OK)
+        return;
     gpu->module->library->destroy(resident->library_plan);
     if (is_converted(resident->shop->variant))
         library_release_arrays(gpu, &resident->library);

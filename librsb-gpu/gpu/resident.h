@@ -26,7 +26,7 @@ struct gpu_workshop {
     bool scatters;   /* a resident has to multiply by its transpose too */
     const void *kernels[KERNEL_COUNT];
     int64_t shared_bytes;
-    void *staged_x, *staged_y; /* for vectors that the vendor's library cannot take as they are */
+    void *staged_x, *staged_y; /* for vectors that a product cannot take as they are */
 };
 
 /* Y = alpha B X + beta Y on the device; B is a resident, transposed or conjugated or both. */

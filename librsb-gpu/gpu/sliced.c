@@ -8,14 +8,18 @@ rsbg_status sliced_prepare(struct resident *resident, struct gpu_workshop *shop,
 {
     const int32_t hot_count = resident->image.sliced.hot_count;
     const struct gpu_variant v = shop->variant;
+    const struct gpu_module *module = shop->channel.gpu.module;
+    if (module->takes_atomics && (is_triangle(v) || shop->scatters) && !shop->staged_y)
+        TRY(module->acquire(RESOURCE_MEMORY, &shop->staged_y,
+                            shop->longest * (int64_t)type_size(shop->type), error));
     shop->shared_bytes = max64(shop->shared_bytes, hot_count * (int64_t)type_size(shop->type));
     for (enum kernel kernel = 0; kernel < KERNEL_COMBINE; kernel++)
         if (is_triangle(v) == (kernel == KERNEL_MIRRORED) &&
             (v.family->diagonals || kernel != KERNEL_DIAGONALS) &&
             (v.family->hot || (kernel != KERNEL_HOT && kernel != KERNEL_PACK)))
-            TRY(shop->channel.gpu.module->load(
-                &shop->kernels[kernel], (struct kernel_key){kernel, shop->type, v.r, v.c, v.codec},
-                kernel == KERNEL_HOT ? shop->shared_bytes : 0, error));
+            TRY(module->load(&shop->kernels[kernel],
+                             (struct kernel_key){kernel, shop->type, v.r, v.c, v.codec},
+                             kernel == KERNEL_HOT ? shop->shared_bytes : 0, error));
     return RSBG_OK;
 }
 
@@ -37,7 +41,7 @@ static rsbg_status run(const struct gpu_workshop *shop, const struct task *task,
         return FAIL(error, RSBG_ERROR_UNAVAILABLE,
                     "this product needs our kernels, which were not built for %s: configure with "
                     "it among the ARCHITECTURES",
-                    shop->channel.gpu.properties.architecture);
+                    shop->channel.gpu.properties.target);
     if (task->resident)
         call.matrix = task->resident->image.sliced;
     scalar_set(shop->type, call.alpha, 0, task->alpha);
@@ -71,6 +75,21 @@ static rsbg_status scale_then(const struct gpu_workshop *shop, const struct task
     return run(shop, task, kernel, grid_of((int64_t)a->slice_count * SLICE_LANES), 0, error);
 }
 
+/* Where y would lose atomic additions, they go to a vector of our own. */
+static rsbg_status add_atomically(const struct gpu_workshop *shop, const struct task *task,
+                                  enum kernel kernel, rsbg_error *error)
+{
+    if (gpu_takes_atomics(&shop->channel.gpu, task->y.base))
+        return scale_then(shop, task, kernel, error);
+    struct task there = *task, back = *task;
+    there.y = back.x = (struct strided){shop->staged_y, 1, 0};
+    there.beta = 0;
+    back.alpha = 1;
+    back.conjugate = false;
+    TRY(scale_then(shop, &there, kernel, error));
+    return combine_vectors(shop, &back, task->resident->image.sliced.cols, error);
+}
+
 static rsbg_status multiply_hot(const struct gpu_workshop *shop, const struct task *task,
                                 rsbg_error *error)
 {
@@ -88,9 +107,9 @@ static rsbg_status multiply_group(const struct gpu_workshop *shop, const struct 
     const struct sliced_matrix *a = &task->resident->image.sliced;
     const int64_t lanes = (int64_t)a->slice_count * SLICE_LANES;
     if (is_triangle(shop->variant))
-        return scale_then(shop, task, KERNEL_MIRRORED, error);
+        return add_atomically(shop, task, KERNEL_MIRRORED, error);
     if (task->transpose)
-        return scale_then(shop, task, KERNEL_SCATTERED, error);
+        return add_atomically(shop, task, KERNEL_SCATTERED, error);
     if (task->vectors > 1 || task->x.stride != 1 || task->y.stride != 1)
         return run(shop, task, task->x.stride == 1 ? KERNEL_MANY_COLUMNS : KERNEL_MANY_ROWS,
                    grid_of(lanes *

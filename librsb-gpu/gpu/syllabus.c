@@ -9,15 +9,16 @@
 
 #include <math.h>
 
-static struct sizes sizes(const struct device *device,
-                          __attribute__((unused)) const struct calibration *calibration)
+/* Reads go far enough to pass a cache of 64 times the L2. */
+static struct sizes sizes(const struct device *device, const struct calibration *calibration)
 {
     const struct gpu_properties *gpu = &device->gpu->properties;
-    const int64_t near = min64(gpu->cache / 3, device->memory / 16),
-                  far = min64(gpu->cache * 2, device->memory / 16);
+    const int64_t most = device->memory / 16, cache = gpu_last_cache(calibration, gpu->cache);
+    const int64_t near = min64(cache / 3, most), far = min64(cache * 2, most);
+    const int64_t most_read = min64(min64(256 * gpu->cache, INT64_C(2) << 30), 2 * most);
     const double unit = (double)far;
-    return (struct sizes){far / 128,
-                          gpu->own_kernels ? 8 * far : 0,
+    return (struct sizes){gpu->cache / 64,
+                          gpu->own_kernels ? most_read : 0,
                           {near, far},
                           .scales = {{2 * unit, 2.5, 3, 2, 0},
                                      {0.04 * unit, 2.5, 3, 1, 24},
@@ -73,7 +74,7 @@ static rsbg_status probe(const struct prober *prober, rsbg_error *error)
 static unsigned operations_for(struct gpu_variant v, const struct device *device,
                                enum regime regime)
 {
-    if (v.family->off_grid || (!is_vendors(v) && !device->gpu->properties.own_kernels))
+    if (v.family->off_grid || !is_present(v, &device->gpu->properties))
         return 0;
     if (is_triangle(v))
         return 1U << OPERATION_SYMMETRIC;

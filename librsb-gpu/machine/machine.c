@@ -13,18 +13,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const isa_names[ISA_COUNT] = {"auto", "portable", "avx2", "avx512"};
+const char *const isa_names[ISA_COUNT] = {"auto", "portable", "avx2", "avx512", "neon"};
+
+bool machine_runs(enum isa isa)
+{
+    switch (isa) {
+#ifdef __x86_64__
+    case ISA_AVX512:
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+               __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+    case ISA_AVX2:
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+#elif defined __AARCH64EL__
+    case ISA_NEON:
+#endif
+    case ISA_PORTABLE:
+        return true;
+    default:
+        return false;
+    }
+}
 
 static enum isa widest_isa(void)
 {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
-        return ISA_AVX512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return ISA_AVX2;
-#endif
-    return ISA_PORTABLE;
+    enum isa isa = ISA_COUNT - 1;
+    while (!machine_runs(isa))
+        isa--;
+    return isa;
 }
 
 /* Of all caches of one level together; 0 if the machine reports none. */
@@ -59,8 +74,8 @@ rsbg_status machine_load(struct machine *machine, rsbg_error *error)
         return OUT_OF_MEMORY(error, "the machine's topology");
     /* The whole machine, so that its identity does not depend on who asks; and without hwloc's
      * own use of CPUID, for which it would move this thread from core to core. */
-    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED |
-                                           HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+    hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     *machine = (struct machine){0};
     bool loaded = hwloc_topology_load(topology) == 0;
     if (loaded)
@@ -141,7 +156,7 @@ rsbg_status machine_isa(enum isa *isa, const rsbg_options *options, rsbg_error *
 {
     enum isa widest = widest_isa();
     *isa = options->isa == ISA_AUTO ? widest : options->isa;
-    if (*isa > widest)
+    if (!machine_runs(*isa))
         return FAIL(error, RSBG_ERROR_UNAVAILABLE, "this processor has no %s; its widest is %s",
                     isa_names[*isa], isa_names[widest]);
     return RSBG_OK;

@@ -15,7 +15,6 @@ struct machine {
     enum isa isa;   /* the widest that runs here */
 };
 
-/* "auto", "portable", "avx2", "avx512"; indexed by enum isa. */
 extern const char *const isa_names[ISA_COUNT];
 
 /* The first asks hwloc; the second does so once for the process. */
@@ -38,6 +37,8 @@ int machine_ranks(const rsbg_options *options);
 /* Keeps threads busy for some seconds, no more of them than there are cores for, and returns the
  * largest share of that time which one spent waiting for a core. */
 double machine_waiting(int threads, double seconds);
+
+bool machine_runs(enum isa isa);
 
 /* The option `isa`, or the widest; fails if it names one that does not run here. */
 rsbg_status machine_isa(enum isa *isa, const rsbg_options *options, rsbg_error *error);

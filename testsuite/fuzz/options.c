@@ -16,7 +16,7 @@ static void check_limits(const rsbg_options *options)
     assert(strnlen(options->family, NAME_SIZE) < NAME_SIZE);
     assert(strnlen(options->cache, PATH_MAX) < PATH_MAX);
     assert(options->threads >= 0 && options->threads <= MAX_THREADS);
-    assert(options->isa <= ISA_AVX512 && options->effort <= EFFORT_EXHAUSTIVE);
+    assert(options->isa < ISA_COUNT && options->effort <= EFFORT_EXHAUSTIVE);
     assert(options->op <= RSBG_CONJ_TRANS && options->types < 16 && options->vectors >= 0);
     assert(options->r >= 0 && options->r <= MAX_BLOCK);
     assert(options->c >= 0 && options->c <= MAX_BLOCK);

@@ -1,10 +1,7 @@
 /* rocSPARSE, against its real header: strict about arguments, and with the real one's faults. */
-#include "base/scalar.h"
-#include "standin.h"
+#include "call.h"
 
 #include <complex.h>
-#define ROCSPARSE_LEVEL1_H
-#include <rocsparse/rocsparse.h>
 
 struct handle {
     void *stream;
@@ -15,43 +12,26 @@ struct analysis {
     const void *descriptor, *starts, *columns;
 };
 
-enum layout { ROW_STARTS, ROW_INDICES, ELL };
-
-/* Y = alpha op(A) X + beta Y, in blocks; X is row-major and Y column-major. */
-struct call {
-    rsbg_type type;
-    rocsparse_handle handle;
-    rocsparse_mat_descr descriptor;
-    rocsparse_operation op;
-    enum layout layout;
-    int m, n, blocks, r, c, vectors;
-    bool row_major_blocks, keeps_nan;
-    const int *rows, *columns;
-    const void *values, *alpha, *beta, *x;
-    void *y;
-    int ldx, ldy;
-};
-
-static rocsparse_status create(void *out, size_t bytes)
+rocsparse_status standin_create(void *out, size_t bytes)
 {
     void *object = standin_allocate(bytes, true);
     *(void **)out = object;
     return object ? rocsparse_status_success : rocsparse_status_memory_error;
 }
 
-static rocsparse_status destroy(void *object)
+rocsparse_status standin_destroy(const void *object)
 {
-    standin_free(object);
+    standin_free((void *)object);
     return rocsparse_status_success;
 }
 
 /* clang-format off */
-rocsparse_status rocsparse_create_handle(rocsparse_handle *handle) { return create(handle, sizeof(struct handle)); }
-rocsparse_status rocsparse_create_mat_descr(rocsparse_mat_descr *descr) { return create(descr, 1); }
-rocsparse_status rocsparse_create_mat_info(rocsparse_mat_info *info) { return create(info, sizeof(struct analysis)); }
-rocsparse_status rocsparse_destroy_handle(rocsparse_handle handle) { return destroy(handle); }
-rocsparse_status rocsparse_destroy_mat_descr(rocsparse_mat_descr descr) { return destroy(descr); }
-rocsparse_status rocsparse_destroy_mat_info(rocsparse_mat_info info) { return destroy(info); }
+rocsparse_status rocsparse_create_handle(rocsparse_handle *handle) { return standin_create(handle, sizeof(struct handle)); }
+rocsparse_status rocsparse_create_mat_descr(rocsparse_mat_descr *descr) { return standin_create(descr, 1); }
+rocsparse_status rocsparse_create_mat_info(rocsparse_mat_info *info) { return standin_create(info, sizeof(struct analysis)); }
+rocsparse_status rocsparse_destroy_handle(rocsparse_handle handle) { return standin_destroy(handle); }
+rocsparse_status rocsparse_destroy_mat_descr(rocsparse_mat_descr descr) { return standin_destroy(descr); }
+rocsparse_status rocsparse_destroy_mat_info(rocsparse_mat_info info) { return standin_destroy(info); }
 /* clang-format on */
 
 rocsparse_status rocsparse_set_stream(rocsparse_handle handle, hipStream_t stream)
@@ -77,7 +57,9 @@ static bool all_on_device(const struct call *a)
 {
     const size_t size = type_size(a->type), blocks = (size_t)a->blocks,
                  last = (size_t)a->vectors - 1;
-    const size_t rows = a->layout == ROW_STARTS ? (size_t)a->m + 1 : blocks;
+    const size_t rows = a->layout == ROW_STARTS   ? (size_t)a->m + 1
+                        : a->layout == SLICED_ELL ? (size_t)((a->m - 1) / a->slice + 2)
+                                                  : blocks;
     return standin_on_device(a->handle, 1) && standin_on_device(a->descriptor, 1) &&
            (a->layout == ELL || standin_on_device(a->rows, rows * sizeof(int))) &&
            standin_on_device(a->columns, blocks * sizeof(int)) &&
@@ -108,25 +90,37 @@ static void add_block(const struct call *a, int64_t block, int64_t block_row, in
         }
 }
 
+static int row_of(const struct call *a, int block, int last_row)
+{
+    if (a->layout == ELL || a->layout == ROW_INDICES)
+        return a->layout == ELL ? block % a->m : a->rows[block];
+    const int height = a->layout == SLICED_ELL ? a->slice : 1;
+    int start = last_row < 0 ? 0 : last_row / height;
+    while (a->rows[start + 1] <= block)
+        start++;
+    return start * height + (block - a->rows[start]) % height;
+}
+
 static rocsparse_status add_product(const struct call *a, int vector)
 {
+    const bool padded = a->layout == ELL || a->layout == SLICED_ELL;
+    const bool lost =
+        (a->adds_atomically || a->op != rocsparse_operation_none) && standin_is_fine_grained(a->y);
     for (int block = 0, row = 0, last_row = -1; block < a->blocks; block++, last_row = row) {
-        while (a->layout == ROW_STARTS && a->rows[row + 1] <= block)
-            row++;
-        if (a->layout != ROW_STARTS)
-            row = a->layout == ELL ? block % a->m : a->rows[block];
-        if (a->layout == ELL && a->columns[block] == -1)
+        row = row_of(a, block, last_row);
+        if (padded && a->columns[block] == -1)
             continue;
-        const bool sorted = a->layout == ELL || row > last_row ||
+        const bool sorted = padded || row > last_row ||
                             (row == last_row && a->columns[block - 1] < a->columns[block]);
         if (!sorted || row >= a->m || a->columns[block] < 0 || a->columns[block] >= a->n)
             return rocsparse_status_invalid_value;
-        add_block(a, block, row, vector);
+        if (!lost)
+            add_block(a, block, row, vector);
     }
     return rocsparse_status_success;
 }
 
-static rocsparse_status multiply(struct call a)
+rocsparse_status standin_multiply(struct call a)
 {
     if (a.m == 0 || a.n == 0 || a.blocks == 0)
         return rocsparse_status_success; /* and y is not scaled */
@@ -151,8 +145,8 @@ static rocsparse_status multiply_analysed(struct call a, rocsparse_mat_info info
     if (info && (made_for->descriptor != a.descriptor || made_for->starts != a.rows ||
                  made_for->columns != a.columns))
         return rocsparse_status_invalid_pointer;
-    a.keeps_nan = info != NULL;
-    return multiply(a);
+    a.keeps_nan = a.adds_atomically = info != NULL;
+    return standin_multiply(a);
 }
 
 static rocsparse_status multiply_plainly(struct call a, rocsparse_operation of_x)
@@ -160,7 +154,7 @@ static rocsparse_status multiply_plainly(struct call a, rocsparse_operation of_x
     if (a.op != rocsparse_operation_none || of_x != rocsparse_operation_transpose)
         return rocsparse_status_not_implemented;
     return a.ldx < a.vectors || (size_t)a.ldy < length_of(&a, true) ? rocsparse_status_invalid_size
-                                                                    : multiply(a);
+                                                                    : standin_multiply(a);
 }
 
 /* The arguments that all functions have, under the names that they have below. */
@@ -189,13 +183,13 @@ static rocsparse_status multiply_plainly(struct call a, rocsparse_operation of_x
     rocsparse_status rocsparse_##p##coomv(rocsparse_handle h, rocsparse_operation op, int m,       \
         int n, int count, const T *alpha, MATRIX(T), const T *x, const T *beta, T y[])             \
     {                                                                                              \
-        return multiply(CALL(type, ROW_INDICES, count, 1, 1, 1, .rows = rows, .ldx = 1));          \
+        return standin_multiply(CALL(type, ROW_INDICES, count, 1, 1, 1, .rows = rows, .ldx = 1));          \
     }                                                                                              \
     rocsparse_status rocsparse_##p##ellmv(rocsparse_handle h, rocsparse_operation op, int m,       \
         int n, const T *alpha, rocsparse_mat_descr descr, const T *values, const int *columns,     \
         int width, const T *x, const T *beta, T y[])                                               \
     {                                                                                              \
-        return multiply(CALL(type, ELL, m * width, 1, 1, 1, .ldx = 1));                            \
+        return standin_multiply(CALL(type, ELL, m * width, 1, 1, 1, .ldx = 1));                            \
     }                                                                                              \
     rocsparse_status rocsparse_##p##gebsrmv(rocsparse_handle h, rocsparse_direction direction,     \
         rocsparse_operation op, int m, int n, int count, const T *alpha, MATRIX(T), int r, int c,  \

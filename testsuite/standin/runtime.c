@@ -88,6 +88,22 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void
     return attributes->device == HOST ? hipErrorInvalidValue : hipSuccess;
 }
 
+bool standin_is_fine_grained(const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)standin_ledger.fine_grained <
+           standin_ledger.fine_grained_bytes;
+}
+
+hipError_t hipMemRangeGetAttribute(void *data, size_t data_size, hipMemRangeAttribute attribute,
+                                   const void *dev_ptr, size_t count)
+{
+    if (attribute != hipMemRangeAttributeCoherencyMode || data_size != sizeof(uint32_t) || !count)
+        return hipErrorInvalidValue;
+    *(uint32_t *)data = standin_is_fine_grained(dev_ptr) ? hipMemRangeCoherencyModeFineGrain
+                                                         : hipMemRangeCoherencyModeCoarseGrain;
+    return hipSuccess;
+}
+
 /* A stream belongs to the device that it was made on. */
 void standin_queue(void *stream)
 {
@@ -173,8 +189,8 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *prop, int deviceId)
                               .multiProcessorCount = 1,
                               .pciDeviceID = deviceId,
                               .warpSize = (int)standin_setting("STANDIN_WAVEFRONT", 64)};
-    snprintf(prop->gcnArchName, sizeof prop->gcnArchName, "%s:xnack-",
-             architecture ? architecture : "standin");
+    snprintf(prop->gcnArchName, sizeof prop->gcnArchName, "%s",
+             architecture ? architecture : "standin:xnack-");
     return hipSuccess;
 }
 

@@ -4,7 +4,7 @@
  *
  *   STANDIN_WAVEFRONT     32 or 64 (default)
  *   STANDIN_DEVICES       how many there are (2)
- *   STANDIN_ARCHITECTURE  its name ("standin", the only one that the kernels count as built for)
+ *   STANDIN_ARCHITECTURE  its name ("standin:xnack-"); with any other, no kernel loads
  *   STANDIN_FAIL_AT       the allocation with this number fails (none)
  *   STANDIN_CLOCK         1 lets events tell the time, which they otherwise refuse */
 #ifndef RSBG_TESTSUITE_STANDIN_H
@@ -25,7 +25,9 @@ struct ledger {
     int64_t waits, launches;
     int64_t stream_changes; /* from one piece of queued work to the next */
     void *last_stream;
-    int last_device; /* on which work was queued */
+    int last_device;          /* on which work was queued */
+    const char *fine_grained; /* a test sets these: there, atomic additions are lost */
+    size_t fine_grained_bytes;
 };
 
 long standin_setting(const char *name, long otherwise);
@@ -34,6 +36,7 @@ long standin_setting(const char *name, long otherwise);
 void *standin_allocate(size_t bytes, bool on_device);
 void standin_free(void *memory);
 bool standin_on_device(const void *memory, size_t bytes);
+bool standin_is_fine_grained(const void *address);
 void standin_queue(void *stream);
 
 /* For kernels */

@@ -90,8 +90,33 @@ a_profile_predicts_without_its_gpu() {
         'sum(c["family"] == "blocks" for c in j["candidates"]) == 64' \
         'all(0 < c["seconds_low"] < c["seconds"] < c["seconds_high"] for c in j["candidates"])'
 }
+
+report() {
+    TRAIN_FLAGS='--quick --time-limit 2' BENCH_FLAGS='--within 1 --fill 1' \
+        "$srcdir/bench/gpu-report" "$builddir" report.tar.gz band:rows=64,degree=3
+    rm -rf gpu-report
+    tar xf report.tar.gz
+}
+
+reports_every_step() {
+    STANDIN_CLOCK=1 report
+    refute grep failed gpu-report/steps.txt
+    contains gpu-report/devices.txt "not a GPU"
+    contains gpu-report/double.txt rocsparse-csr
+    "$RSBG" dump --summary gpu-report/gpu.profile
+    refute grep -rF -e "$builddir" -e "$srcdir" -e "$TMPDIR" gpu-report
+}
+
+reports_failures() {
+    report
+    contains gpu-report/steps.txt "training: failed"
+    contains gpu-report/training.txt "no clock"
+}
+
 if configured GSL; then
     check_with HIP "a profile predicts without its GPU" a_profile_predicts_without_its_gpu
+    check_with HIP "a report has every step, and no paths" reports_every_step
+    check_with HIP "a report says which steps failed" reports_failures
 fi
 
 finish

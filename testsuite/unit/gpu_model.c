@@ -2,8 +2,10 @@
 #include "unit.h"
 
 #include "gpu/device.h"
+#include "gpu/gpu.h"
 #include "gpu/model/known.h"
 #include "gpu/model/layout.h"
+#include "gpu/syllabus.h"
 #include "transform/chain.h"
 
 #include <math.h>
@@ -126,12 +128,84 @@ TEST(each_kind_of_matrix_gets_its_kernel_and_its_limit)
     check_choice("stencil:rows=50,degree=3", "gpu-slices", LIMIT_LAUNCH);
 }
 
+struct level {
+    double bytes, rate;
+};
+
+/* Reads of what training reads, from caches that lose a working set gradually. Each takes a launch.
+ */
+static int64_t last_cache_of(struct level l2, struct level l3, double memory)
+{
+    struct calibration calibration = {0};
+    struct gpu one = {.properties = {.cache = (int64_t)l2.bytes, .own_kernels = true}};
+    const struct device large = {&gpu_device, .memory = INT64_C(64) << 30, .gpu = &one};
+    const struct sizes before = gpu_syllabus.sizes(&large, NULL);
+    for (int step = 20; step >= 0; step--) {
+        const double bytes = (double)before.most_read / pow(1.7, step);
+        const double near = fmin(1, pow(l2.bytes / bytes, 3));
+        const double far = fmax(near, fmin(1, pow(l3.bytes / bytes, 3)));
+        const double rate =
+            1 / (3e-6 / bytes + near / l2.rate + (far - near) / l3.rate + (1 - far) / memory);
+        assert_ok(
+            calibration_add_bandwidth(&calibration, (struct bandwidth){bytes, rate, rate}, NULL));
+    }
+    const int64_t cache = gpu_last_cache(&calibration, one.properties.cache);
+    const struct sizes after = gpu_syllabus.sizes(&large, &calibration);
+    assert_true((double)after.bands[REGIME_CACHE] < 0.6 * fmax(l2.bytes, l3.bytes));
+    assert_true((double)after.bands[REGIME_MEMORY] > 1.5 * fmax(l2.bytes, l3.bytes));
+    calibration_destroy(&calibration);
+    return cache;
+}
+
+TEST(a_cache_behind_the_l2_is_found_by_measuring_and_training_goes_past_it)
+{
+    const double mb = 1 << 20;
+    const struct level none = {0, 1};
+    assert_int_equal(last_cache_of((struct level){50 * mb, 5.5e12}, none, 3.1e12), 50 << 20);
+    assert_int_equal(last_cache_of((struct level){8 * mb, 3.7e12}, none, 1.3e12), 8 << 20);
+    assert_in_range(
+        last_cache_of((struct level){4 * mb, 20e12}, (struct level){256 * mb, 7e12}, 4e12),
+        200 << 20, 460 << 20);
+    assert_in_range(
+        last_cache_of((struct level){6 * mb, 5e12}, (struct level){96 * mb, 2.3e12}, 0.9e12),
+        75 << 20, 170 << 20);
+}
+
+static double predicted_memory_share(struct calibration *calibration, const rsbg_matrix *matrix)
+{
+    struct candidates all = {0};
+    const struct problem problem = {matrix, options_or_defaults(NULL), &device,
+                                    .calibration = calibration};
+    assert_ok(transforms_forecast(&all, &problem, NULL));
+    const double share = all.items->estimate.memory_share;
+    free(all.items);
+    return share;
+}
+
+TEST(and_predictions_count_on_it)
+{
+    struct calibration calibration = {0};
+    rsbg_matrix *matrix = generate("stencil:rows=27000,degree=27");
+    assert_ok(gpu_note_properties(&calibration, &gpu, NULL));
+    assert_true(predicted_memory_share(&calibration, matrix) == 1);
+    for (int mb = 1; mb <= 256; mb *= 2) {
+        const double rate = mb <= 32 ? 2e12 : 1e12;
+        assert_ok(calibration_add_bandwidth(&calibration, (struct bandwidth){mb << 20, rate, rate},
+                                            NULL));
+    }
+    assert_true(predicted_memory_share(&calibration, matrix) == 0);
+    rsbg_matrix_free(matrix);
+    calibration_destroy(&calibration);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_rows_are_known_without_building),
         cmocka_unit_test(the_share_of_hot_columns_is_known_from_a_sample),
         cmocka_unit_test(each_kind_of_matrix_gets_its_kernel_and_its_limit),
+        cmocka_unit_test(a_cache_behind_the_l2_is_found_by_measuring_and_training_goes_past_it),
+        cmocka_unit_test(and_predictions_count_on_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -135,7 +135,7 @@ static void check_storages(struct device device, rsbg_type type, enum symmetry s
 static void check_instruction_set(enum isa isa)
 {
     struct device device = small_device();
-    if (isa > device.machine.isa)
+    if (!machine_runs(isa))
         skip();
     device.isa = isa;
     device.threads = 1;
@@ -163,6 +163,11 @@ TEST(avx2_kernels_are_exact)
 TEST(avx512_kernels_are_exact)
 {
     check_instruction_set(ISA_AVX512);
+}
+
+TEST(neon_kernels_are_exact)
+{
+    check_instruction_set(ISA_NEON);
 }
 
 static int32_t draw_size(uint64_t seed, uint64_t n)
@@ -213,6 +218,7 @@ static void check_random_case(struct device device, uint64_t seed)
                 (int)random_below(seed, 8, 14), seed);
     device.threads = 1 + (int)random_below(seed, 9, 5);
     device.isa = (enum isa)(ISA_PORTABLE + random_below(seed, 15, device.machine.isa));
+    device.isa = machine_runs(device.isa) ? device.isa : device.machine.isa;
     const rsbg_options options = {.vectors = (int)random_below(seed, 16, 9),
                                   .updates = random_below(seed, 17, 2)};
     struct variant variant = draw_variant(&oracle, seed);
@@ -340,6 +346,7 @@ int main(void)
         cmocka_unit_test(portable_kernels_are_exact),
         cmocka_unit_test(avx2_kernels_are_exact),
         cmocka_unit_test(avx512_kernels_are_exact),
+        cmocka_unit_test(neon_kernels_are_exact),
         cmocka_unit_test(column_major_vectors_are_exact_when_restacked),
         cmocka_unit_test(any_matrix_variant_operation_and_team_is_exact_through_updates),
         cmocka_unit_test(indices_past_16_bits_are_exact),

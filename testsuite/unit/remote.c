@@ -3,6 +3,7 @@
 #include "unit.h"
 
 #include "gpu/device.h"
+#include "gpu/encodings.h"
 #include "gpu/remote.h"
 
 #include <float.h>
@@ -100,7 +101,9 @@ TEST(the_first_variant_of_each_family_is_exact_through_updates)
         for (const struct encoding *const *e = gpu_device.encodings; *e; e++) {
             rsbg_options options = {.op = n == 4, .updates = n % 2, .repeatable = false};
             if (((*e)->vendor && strcmp((*e)->vendor, device.identity.kind) != 0) ||
-                ((*e)->triangles == TRIANGLES_ONE && !symmetry))
+                ((*e)->triangles == TRIANGLES_ONE && !symmetry) ||
+                !is_present(gpu_variant_of((struct variant){.encoding = *e}),
+                            &device.gpu->properties))
                 continue;
             snprintf(options.family, NAME_SIZE, "%s", (*e)->family);
             check_through_updates(&far, plan_of(far.matrix, options));

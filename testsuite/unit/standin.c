@@ -18,8 +18,15 @@
 
 enum { SIDE = 601 };
 
-static const char *const variants[] = {"gpu-balanced", "gpu-3x3-free", "rocsparse-adaptive",
-                                       "rocsparse-gebsr-2x3"};
+static const char *const variants[] = {
+    "gpu-balanced",   "gpu-3x3-free", "rocsparse-adaptive", "rocsparse-gebsr-2x3",
+#if HAVE_ROCSPARSE_LRB
+    "rocsparse-lrb",
+#endif
+#if HAVE_ROCSPARSE_SELL
+    "rocsparse-sell",
+#endif
+};
 static const double one = 1, zero = 0;
 
 static struct ledger *ledger;
@@ -158,7 +165,7 @@ TEST(any_gpu_can_be_chosen_and_the_callers_stays_current)
     assert_ok(rsbg_spmv(plan, RSBG_NO_TRANS, &one, x, &zero, y, NULL));
     assert_int_equal(ledger->last_device, 1);
     rsbg_plan_free(plan);
-    assert_ok(module->select(0, &current, NULL));
+    assert_ok(module->enter(0, &current, NULL));
     assert_int_equal(current, 0);
     options = options_for("hip:2", "");
     assert_fails(rsbg_plan_create(&plan, matrix, NULL, &options, &error), &error,
@@ -171,7 +178,7 @@ TEST(a_gpu_that_our_kernels_were_not_built_for_gets_the_vendors)
     const rsbg_options options = options_for("hip", "");
     rsbg_plan *plan;
     rsbg_error error;
-    setenv("STANDIN_ARCHITECTURE", "gfx9999", 1);
+    setenv("STANDIN_ARCHITECTURE", "gfx9999:xnack+", 1);
     assert_ok(rsbg_plan_create(&plan, matrix, NULL, NULL, NULL));
     assert_ok(rsbg_spmv(plan, RSBG_TRANS, &one, x, &zero, expected, NULL));
     rsbg_plan_free(plan);
@@ -181,8 +188,87 @@ TEST(a_gpu_that_our_kernels_were_not_built_for_gets_the_vendors)
         assert_true(y[row] == expected[row]);
     assert_fails(rsbg_spmm_device(plan, RSBG_NO_TRANS, RSBG_ROW_MAJOR, 2, &one, x, 2, &zero, y, 2,
                                   NULL, &error),
-                 &error, RSBG_ERROR_UNAVAILABLE, "not built for gfx9999");
+                 &error, RSBG_ERROR_UNAVAILABLE, "not built for gfx9999:xnack+");
     rsbg_plan_free(plan);
+}
+
+/* The module was built for "any standin:xnack- picky:sramecc+:xnack+". */
+TEST(kernels_run_where_every_feature_of_their_target_agrees)
+{
+    static const struct {
+        const char *name;
+        bool runs;
+    } gpus[] = {{"any", true},
+                {"any:sramecc-:xnack+", true},
+                {"an", false},
+                {"anyone", false},
+                {"standin:sramecc+:xnack-", true},
+                {"standin:sramecc+:xnack+", false},
+                {"standin", false},
+                {"picky:sramecc+:xnack+", true},
+                {"picky:sramecc-:xnack+", false},
+                {"picky:sramecc+:xnack-", false},
+                {"other:sramecc+:xnack-", false}};
+    for (int n = 0; n < COUNT_OF(gpus); n++) {
+        struct gpu_properties properties;
+        setenv("STANDIN_ARCHITECTURE", gpus[n].name, 1);
+        assert_ok(module->describe(0, &properties, NULL));
+        if (properties.own_kernels != gpus[n].runs)
+            fail_msg("our kernels are %s for %s", gpus[n].runs ? "refused" : "taken", gpus[n].name);
+    }
+}
+
+TEST(later_algorithms_are_offered_just_where_the_library_has_them)
+{
+    static const char *const names[] = {"rocsparse-lrb", "rocsparse-nnzsplit", "rocsparse-sell"};
+    static const bool there[] = {HAVE_ROCSPARSE_LRB, HAVE_ROCSPARSE_NNZSPLIT, HAVE_ROCSPARSE_SELL};
+    for (int n = 0; n < COUNT_OF(names); n++) {
+        const rsbg_options options = options_for("hip", names[n]);
+        rsbg_error error;
+        const rsbg_status status = plan_from(false, &options, &error);
+        if (there[n])
+            assert_ok(status);
+        else
+            assert_fails(status, &error, RSBG_ERROR_ARGUMENT, names[n]);
+    }
+}
+
+/* With y = 2 op(A) x + 3 y, on a y that takes atomic additions and on one that does not. */
+static void check_fine_grained(const rsbg_matrix *a, const char *variant, rsbg_transpose op)
+{
+    const double alpha = 2, beta = 3;
+    const rsbg_options options = options_for("hip", variant);
+    double *x, *y[2];
+    rsbg_plan *plan;
+    assert_ok(rsbg_plan_create(&plan, a, NULL, &options, NULL));
+    assert_ok(module->acquire(RESOURCE_MEMORY, (void **)&x, sizeof(double[3][SIDE]), NULL));
+    for (int n = 0; n < 3 * SIDE; n++)
+        x[n] = n % SIDE % 7 + 1;
+    y[0] = x + SIDE;
+    y[1] = y[0] + SIDE;
+    ledger->fine_grained = (const char *)y[1];
+    ledger->fine_grained_bytes = sizeof(double[SIDE]);
+    const int64_t allocations = ledger->allocations;
+    for (int n = 0; n < 2; n++)
+        assert_ok(rsbg_spmv_device(plan, op, &alpha, x, &beta, y[n], NULL, NULL));
+    ledger->fine_grained_bytes = 0;
+    assert_int_equal(ledger->allocations, allocations);
+    for (int row = 0; row < SIDE; row++)
+        if (!(fabs(y[1][row] - y[0][row]) <= 1e-10))
+            fail_msg("%s, row %d: %g for %g", variant, row, y[1][row], y[0][row]);
+    module->release(RESOURCE_MEMORY, x);
+    rsbg_plan_free(plan);
+}
+
+TEST(no_addition_is_lost_on_fine_grained_memory)
+{
+    rsbg_matrix *symmetric;
+    assert_ok(rsbg_matrix_generate(&symmetric, "band:rows=601,symmetry=symmetric", NULL, NULL));
+    check_fine_grained(symmetric, "gpu-2x2-sym", RSBG_NO_TRANS);
+    rsbg_matrix_free(symmetric);
+    for (int n = 0; n < 2 * COUNT_OF(variants); n++)
+        check_fine_grained(matrix, variants[n / 2], n % 2 ? RSBG_TRANS : RSBG_NO_TRANS);
+    check_fine_grained(matrix, "rocsparse-csr", RSBG_TRANS);
 }
 
 static void check_estimate(const rsbg_matrix *sample, const char *variant)
@@ -307,6 +393,9 @@ int main(void)
         CASE(slices_are_predicted_as_they_are_built),
         CASE(any_gpu_can_be_chosen_and_the_callers_stays_current),
         CASE(a_gpu_that_our_kernels_were_not_built_for_gets_the_vendors),
+        CASE(kernels_run_where_every_feature_of_their_target_agrees),
+        CASE(later_algorithms_are_offered_just_where_the_library_has_them),
+        CASE(no_addition_is_lost_on_fine_grained_memory),
         CASE(fill_and_bytes_are_predicted_as_they_are_built),
     };
     return cmocka_run_group_tests(tests, load, unload);

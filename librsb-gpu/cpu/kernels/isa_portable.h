@@ -1,4 +1,4 @@
-/* 16-byte vectors in the compiler's own notation: SSE2, NEON, or whatever the target has. */
+/* 16-byte vectors in the compiler's own notation, for any target. */
 #ifndef RSBG_CPU_KERNELS_ISA_PORTABLE_H
 #define RSBG_CPU_KERNELS_ISA_PORTABLE_H
 

@@ -8,6 +8,7 @@
 DECLARE(portable);
 DECLARE(avx2);
 DECLARE(avx512);
+DECLARE(neon);
 
 const struct kernels *kernels_for(enum isa isa, rsbg_type type)
 {
@@ -16,6 +17,8 @@ const struct kernels *kernels_for(enum isa isa, rsbg_type type)
 #ifdef __x86_64__
         [ISA_AVX2] = {BY_TYPE(avx2)},
         [ISA_AVX512] = {BY_TYPE(avx512)},
+#elif defined __AARCH64EL__
+        [ISA_NEON] = {BY_TYPE(neon)},
 #endif
     };
     return sets[isa][type];

@@ -47,6 +47,8 @@ INLINE double eight_bytes(const void *from)
 #include "cpu/kernels/isa_avx512.h"
 #elif defined KERNELS_AVX2
 #include "cpu/kernels/isa_avx2.h"
+#elif defined KERNELS_NEON
+#include "cpu/kernels/isa_neon.h"
 #else
 #include "cpu/kernels/isa_portable.h"
 #endif

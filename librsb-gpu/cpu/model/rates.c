@@ -126,7 +126,7 @@ static const struct cpu_encoding *encoding_named(const char *curves)
 
 static enum isa isa_named(const char *name)
 {
-    enum isa isa = ISA_AVX512;
+    enum isa isa = ISA_COUNT - 1;
     while (isa > ISA_PORTABLE && strcmp(isa_names[isa], name) != 0)
         isa--;
     return isa;

@@ -98,6 +98,13 @@ static double delivery_seconds(const struct problem *problem, double entry_bytes
            gpu_known_near(problem->calibration, "upload_bandwidth", 12e9);
 }
 
+/* The row starts come back to the host, where one thread walks them twice. Counted, not measured.
+ */
+static double analysis_seconds(const struct forecaster *f, struct gpu_variant v)
+{
+    return v.family->analyses_on_host ? 5e-9 * f->view->pattern.rows : 0;
+}
+
 /* On an H100, encoding takes as long as a dozen passes over its result, and allocations and waits
  * take a millisecond. The host rewrites patterns. */
 static double build_seconds(const struct forecaster *f, const struct gpu_subject *s, int copies)
@@ -108,6 +115,7 @@ static double build_seconds(const struct forecaster *f, const struct gpu_subject
     const double one =
         1e-3 * (1 + (is_vendors(s->variant) || s->variant.codec)) +
         (12 * s->layout.bytes + 16 * s->layout.saved) / s->bandwidth +
+        analysis_seconds(f, s->variant) +
         delivery_seconds(problem, (double)(type_size(f->study.type) + sizeof(int32_t)));
     return build_factor(problem->calibration, f->study.type) * (rewriting + copies * one);
 }
@@ -178,9 +186,9 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
 static bool is_possible(struct gpu_variant v, const struct forecaster *f)
 {
     const struct pattern *pattern = &f->view->pattern;
-    return f->study.gpu->own_kernels ||
-           (is_converted(v) && !f->view->scattered && !f->view->permuted &&
-            pattern->rows % v.r == 0 && pattern->cols % v.c == 0);
+    return is_present(v, f->study.gpu) &&
+           (f->study.gpu->own_kernels || (!f->view->scattered && !f->view->permuted &&
+                                          pattern->rows % v.r == 0 && pattern->cols % v.c == 0));
 }
 
 /* ELL pads every row to the longest, which on most matrices is past all reason, and past 32 bits.
@@ -228,8 +236,9 @@ rsbg_status gpu_forecast(struct candidates *candidates, const struct problem *pr
                          const struct variant *pin, rsbg_error *error)
 {
     const struct gpu *present = problem->device->gpu;
-    const struct gpu_properties gpu =
+    struct gpu_properties gpu =
         present ? present->properties : gpu_recall_properties(problem->calibration);
+    gpu.cache = gpu_last_cache(problem->calibration, gpu.cache);
     struct forecaster forecaster = {.problem = problem, .view = view};
     TRY(gpu_check_size(problem->matrix, error));
     TRY(gpu_study_of(&forecaster.study, view, &gpu, error));

@@ -22,6 +22,7 @@ rsbg_status gpu_note_properties(struct calibration *calibration, const struct gp
     TRY(calibration_set_constant(calibration, "cache_bytes", (double)gpu->cache, error));
     TRY(calibration_set_constant(calibration, "shared_bytes", (double)gpu->shared_memory, error));
     TRY(calibration_set_constant(calibration, "own_kernels", gpu->own_kernels, error));
+    TRY(calibration_set_constant(calibration, "library_extras", gpu->extras, error));
     return calibration_set_constant(calibration, "multiprocessors", gpu->multiprocessors, error);
 }
 
@@ -31,7 +32,28 @@ struct gpu_properties gpu_recall_properties(const struct calibration *calibratio
         .cache = (int64_t)gpu_known_near(calibration, "cache_bytes", 32 << 20),
         .shared_memory = (int64_t)gpu_known_near(calibration, "shared_bytes", 64 << 10),
         .multiprocessors = (int)ceil(gpu_known_near(calibration, "multiprocessors", 100)),
-        .own_kernels = gpu_known(calibration, "own_kernels", 1) != 0};
+        .own_kernels = gpu_known(calibration, "own_kernels", 1) != 0,
+        .extras = (unsigned)fmin(gpu_known(calibration, "library_extras", 0), 1 << EXTRA_COUNT)};
+}
+
+/* Twice the L2 is read at the memory's speed, or more slowly for the launch. If anything larger is
+ * read much faster, there is a cache behind it. That ends where a byte's time is halfway from the
+ * least to the memory's, which is between two points of the curve. */
+int64_t gpu_last_cache(const struct calibration *calibration, int64_t l2)
+{
+    if (!calibration || !calibration->bandwidth_count)
+        return l2;
+    const struct bandwidth *first = calibration->bandwidths,
+                           *last = first + calibration->bandwidth_count - 1, *knee = last;
+    for (const struct bandwidth *point = first; point < last; point++)
+        if (point->bytes > 2 * (double)l2 && point->all_threads > knee->all_threads)
+            knee = point;
+    if (knee->all_threads < 1.25 * last->all_threads)
+        return l2;
+    const double halfway = 2 / (1 / knee->all_threads + 1 / last->all_threads);
+    while (knee[1].all_threads > halfway)
+        knee++;
+    return (int64_t)fmin(sqrt(knee->bytes * knee[1].bytes), 1e4 * (double)l2);
 }
 
 double gpu_memory_bandwidth(const struct calibration *calibration, const struct gpu_properties *gpu)

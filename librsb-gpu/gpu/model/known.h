@@ -13,6 +13,9 @@ rsbg_status gpu_note_properties(struct calibration *calibration, const struct gp
                                 rsbg_error *error);
 struct gpu_properties gpu_recall_properties(const struct calibration *calibration);
 
+/* In bytes. The runtimes tell only of the L2, and many of AMD's GPUs have a far larger one. */
+int64_t gpu_last_cache(const struct calibration *calibration, int64_t l2);
+
 double gpu_memory_bandwidth(const struct calibration *calibration,
                             const struct gpu_properties *gpu);
 double gpu_launch_seconds(const struct calibration *calibration, struct gpu_variant variant);

@@ -21,7 +21,7 @@ template <class T, class V> struct Diagonals {
         UNROLLED (s, STEPS)
             loaded[s] = storage.load(values + s * SLICE_LANES);
         UNROLLED (s, STEPS)
-            factors[s] = conjugate_if(conjugate, read_cached(x + from_lane(first, done + s)));
+            factors[s] = conjugate_if(conjugate, read_cached(x + from_one_lane(first, done + s)));
         UNROLLED (s, STEPS)
             accumulate(sum, storage.value(loaded[s]), factors[s]);
         done += STEPS;

@@ -55,7 +55,8 @@ template <class T, class V, int R, int C, bool HOT> struct Batch {
                                reader.storage.value(
                                    reader.load(blocks[s], (columns + k) * reader.head.height + i)),
                                x[s][columns + k]);
-                sums[i] = blocks[s].present ? sum : sums[i];
+                sums[i] = choose(blocks[s].present, sum, sums[i]);
+                settle(sums[i]);
             }
     }
 };
@@ -141,7 +142,7 @@ __global__ __launch_bounds__(HOT_BLOCK_THREADS, 1) void multiply_hot(const launc
         taken = 0;
     __syncthreads();
     for (;;) {
-        const unsigned turn = from_lane(lane_number() == 0 ? atomicAdd(&taken, 1U) : 0, 0);
+        const unsigned turn = from_one_lane(lane_number() == 0 ? atomicAdd(&taken, 1U) : 0, 0);
         const uint32_t number = turn * gridDim.x + blockIdx.x;
         if (number >= call.matrix.slice_count)
             return;

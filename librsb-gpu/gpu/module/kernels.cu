@@ -52,8 +52,7 @@ __global__ __launch_bounds__(BLOCK_THREADS) void read_all(const launch call)
 
 __global__ void idle(const launch call)
 {
-    for (const long long start = clock64(); clock64() - start < call.count;)
-        ;
+    pause_for(call.count);
 }
 
 using Kernel = void (*)(launch);

@@ -35,6 +35,12 @@ template <class T> DEVICE T from_lane(T value, int lane)
     return __shfl_sync(~0U, value, lane);
 }
 
+/* All lanes ask the same one. */
+DEVICE uint32_t from_one_lane(uint32_t value, int lane)
+{
+    return from_lane(value, lane);
+}
+
 /* For data that is read once, and should be the first to leave the caches. */
 template <class T> DEVICE T read_once(const T *address)
 {
@@ -68,6 +74,12 @@ DEVICE int lane_number_afresh()
     return lane;
 }
 
+DEVICE void pause_for(int64_t cycles)
+{
+    for (const long long start = clock64(); clock64() - start < cycles;)
+        ;
+}
+
 #else
 
 DEVICE uint32_t lanes_where(bool holds)
@@ -78,6 +90,13 @@ DEVICE uint32_t lanes_where(bool holds)
 template <class T> DEVICE T from_lane(T value, int lane)
 {
     return __shfl(value, lane & (SLICE_LANES - 1), SLICE_LANES);
+}
+
+/* Where a group is a whole wavefront, the answer and all that follows from it are scalars. */
+DEVICE uint32_t from_one_lane(uint32_t value, int lane)
+{
+    return warpSize == SLICE_LANES ? uint32_t(__builtin_amdgcn_readlane(int(value), lane))
+                                   : from_lane(value, lane);
 }
 
 template <class T> DEVICE T read_once(const T *address)
@@ -105,7 +124,22 @@ DEVICE int lane_number_afresh()
     return lane_number();
 }
 
+/* In sleeps of 16 times 64 cycles, since RDNA3's cycle counter has only 20 bits. */
+DEVICE void pause_for(int64_t cycles)
+{
+    for (; cycles > 0; cycles -= 16 * 64)
+        __builtin_amdgcn_s_sleep(16);
+}
+
 #endif
+
+/* Has a sum worked out here. AMD's compiler would put that off, and keep all its terms instead. */
+template <class Real> DEVICE void settle([[maybe_unused]] Real &sum)
+{
+#ifdef __AMDGCN__
+    asm volatile("" : "+v"(sum));
+#endif
+}
 
 /* Whether this is the last of `count` groups to come by; if so it sees all that the others wrote
  * before they came, and the counter is zero again. */

@@ -30,9 +30,9 @@ class SliceWords
     {
         uint32_t words[sizeof(slice_head) / sizeof own];
         UNROLLED (n, int(sizeof words / sizeof own))
-            words[n] = from_lane(own, n);
+            words[n] = from_one_lane(own, n);
         slice_head head;
-        memcpy(&head, words, sizeof head);
+        __builtin_memcpy(&head, words, sizeof head);
         return head;
     }
 
@@ -161,7 +161,7 @@ template <class T> class Reader
  * lanes agree on it. */
 DEVICE uint32_t group_number()
 {
-    return blockIdx.x * (blockDim.x / SLICE_LANES) + from_lane(threadIdx.x / SLICE_LANES, 0);
+    return blockIdx.x * (blockDim.x / SLICE_LANES) + from_one_lane(threadIdx.x / SLICE_LANES, 0);
 }
 
 /* Column j of a block. Past the last column its values are zero, and any x will do. */

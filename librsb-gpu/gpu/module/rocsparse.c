@@ -2,10 +2,8 @@
  * to 7. Algorithm 1 is CSR with analysis. */
 #include "base/error.h"
 #include "base/scalar.h"
-#include "gpu/module/vendor.h"
+#include "gpu/module/rocsparse_spmv.h"
 
-#define ROCSPARSE_LEVEL1_H /* skips a part that is not valid C in ROCm 6.0 to 6.3 */
-#include <rocsparse/rocsparse.h>
 #include <stdlib.h>
 
 #define TYPED(type, name, ...)                                                                     \
@@ -21,6 +19,7 @@ struct library_plan {
     rocsparse_mat_descr general;
     rocsparse_mat_info analysis; /* tied to `general` and to the matrix's pointers */
     void *buffer;                /* of a conversion */
+    struct spmv spmv;            /* for an extra */
 };
 
 static rsbg_status check(rocsparse_status code, rsbg_error *error)
@@ -56,6 +55,8 @@ static rsbg_status create(struct library_plan **out, const struct library_matrix
 {
     TRY(open_plan(out, a, sample->stream, error));
     struct library_plan *plan = *out;
+    if (a->extra)
+        return check(spmv_prepare(&plan->spmv, plan->handle, a, sample), error);
     if (a->format != VENDOR_CSR || !a->algorithm)
         return RSBG_OK;
     CHECK(rocsparse_create_mat_info(&plan->analysis));
@@ -78,12 +79,13 @@ static rocsparse_direction direction(const struct library_matrix *a)
     return a->block_order == RSBG_ROW_MAJOR ? rocsparse_direction_row : rocsparse_direction_column;
 }
 
-static rocsparse_status multiply_one(const struct library_plan *plan,
-                                     const struct library_product *p)
+static rocsparse_status multiply_one(struct library_plan *plan, const struct library_product *p)
 {
     const struct library_matrix *a = &plan->matrix;
     const rocsparse_operation op = operation(a, p->op);
     const int m = a->block_rows, n = a->block_cols;
+    if (a->extra && op == plain)
+        return spmv_multiply(&plan->spmv, plan->handle, p);
     switch (a->format) {
     case VENDOR_CSR:
         return TYPED(a->type, csrmv, plan->handle, op, m, n, plan->blocks, p->alpha, plan->general,
@@ -135,6 +137,7 @@ static void destroy(struct library_plan *plan)
 {
     if (!plan)
         return;
+    spmv_destroy(&plan->spmv);
     if (plan->analysis)
         rocsparse_destroy_mat_info(plan->analysis);
     if (plan->general)
@@ -215,6 +218,7 @@ static int version(void)
 }
 
 const struct gpu_library vendor_library = {.many_order = RSBG_COL_MAJOR,
+                                           .extras = SPMV_EXTRAS,
                                            .keeps_nan = keeps_nan,
                                            .convert = convert,
                                            .create = create,

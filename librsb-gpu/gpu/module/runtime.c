@@ -4,7 +4,6 @@
 #include "gpu/module/vendor.h"
 
 #include <stdio.h>
-#include <string.h>
 
 rsbg_status runtime_check(GPU(Error_t) code, const char *doing, rsbg_error *error)
 {
@@ -28,44 +27,6 @@ static rsbg_status count(int *devices, rsbg_error *error)
                 GPU(GetErrorString)(code == GPU(Success) ? GPU(ErrorNoDevice) : code));
 }
 
-static rsbg_status select_device(int device, int *previous, rsbg_error *error)
-{
-    TRY(runtime_check(GPU(GetDevice)(previous), "asking for the current GPU", error));
-    if (*previous == device)
-        return RSBG_OK;
-    return runtime_check(GPU(SetDevice)(device), "selecting a GPU", error);
-}
-
-static bool locate(const void *address, int *device)
-{
-    pointer_attributes attributes;
-    if (runtime_check(GPU(PointerGetAttributes)(&attributes, address), "", NULL) != RSBG_OK)
-        return false;
-    *device = attributes.device;
-    return attributes.devicePointer;
-}
-
-#ifdef RSBG_CUDA
-/* The driver compiles our kernels for any architecture later than the first that was built. */
-static void describe_architecture(struct gpu_properties *out, const device_properties *device)
-{
-    snprintf(out->architecture, sizeof out->architecture, "sm_%d%d", device->major, device->minor);
-    out->own_kernels = 10 * device->major + device->minor >= OLDEST_ARCHITECTURE;
-    out->shared_memory = (int64_t)device->sharedMemPerBlockOptin;
-}
-#else
-/* A name such as gfx90a:sramecc+:xnack- counts up to its first colon. */
-static void describe_architecture(struct gpu_properties *out, const device_properties *device)
-{
-    char word[NAME_SIZE + 2];
-    snprintf(out->architecture, sizeof out->architecture, "%.*s",
-             (int)strcspn(device->gcnArchName, ":"), device->gcnArchName);
-    snprintf(word, sizeof word, " %s ", out->architecture);
-    out->own_kernels = strstr(" " ARCHITECTURES " ", word) != NULL;
-    out->shared_memory = (int64_t)device->sharedMemPerBlock;
-}
-#endif
-
 static rsbg_status describe(int number, struct gpu_properties *out, rsbg_error *error)
 {
     device_properties device;
@@ -76,7 +37,8 @@ static rsbg_status describe(int number, struct gpu_properties *out, rsbg_error *
     *out = (struct gpu_properties){.memory = (int64_t)device.totalGlobalMem,
                                    .cache = device.l2CacheSize,
                                    .multiprocessors = device.multiProcessorCount,
-                                   .wavefront = device.warpSize};
+                                   .wavefront = device.warpSize,
+                                   .extras = vendor_library.extras};
     describe_architecture(out, &device);
     snprintf(out->model, sizeof out->model, "%.*s", DESCRIPTION_SIZE - 1,
              device.name[0] ? device.name : out->architecture);
@@ -210,8 +172,10 @@ static rsbg_status load(const void **kernel, struct kernel_key key, int64_t shar
 RSBG_API const struct gpu_module rsbg_gpu_module = {.version = GPU_MODULE_VERSION,
                                                     .count = count,
                                                     .describe = describe,
-                                                    .select = select_device,
+                                                    .enter = enter_device,
+                                                    .leave = leave_device,
                                                     .locate = locate,
+                                                    .takes_atomics = TAKES_ATOMICS,
                                                     .acquire = acquire,
                                                     .release = release,
                                                     .copy = copy,

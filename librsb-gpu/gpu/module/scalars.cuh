@@ -45,6 +45,17 @@ template <class Real> DEVICE Complex<Real> conjugate_if(bool conjugate, Complex<
     return {a.re, conjugate ? -a.im : a.im};
 }
 
+template <class Real> DEVICE Real choose(bool first, Real a, Real b)
+{
+    return first ? a : b;
+}
+
+/* ?: on two structs chooses between their addresses, and so forces both out of registers. */
+template <class Real> DEVICE Complex<Real> choose(bool first, Complex<Real> a, Complex<Real> b)
+{
+    return {first ? a.re : b.re, first ? a.im : b.im};
+}
+
 template <class Real> DEVICE bool is_zero(Real a)
 {
     return a == 0;
@@ -58,6 +69,12 @@ template <class Real> DEVICE bool is_zero(Complex<Real> a)
 template <class Real> DEVICE Complex<Real> from_lane(Complex<Real> a, int lane)
 {
     return {from_lane(a.re, lane), from_lane(a.im, lane)};
+}
+
+template <class Real> DEVICE void settle(Complex<Real> &sum)
+{
+    settle(sum.re);
+    settle(sum.im);
 }
 
 template <class Real> DEVICE Complex<Real> read_once(const Complex<Real> *a)
@@ -84,12 +101,24 @@ template <class Real> DEVICE Complex<Real> read_fresh(const Complex<Real> *a)
 template <class Real> DEVICE void add_atomically(Real *sum, Real a)
 {
     atomicAdd(sum, a);
+    settle(a); /* or two branches' additions are merged, into one that loops on compare-and-swap */
 }
+
+#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 600 /* which has no such instruction for doubles */
+DEVICE void add_atomically(double *sum, double a)
+{
+    auto *bits = reinterpret_cast<unsigned long long *>(sum);
+    for (unsigned long long seen = *bits, expected = ~seen; seen != expected;) {
+        expected = seen;
+        seen = atomicCAS(bits, expected, __double_as_longlong(__longlong_as_double(expected) + a));
+    }
+}
+#endif
 
 template <class Real> DEVICE void add_atomically(Complex<Real> *sum, Complex<Real> a)
 {
-    atomicAdd(&sum->re, a.re);
-    atomicAdd(&sum->im, a.im);
+    add_atomically(&sum->re, a.re);
+    add_atomically(&sum->im, a.im);
 }
 
 /* The sum over each 2^levels neighbouring lanes, in all of them. */
@@ -100,10 +129,11 @@ template <class T> DEVICE T sum_over_lanes(T value, int levels)
     return value;
 }
 
+/* HIP's own memcpy goes byte by byte, and the compiler does not put them together again. */
 template <class T> DEVICE T scalar(const double (&room)[2])
 {
     T value;
-    memcpy(&value, room, sizeof value);
+    __builtin_memcpy(&value, room, sizeof value);
     return value;
 }
 

@@ -16,23 +16,34 @@ DEVICE void add_columns(const launch &call, int column, const T (&terms)[C])
         T term{};
         UNROLLED (k, C) {
             const T offered = from_lane(terms[k], owner);
-            term = k == j ? offered : term;
+            term = choose(k == j, offered, term);
         }
         if (first >= 0 && j < call.matrix.cols - first)
             add_atomically(element<T>(call.y, first + j, 0), term);
     }
 }
 
+/* A lane asks ahead for as many columns of a block as its registers hold. */
 template <class T, class V, int R> struct Square {
+    static constexpr int column_bytes = R * int(sizeof(Loaded<V>));
+    static constexpr int columns = R * column_bytes <= 576 ? R : 256 / column_bytes;
+
     Block<V> block;
-    Loaded<V> values[R][R];
+    Loaded<V> values[columns][R];
 
     DEVICE void load(Reader<T> &reader)
     {
         block = reader.template next<V>(uint32_t(reader.head.height * R), false);
-        UNROLLED (j, R)
+        UNROLLED (j, columns)
             UNROLLED (i, R)
                 values[j][i] = reader.load(block, j * reader.head.height + i);
+    }
+
+    DEVICE T value(const Reader<T> &reader, int i, int j) const
+    {
+        if (j < columns)
+            return reader.storage.value(values[j][i]);
+        return reader.storage.value(reader.load(block, j * reader.head.height + i));
     }
 };
 
@@ -50,13 +61,15 @@ DEVICE void mirror_step(const launch &call, const Reader<T> &reader, const Squar
             conjugate_if(call.conjugate,
                          read_cached(element<T>(call.x, column_within(call.matrix, column, j), 0)));
         UNROLLED (i, R) {
-            const T a = reader.storage.value(square.values[j][i]);
+            const T a = square.value(reader, i, j);
             if (block.present)
                 accumulate(sums[i], a, x);
             if (i < height)
                 accumulate(terms[j], a, x_rows[i]);
+            settle(sums[i]);
         }
         terms[j] = conjugate_if(call.conjugate != call.mirror_conjugate, terms[j]);
+        settle(terms[j]);
     }
     add_columns(call, block.present && column != reader.first_row() ? column : -1, terms);
 }
@@ -72,7 +85,7 @@ template <class T, class V, int R> DEVICE void mirror_slice(const launch &call, 
         const T scaled =
             i < height ? alpha * read_cached(element<T>(call.x, reader.first_row() + i, 0)) : T{};
         x_rows[i] = conjugate_if(call.conjugate != call.mirror_conjugate,
-                                 call.mirror_negate ? -scaled : scaled);
+                                 choose(call.mirror_negate, -scaled, scaled));
     }
     for (; square.block.stride > 0; square.load(reader))
         mirror_step(call, reader, square, x_rows, sums);

@@ -11,8 +11,8 @@
 #define VENDOR_LIBRARY "cuSPARSE"
 #define allocate_pinned cudaMallocHost
 #define free_pinned cudaFreeHost
+#define TAKES_ATOMICS NULL
 typedef struct cudaDeviceProp device_properties;
-typedef struct cudaPointerAttributes pointer_attributes;
 #else
 #include <hip/hip_runtime_api.h>
 #define GPU(name) hip##name
@@ -20,8 +20,9 @@ typedef struct cudaPointerAttributes pointer_attributes;
 #define VENDOR_LIBRARY "rocSPARSE"
 #define allocate_pinned(out, bytes) hipHostMalloc(out, bytes, hipHostMallocDefault)
 #define free_pinned hipHostFree
+#define TAKES_ATOMICS takes_atomics
 typedef hipDeviceProp_t device_properties;
-typedef hipPointerAttribute_t pointer_attributes;
+bool takes_atomics(const void *address);
 #endif
 
 /* Calls the one of four functions that belongs to `type`. */
@@ -33,6 +34,12 @@ typedef hipPointerAttribute_t pointer_attributes;
 
 /* Turns the runtime's answer into ours; `doing` completes "failed while ...". */
 rsbg_status runtime_check(GPU(Error_t) code, const char *doing, rsbg_error *error);
+
+/* Of the module's methods, those that hip.c and cuda.c each have their own way for. */
+rsbg_status enter_device(int device, int *previous, rsbg_error *error);
+void leave_device(int previous);
+bool locate(const void *address, int *device);
+void describe_architecture(struct gpu_properties *out, const device_properties *device);
 
 /* For conversions. The first allocates an array, unless it is there. The second does so for the
  * columns and the values of so many blocks, and clears the values. */

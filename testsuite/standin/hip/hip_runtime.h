@@ -6,6 +6,7 @@
 #include "standin.h"
 
 #include <cstring>
+#include <type_traits>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names are HIP's */
 #define __global__
@@ -18,12 +19,8 @@
 #define __ballot standin_ballot
 #define __syncthreads standin_barrier
 #define __threadfence()
-
-inline long long clock64()
-{
-    static long long cycles;
-    return cycles += 1 << 24;
-}
+#define __builtin_amdgcn_s_sleep(units)
+#define __builtin_amdgcn_readlane(value, lane) __shfl(value, lane, warpSize)
 
 template <class T> T __shfl(T value, int lane, int width)
 {
@@ -36,10 +33,12 @@ template <class T> T __shfl(T value, int lane, int width)
 
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
+/* As with -munsafe-fp-atomics. */
 template <class T> T atomicAdd(T *sum, T term)
 {
     const T old = *sum;
-    *sum += term;
+    if (std::is_integral<T>::value || !standin_is_fine_grained(sum))
+        *sum += term;
     return old;
 }
 
