@@ -29,6 +29,10 @@ librsb_gpu_la_LDFLAGS = -version-info 0:0:0 $(EXPORT_RSBG_ONLY) -Wl,-z,nodelete
 EXTRA_librsb_gpu_la_DEPENDENCIES = librsb-gpu/exports.map
 EXPORT_RSBG_ONLY = -Wl,--version-script=$(srcdir)/librsb-gpu/exports.map
 
+# What needs a large library of somebody else's is a module, which is loaded when it is needed.
+pkglib_LTLIBRARIES =
+MODULE_LINKING = -avoid-version -shared -no-undefined
+
 include librsb-gpu/base/files.am
 include librsb-gpu/machine/files.am
 include librsb-gpu/codec/files.am

@@ -68,6 +68,15 @@ AC_SUBST([CORE_CFLAGS],
   ["$HWLOC_CFLAGS $ZLIB_CFLAGS $XXHASH_CFLAGS $SQLITE_CFLAGS $MSGPACK_CFLAGS $GSL_CFLAGS"])
 AC_SUBST([CORE_LIBS], ["$HWLOC_LIBS $ZLIB_LIBS $XXHASH_LIBS $SQLITE_LIBS $MSGPACK_LIBS $GSL_LIBS"])
 
+# ---- Files ----
+
+RSBG_OPTIONAL([libzip], [read .npz files], [libzip-dev],
+  [PKG_CHECK_MODULES([LIBZIP], [libzip], [have_libzip=yes], [why_not_libzip=$LIBZIP_PKG_ERRORS])])
+RSBG_SUMMARY([.npz files], [$found_libzip])
+RSBG_OPTIONAL([matio], [read .mat files], [libmatio-dev],
+  [PKG_CHECK_MODULES([MATIO], [matio >= 1.5.17], [have_matio=yes], [why_not_matio=$MATIO_PKG_ERRORS])])
+RSBG_SUMMARY([.mat files], [$found_matio])
+
 # ---- GPUs ----
 
 RSBG_GPU_MODULES

@@ -23,6 +23,8 @@ dependencies:
   - sqlite
   - jansson
   - fast_float
+  - libzip
+  - libmatio
   # The tests
   - cmocka
   - python >=3.9

@@ -116,7 +116,8 @@ typedef enum { RSBG_COO = 0, RSBG_CSR = 1, RSBG_CSC = 2 } rsbg_format;
 
 typedef enum { RSBG_NORM_ONE = 0, RSBG_NORM_INFINITY = 1, RSBG_NORM_FROBENIUS = 2 } rsbg_norm;
 
-/* Matrix Market, plain or gzip. The path "-" is standard input, or output. */
+/* Reads Matrix Market, Harwell- or Rutherford-Boeing, .npz, .mat or PETSc's format, and writes the
+ * first; plain or gzip. The path "-" is standard input, or output. */
 RSBG_API rsbg_status rsbg_matrix_read(rsbg_matrix **out, const char *path,
                                       const rsbg_options *options, rsbg_error *error);
 RSBG_API rsbg_status rsbg_matrix_write(const rsbg_matrix *matrix, const char *path,

@@ -4,7 +4,7 @@
 #include "base/record.h"
 #include "features/disorder.h"
 #include "gpu/remote.h"
-#include "io/market.h"
+#include "io/file.h"
 #include "matrix/describe.h"
 #include "matrix/remote.h"
 #include "matrix/values.h"

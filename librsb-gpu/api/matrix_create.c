@@ -2,7 +2,7 @@
 #include "api/warnings.h"
 #include "base/error.h"
 #include "gpu/remote.h"
-#include "io/market.h"
+#include "io/file.h"
 #include "io/recipe.h"
 #include "machine/machine.h"
 #include "matrix/import.h"
@@ -16,7 +16,7 @@ rsbg_status rsbg_matrix_read(rsbg_matrix **out, const char *path, const rsbg_opt
     *out = NULL;
     REQUIRE(path, error);
     options = options_or_defaults(options);
-    TRY(market_read(out, path, options, machine_threads(options), error));
+    TRY(matrix_read(out, path, options, machine_threads(options), error));
     warn_of_other_types(*out, options);
     return RSBG_OK;
 }

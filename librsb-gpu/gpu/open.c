@@ -1,57 +1,23 @@
-/* Finding the modules, and the GPUs behind them. */
+/* Finding the GPUs behind the modules. */
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/memory.h"
+#include "base/module.h"
 #include "base/record.h"
 #include "gpu/gpu.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 static const char *const vendors[] = {"hip", "cuda"};
 
-/* Modules lie in a folder beside the installed library, and in a build tree next to it. */
-static bool find_module(char path[PATH_MAX], const char *vendor)
-{
-    static const char *const places[] = {"librsb-gpu/", ""};
-    const char *folder = secure_getenv("RSBG_MODULE_PATH");
-    if (folder && *folder) {
-        snprintf(path, PATH_MAX, "%s/rsb-gpu-%s.so", folder, vendor);
-        return access(path, F_OK) == 0;
-    }
-    Dl_info library;
-    const char *name = dladdr(vendors, &library) ? library.dli_fname : "";
-    const char *slash = strrchr(name, '/');
-    for (int i = COUNT_OF(places) - 1; i >= 0; i--) {
-        snprintf(path, PATH_MAX, "%.*s%srsb-gpu-%s.so", slash ? (int)(slash + 1 - name) : 0, name,
-                 places[i], vendor);
-        if (slash && access(path, F_OK) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* The vendors' runtimes do not survive being unloaded, hence RTLD_NODELETE. */
 static rsbg_status load_module(const struct gpu_module **out, int *devices, const char *vendor,
                                rsbg_error *error)
 {
-    char path[PATH_MAX];
-    if (!find_module(path, vendor))
-        return FAIL(error, RSBG_ERROR_UNAVAILABLE,
-                    "the %s module was not built or not installed (no %s)", vendor, path);
-    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    if (!handle)
-        return FAIL(error, RSBG_ERROR_UNAVAILABLE, "the %s module does not load: %s", vendor,
-                    dlerror());
-    *out = dlsym(handle, "rsbg_gpu_module");
-    dlclose(handle);
-    if (!*out || (*out)->version != GPU_MODULE_VERSION)
-        return FAIL(error, RSBG_ERROR_UNAVAILABLE, "%s is not a module of this release", path);
+    TRY(module_load((const void **)out, vendor, "rsbg_gpu_module", GPU_MODULE_VERSION, error));
     return (*out)->count(devices, error);
 }
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 #include <inttypes.h>
-#include <stddef.h>
+#include <string.h>
 
 struct keyword {
     const char *word;
@@ -95,15 +95,45 @@ static rsbg_status read_keyword(int *meaning, const char **at, const struct bann
                 line, part->name, excerpt_of(*at).text, part->choices, excerpt_of(*at).remark);
 }
 
+static bool starts_number(const char *at)
+{
+    return *at && strchr("0123456789+-.", *at);
+}
+
+/* With no banner. Such files have their comments after a #. */
+static rsbg_status read_bare(struct header *header, struct source *source, const char *at,
+                             rsbg_error *error)
+{
+    while (at && *at == '#') {
+        pass_line(source);
+        TRY(find_line(&at, source, false, error));
+    }
+    const bool numeric = at && starts_number(at);
+    const size_t length = numeric ? (size_t)(skip_word(at) - at) : 0;
+    if (numeric && ends_data(*skip_blanks(at + length)) && !memchr(at, ',', length)) {
+        *header =
+            (struct header){true, true, true, FIELD_REAL, .cols = 1, INT64_MAX / 2, source->line};
+        return RSBG_OK;
+    }
+    return FAIL(error, RSBG_ERROR_FORMAT,
+                "line %" PRId64 ": %s; a Matrix Market file starts with a line such as "
+                "'%%%%MatrixMarket matrix coordinate real general'%s",
+                source->line,
+                numeric          ? "this is an edge list or a table of numbers, with no banner"
+                : source->filled ? "the banner is missing"
+                                 : "the file is empty",
+                numeric ? " (for edges alone, 'pattern'), then has 'ROWS COLUMNS ENTRIES', counts "
+                          "from 1, and has no commas. A vector may be one number on each line"
+                        : "");
+}
+
 static rsbg_status read_banner(struct header *header, struct source *source, rsbg_error *error)
 {
     const char *at;
     TRY(find_line(&at, source, true, error));
-    if (!at || !(at = banner_keywords(at)))
-        return FAIL(error, RSBG_ERROR_FORMAT,
-                    "line %" PRId64 ": %s; a Matrix Market file starts with a line such as "
-                    "'%%%%MatrixMarket matrix coordinate real general'",
-                    source->line, source->filled ? "the banner is missing" : "the file is empty");
+    if (!at || !banner_keywords(at))
+        return read_bare(header, source, at, error);
+    at = banner_keywords(at);
     int meanings[COUNT_OF(banner_parts)];
     for (int part = 0; part < COUNT_OF(banner_parts); part++)
         TRY(read_keyword(&meanings[part], &at, &banner_parts[part], source->line, error));
@@ -179,6 +209,8 @@ static rsbg_status read_sizes(struct header *header, struct source *source, rsbg
 rsbg_status header_read(struct header *header, struct source *source, rsbg_error *error)
 {
     TRY(read_banner(header, source, error));
+    if (header->bare)
+        return RSBG_OK;
     TRY(read_sizes(header, source, error));
     if (header->symmetry != SYMMETRY_GENERAL && header->rows != header->cols)
         return FAIL(error, RSBG_ERROR_FORMAT,

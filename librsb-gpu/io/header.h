@@ -11,6 +11,7 @@ enum field { FIELD_PATTERN, FIELD_REAL, FIELD_COMPLEX };
 struct header {
     bool vector; /* one column, whose size and index are left out */
     bool dense;  /* the array format: values alone, column by column */
+    bool bare;   /* a column of numbers with no banner, as long as the file */
     enum field field;
     enum symmetry symmetry;
     int32_t rows, cols;

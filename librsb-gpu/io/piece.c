@@ -1,30 +1,14 @@
 #include "io/piece.h"
 
 #include "base/error.h"
-#include "io/number.h"
+#include "io/decimal.h"
 #include "matrix/typed.h"
 
 #include <endian.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-bool triplets_reserve(struct triplets *triplets, int64_t count)
-{
-    int64_t row_capacity = triplets->capacity, column_capacity = triplets->capacity;
-    return reserve(&triplets->rows, &row_capacity, count, sizeof(int32_t)) &&
-           reserve(&triplets->columns, &column_capacity, count, sizeof(int32_t)) &&
-           reserve(&triplets->values, &triplets->capacity, count, type_size(triplets->type));
-}
-
-void triplets_destroy(struct triplets *triplets)
-{
-    free(triplets->rows);
-    free(triplets->columns);
-    free(triplets->values);
-}
 
 struct parser {
     const char *at, *end;
@@ -41,14 +25,18 @@ static const char *shape_of_line(const struct header *header)
     return shapes[header->dense ? 2 : header->vector][header->field];
 }
 
+static const char *authority(const struct header *header)
+{
+    return header->bare ? "the first number, as there is no %%MatrixMarket banner" : "the banner";
+}
+
 static rsbg_status not_a_number(const struct parser *parser, enum reading reading, const char *name,
                                 bool whole)
 {
     struct excerpt word = excerpt_of(parser->at);
     if (reading == READ_MISSING)
-        return FAIL(parser->fault, RSBG_ERROR_FORMAT,
-                    "the %s is missing; by the banner, each line is '%s'", name,
-                    shape_of_line(parser->header));
+        return FAIL(parser->fault, RSBG_ERROR_FORMAT, "the %s is missing; by %s, each line is '%s'",
+                    name, authority(parser->header), shape_of_line(parser->header));
     if (reading == READ_OUT_OF_RANGE)
         return FAIL(parser->fault, RSBG_ERROR_FORMAT, "the %s %s is too large", name, word.text);
     if (strchr(word.text, ','))
@@ -106,8 +94,8 @@ static rsbg_status parse_entry(struct parser *parser, struct triplets *found)
         TRY(parse_real(parser, "imaginary part", found->type, &imaginary));
     if (!ends_data(*parser->at))
         return FAIL(parser->fault, RSBG_ERROR_FORMAT,
-                    "'%s' is one word too many; by the banner, each line is '%s'",
-                    excerpt_of(parser->at).text, shape_of_line(header));
+                    "'%s' is one word too many; by %s, each line is '%s'",
+                    excerpt_of(parser->at).text, authority(header), shape_of_line(header));
     if (header->symmetry == SYMMETRY_SKEW && !header->dense && row == column &&
         (real != 0 || imaginary != 0))
         return FAIL(parser->fault, RSBG_ERROR_FORMAT,

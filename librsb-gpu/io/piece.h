@@ -2,22 +2,12 @@
 #ifndef RSBG_IO_PIECE_H
 #define RSBG_IO_PIECE_H
 
+#include "io/entries.h"
 #include "io/header.h"
-
-/* Indices count from 0; those of an array are not filled in. */
-struct triplets {
-    rsbg_type type;
-    int32_t *rows, *columns;
-    void *values;
-    int64_t count, capacity;
-};
-
-bool triplets_reserve(struct triplets *triplets, int64_t count);
-void triplets_destroy(struct triplets *triplets);
 
 struct piece {
     struct text text;
-    struct triplets found;
+    struct triplets found; /* an array's indices are not filled in */
     int64_t lines;    /* that were passed, which after a failure is those before the faulty one */
     rsbg_error fault; /* its status is RSBG_OK if there is none; the message has no line number */
 };

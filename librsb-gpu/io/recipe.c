@@ -2,7 +2,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
-#include "io/number.h"
+#include "io/decimal.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -136,9 +136,9 @@ rsbg_status recipe_parse(struct recipe *recipe, const char *text, unsigned types
     TRY(read_kind(recipe, strsep(&rest, ":, "), error));
     while (rest) {
         char *value = strsep(&rest, ", ");
-        const char *key = strsep(&value, "=");
+        char *key = strsep(&value, "=");
         if (*key || value)
-            TRY(read_setting(recipe, key, value ? value : strchr(key, '\0'), error));
+            TRY(read_setting(recipe, key, value ? value : key + strlen(key), error));
     }
     recipe->type = type_among(types, recipe->symmetry == SYMMETRY_HERMITIAN);
     return RSBG_OK;

@@ -1,8 +1,8 @@
 #include "io/source.h"
 
+#include "base/arithmetic.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "io/foreign.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -109,10 +109,31 @@ rsbg_status source_open(struct source *source, const char *path, int64_t block_s
     if (!source->file || !source->buffer)
         return OUT_OF_MEMORY(error, "reading");
     TRY(fill(source, error));
-    TRY(refuse_foreign_format((struct text){source->buffer, source->buffer + source->filled + 1},
-                              error));
+    source->block = (struct text){source->buffer, source->buffer + source->filled};
+    return RSBG_OK;
+}
+
+rsbg_status source_begin_lines(struct source *source, rsbg_error *error)
+{
     drop_byte_order_mark(source);
     return cut_block(source, error);
+}
+
+rsbg_status source_read_whole(struct source *source, rsbg_error *error)
+{
+    for (int64_t room = source->capacity + 1; !source->exhausted;) {
+        source->capacity += min64(source->capacity, 1 << 30);
+        if (!reserve(&source->buffer, &room, source->capacity + 1, 1))
+            return OUT_OF_MEMORY(error, "reading");
+        TRY(fill(source, error));
+    }
+    source->block = (struct text){source->buffer, source->buffer + source->filled};
+    return RSBG_OK;
+}
+
+bool source_is_compressed(const struct source *source)
+{
+    return !gzdirect(source->file);
 }
 
 void source_close(struct source *source)

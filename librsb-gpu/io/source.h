@@ -1,4 +1,4 @@
-/* A file or pipe, plain or gzip, handed out as blocks of whole lines. */
+/* A file or pipe, plain or gzip, handed out whole or as blocks of lines. */
 #ifndef RSBG_IO_SOURCE_H
 #define RSBG_IO_SOURCE_H
 
@@ -17,9 +17,16 @@ struct source {
     bool exhausted;
 };
 
-/* Reads the first block. The source must be closed after a failure too. */
+/* The block is then the file's start, wherever that ends, with a line end after it. The source must
+ * be closed after a failure too. */
 rsbg_status source_open(struct source *source, const char *path, int64_t block_size,
                         rsbg_error *error);
+
+/* One of these comes next. After the second, the block is the whole file. */
+rsbg_status source_begin_lines(struct source *source, rsbg_error *error);
+rsbg_status source_read_whole(struct source *source, rsbg_error *error);
+
+bool source_is_compressed(const struct source *source);
 
 /* Moves to the next block, which is empty at the end of the file. A comment that does not fit in
  * one comes out shortened. */

@@ -1,6 +1,6 @@
 #include "io/text.h"
 
-#include "io/number.h"
+#include "io/decimal.h"
 
 #include <math.h>
 #include <string.h>

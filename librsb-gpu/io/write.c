@@ -1,5 +1,5 @@
 /* Threads format a batch of entries each, and the batches go out in order. */
-#include "io/market.h"
+#include "io/file.h"
 
 #include "base/error.h"
 #include "base/file.h"

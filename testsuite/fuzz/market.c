@@ -1,6 +1,7 @@
 /* libFuzzer target: any bytes are refused with a message, or are a canonical matrix that keeps its
  * promise of symmetry and comes back the same from the writer. Its seeds are testsuite/inputs. */
-#include "io/market.h"
+#include "io/entries.h"
+#include "io/file.h"
 #include "io/header.h"
 #include "matrix/symmetry.h"
 
@@ -24,6 +25,7 @@ static bool is_slow(const char *path)
     struct source source;
     struct header header;
     bool known = source_open(&source, path, 1, NULL) == RSBG_OK &&
+                 source_begin_lines(&source, NULL) == RSBG_OK &&
                  header_read(&header, &source, NULL) == RSBG_OK;
     source_close(&source);
     int32_t size = !known ? 0 : header.rows > header.cols ? header.rows : header.cols;
@@ -50,7 +52,7 @@ static void check_round_trip(const rsbg_matrix *matrix, const char *path, int fi
     const rsbg_options options = {.types = 1U << matrix->type};
     rsbg_matrix *copy;
     insist(ftruncate(file, 0) == 0 && market_write(matrix, path, NULL) == RSBG_OK);
-    insist(market_read(&copy, path, &options, 1, NULL) == RSBG_OK);
+    insist(matrix_read(&copy, path, &options, 1, NULL) == RSBG_OK);
     insist(matrix_hash(copy) == matrix_hash(matrix) && copy->symmetry == matrix->symmetry);
     for (int64_t k = 0; k < pattern_entries(&matrix->pattern); k++) {
         double _Complex a = scalar_get(matrix->type, matrix->values, k);
@@ -69,7 +71,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const rsbg_options options = {.types = size % 8 < TYPE_COUNT ? 1U << size % 8 : 0};
     rsbg_matrix *matrix = NULL;
     rsbg_error error = {0};
-    if (!is_slow(path) && market_read(&matrix, path, &options, 1, &error) != RSBG_OK)
+    if (!is_slow(path) && matrix_read(&matrix, path, &options, 1, &error) != RSBG_OK)
         insist(!matrix && strstr(error.message, path));
     if (matrix) {
         check_form(matrix);

@@ -16,7 +16,11 @@ check "and the affinity mask" takes_threads 1 env -u OMP_NUM_THREADS taskset -c 
 library=$builddir/.libs/librsb-gpu.so
 
 check "the library may be closed while its threads live" "$builddir/testsuite/tool/loader" "$library"
-check "and be opened in the child of an OpenMP program" "$builddir/testsuite/tool/loader" "$library" fork
+if [[ -z ${QEMU_LD_PREFIX-} ]]; then
+    check "and be opened in the child of an OpenMP program" "$builddir/testsuite/tool/loader" "$library" fork
+else
+    skip "and be opened in the child of an OpenMP program" "qemu's /proc does not tell of a fork"
+fi
 
 exports_the_header() {
     nm -D --defined-only "$library" | awk '$2 != "A" { print $3 }' | sed 's/@@RSBG_1\.[0-9]*$/@@/' |

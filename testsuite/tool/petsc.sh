@@ -28,6 +28,16 @@ plans_every_level() {
     (($(planned_squares | wc -l) >= 3))
 }
 
+writes_what_the_tool_reads() {
+    for ranks in 1 2; do
+        solve $ranks -ksp_max_it 1 -ksp_view_mat binary:a$ranks -ksp_view_rhs binary:b$ranks
+        "$RSBG" multiply a$ranks b$ranks >product$ranks
+    done
+    equal "$(wc -l <product1)" "$(wc -l <product2)"
+    "$RSBG" info --json a1 >facts.json
+    json_holds facts.json 'j["symmetry_of_values"] == "symmetric"' 'j["entries"] > 4 * j["rows"]'
+}
+
 # It would fail if it read the profile.
 spares_a_short_solve() {
     solve 1 "${plugin[@]}" -ksp_max_it 10 -rsbg_profile absent
@@ -87,5 +97,6 @@ check_with PETSC "the plug-in does nothing in a short solve" spares_a_short_solv
 check_with PETSC "the plug-in takes options, with a prefix and without" takes_options
 check_with PETSC "MAT_SYMMETRIC vouches for rounding errors, and for no more" heeds_a_declared_symmetry
 check_with PETSC "a plan that fails unasked leaves the block to PETSc" outlives_a_failed_plan
+check_with PETSC "the tool reads what -ksp_view_mat writes" writes_what_the_tool_reads
 check_with PETSC "the example petsc" example_works petsc on_ranks 2 "$example"
 finish

@@ -19,6 +19,9 @@ if has_scipy; then
         python_in_tree "${tests}_process.py" Interrupts Forks Lifetimes
     check "Python: a forked worker after threaded products" \
         python_in_tree "${tests}_process.py" ForksAfterThreads
+    check "PETSc's and Harwell-Boeing files" "$PYTHON" -B "${tests}_files.py" Petsc Boeing
+    check_with LIBZIP "SciPy's .npz files" "$PYTHON" -B "${tests}_files.py" Npz
+    check_with MATIO "MATLAB's files" "$PYTHON" -B "${tests}_files.py" Matlab
     check "the benchmark of SciPy's solvers" benchmark_agrees_with_scipy
 else
     skip "Python: the example and the module" "no Python with SciPy was configured"

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "generate/generate.h"
-#include "io/market.h"
+#include "io/file.h"
 #include "io/source.h"
 #include "matrix/rows.h"
 #include "matrix/typed.h"
@@ -34,7 +34,7 @@ static void assert_reads_as(const rsbg_matrix *matrix, const char *path, int thr
 {
     rsbg_matrix *copy;
     rsbg_error error;
-    if (market_read(&copy, path, &(rsbg_options){.types = 1U << matrix->type}, threads, &error))
+    if (matrix_read(&copy, path, &(rsbg_options){.types = 1U << matrix->type}, threads, &error))
         fail_msg("%s", error.message);
     assert_int_equal(matrix_hash(copy), matrix_hash(matrix));
     assert_int_equal(copy->symmetry, matrix->symmetry);
@@ -186,7 +186,7 @@ static void assert_refused(rsbg_status status, const char *words, int threads)
 {
     rsbg_matrix *none;
     rsbg_error error;
-    assert_int_equal(market_read(&none, plain_path, &(rsbg_options){0}, threads, &error), status);
+    assert_int_equal(matrix_read(&none, plain_path, &(rsbg_options){0}, threads, &error), status);
     assert_null(none);
     if (!strstr(error.message, words))
         fail_msg("'%s' is not in: %s", words, error.message);

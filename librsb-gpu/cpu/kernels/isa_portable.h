@@ -46,37 +46,37 @@ INLINE vec widen(vec v)
     return (vec)(doubles){((floats)v)[0], ((floats)v)[1]};
 }
 
-INLINE vec slide(vec v, vec next)
+enum { REALS = sizeof(vec) / REAL_BYTES };
+
+/* Lanes are numbered through both vectors. With doubles, only the first two choices count. */
+INLINE vec choose_lanes(vec v, vec next, int a, int b, int c, int d)
 {
-    enum { REALS = 16 / REAL_BYTES };
-    vec slid = v;
-    UNROLLED (lane, REALS)
-        slid[lane] = (lane + PARTS < REALS ? v : next)[(lane + PARTS) % REALS];
-    return slid;
+    typedef float floats __attribute__((vector_size(16)));
+    typedef double doubles __attribute__((vector_size(16)));
+#define LANE(n) ((n) < REALS ? v : next)[(n) % REALS]
+    return SINGLE ? (vec)(floats){(float)LANE(a), (float)LANE(b), (float)LANE(c), (float)LANE(d)}
+                  : (vec)(doubles){LANE(a), LANE(b)};
+#undef LANE
 }
 
-/* Each lane takes the one whose number is its own, ANDed and then XORed with these. */
-INLINE vec permute_pairs(vec v, int keep, int flip)
+INLINE vec slide(vec v, vec next)
 {
-    vec permuted = v;
-    UNROLLED (lane, 16 / REAL_BYTES)
-        permuted[lane] = v[(lane & keep) ^ flip];
-    return permuted;
+    return choose_lanes(v, next, PARTS, PARTS + 1, PARTS + 2, PARTS + 3);
 }
 
 INLINE vec swap_parts(vec v)
 {
-    return permute_pairs(v, ~0, 1);
+    return choose_lanes(v, v, 1, 0, 3, 2);
 }
 
 INLINE vec real_parts(vec v)
 {
-    return permute_pairs(v, ~1, 0);
+    return choose_lanes(v, v, 0, 0, 2, 2);
 }
 
 INLINE vec imaginary_parts(vec v)
 {
-    return permute_pairs(v, ~1, 1);
+    return choose_lanes(v, v, 1, 1, 3, 3);
 }
 
 INLINE vec repeat_bytes(const void *from, int bytes)

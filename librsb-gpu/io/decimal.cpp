@@ -1,4 +1,4 @@
-#include "io/number.h"
+#include "io/decimal.h"
 
 #include <fast_float/fast_float.h>
 

@@ -1,6 +1,6 @@
 /* Decimal numbers, correctly rounded and the same in every locale: the home of fast_float. */
-#ifndef RSBG_IO_NUMBER_H
-#define RSBG_IO_NUMBER_H
+#ifndef RSBG_IO_DECIMAL_H
+#define RSBG_IO_DECIMAL_H
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,15 +1,11 @@
-/* Matrix Market files. The path "-" is standard input, or output. */
-#ifndef RSBG_IO_MARKET_H
-#define RSBG_IO_MARKET_H
+/* Matrices in files. The path "-" is standard input, or output. */
+#ifndef RSBG_IO_FILE_H
+#define RSBG_IO_FILE_H
 
 #include "base/options.h"
 #include "matrix/matrix.h"
 
 #include <string.h>
-
-/* Memory follows what a file holds and never what it declares, so rows and columns need entries to
- * back them: there may be FREE_DIMENSION of each, and DIMENSION_PER_ENTRY more for each entry. */
-enum { FREE_DIMENSION = 1 << 24, DIMENSION_PER_ENTRY = 64 };
 
 /* The end of a path, short enough to leave a message room for its cause. */
 static inline const char *path_tail(const char *path)
@@ -18,7 +14,8 @@ static inline const char *path_tail(const char *path)
     return length > longest ? path + length - longest : path;
 }
 
-rsbg_status market_read(rsbg_matrix **out, const char *path, const rsbg_options *options,
+/* Of any format that is known by its content. */
+rsbg_status matrix_read(rsbg_matrix **out, const char *path, const rsbg_options *options,
                         int threads, rsbg_error *error);
 
 /* One triangle if the matrix has a symmetry; compressed if the path ends in ".gz". */
