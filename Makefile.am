@@ -6,12 +6,12 @@ AM_CFLAGS = -std=c11 -ffp-contract=fast -fvisibility=hidden $(OPENMP_CFLAGS) $(W
 # The C++ shim around fast_float needs nothing from libstdc++, so the library links as C.
 AM_CXXFLAGS = -std=c++17 -fno-exceptions -fno-rtti -fvisibility=hidden $(WARNING_CXXFLAGS)
 
-include_HEADERS = include/rsb-gpu.h
+include_HEADERS = include/rsb-gpu.h include/rsb-gpu.hpp include/rsb-gpu-eigen.hpp
 bin_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =
-EXTRA_DIST = COPYING.LESSER bootstrap environment.yml librsb-gpu/exports.map
+EXTRA_DIST = COPYING.LESSER bootstrap environment.yml pyproject.toml librsb-gpu/exports.map
 CLEANFILES =
 
 # Everything is in libcore.la, which the unit tests link; the shared library exports its api/.

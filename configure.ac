@@ -104,6 +104,11 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [tests=yes],
   [tests="no: install libcmocka-dev ($(echo "$CMOCKA_PKG_ERRORS" | sed '$!d'))"])
 RSBG_SUMMARY([make check], [$tests])
 
+RSBG_OPTIONAL([eigen], [test the Eigen adapter], [libeigen3-dev],
+  [PKG_CHECK_MODULES([EIGEN], [eigen3 >= 3.3], [have_eigen=yes], [why_not_eigen=$EIGEN_PKG_ERRORS])])
+EIGEN_CFLAGS=$(echo " $EIGEN_CFLAGS" | sed 's/ -I/ -isystem /g') # not held to our warnings
+RSBG_SUMMARY([Eigen tests], [$found_eigen])
+
 RSBG_OPTIONAL([librsb], [time librsb in make bench], [librsb-dev],
   [PKG_CHECK_MODULES([LIBRSB], [librsb], [have_librsb=yes], [why_not_librsb=$LIBRSB_PKG_ERRORS])])
 RSBG_MKL

@@ -1,13 +1,11 @@
 // A quantum walk on a ring: complex values, eight states at a time, and the adjoint to walk back.
-// It also shows how C++ can own the library's objects, and how to read a prediction.
+// It also shows how to read a prediction.
 //
 //     c++ walk.cpp $(pkg-config --cflags --libs rsb-gpu)
-#include <rsb-gpu.h>
+#include <rsb-gpu.hpp>
 
 #include <complex>
 #include <iostream>
-#include <memory>
-#include <stdexcept>
 #include <vector>
 
 namespace
@@ -16,22 +14,6 @@ namespace
 using Complex = std::complex<double>;
 
 constexpr int SITES = 2000, N = 2 * SITES, STATES = 8, STEPS = 50;
-
-template <class... Parameters, class... Arguments>
-void call(rsbg_status (*function)(Parameters...), Arguments... arguments)
-{
-    rsbg_error error;
-    if (function(arguments..., &error) != RSBG_OK)
-        throw std::runtime_error(error.message);
-}
-
-template <class T, class Constructor, class... Arguments>
-auto make(void (*destructor)(T *), Constructor constructor, Arguments... arguments)
-{
-    T *made = nullptr;
-    call(constructor, &made, arguments...);
-    return std::unique_ptr<T, void (*)(T *)>(made, destructor);
-}
 
 // Unitary: a coin mixes the two amplitudes of a site, then one moves left and the other right.
 auto one_step()
@@ -45,17 +27,14 @@ auto one_step()
         values.insert(values.end(), {keep, turn});
         row_start.push_back(2 * row + 2);
     }
-    return make(rsbg_matrix_free, rsbg_matrix_from_csr, RSBG_DOUBLE_COMPLEX, N, N, row_start.data(),
-                columns.data(), values.data(), 0U);
+    return rsbg::Matrix<Complex>::csr(N, N, row_start.data(), columns.data(), values.data());
 }
 
-void walk(rsbg_plan *plan, rsbg_transpose op, std::vector<Complex> &states)
+void walk(rsbg::Plan<Complex> &plan, rsbg_transpose op, std::vector<Complex> &states)
 {
-    const Complex one = 1, zero = 0;
     std::vector<Complex> next(states.size());
     for (int step = 0; step < STEPS; step++) {
-        call(rsbg_spmm, plan, op, RSBG_ROW_MAJOR, STATES, &one, states.data(), STATES, &zero,
-             next.data(), STATES);
+        plan.multiply(RSBG_ROW_MAJOR, STATES, states.data(), STATES, next.data(), STATES, 1, 0, op);
         states.swap(next);
     }
 }
@@ -72,24 +51,22 @@ double distance(const std::vector<Complex> &a, const std::vector<Complex> &b)
 
 int main()
 try {
-    auto matrix = one_step();
-    auto profile = make(rsbg_profile_free, rsbg_profile_load, nullptr);
-    auto options = make(rsbg_options_free, rsbg_options_create);
-    call(rsbg_options_set, options.get(), "vectors", "8");
+    const auto matrix = one_step();
+    const auto profile = rsbg::Profile::load();
+    const rsbg::Options options{{"vectors", "8"}};
 
-    auto ranking = make(rsbg_record_free, rsbg_predict, matrix.get(), profile.get(), options.get());
-    const rsbg_record *best = rsbg_record_at(rsbg_record_get(ranking.get(), "candidates"), 0);
-    std::cout << "predicted best: " << rsbg_record_text(best, "name") << ", "
-              << 1e6 * rsbg_record_number(best, "seconds") << " us a step\n";
+    const rsbg::Record best = matrix.predict(options, profile)["candidates"][0];
+    std::cout << "predicted best: " << best["name"].text() << ", " << 1e6 * best["seconds"].number()
+              << " us a step\n";
 
-    auto plan = make(rsbg_plan_free, rsbg_plan_create, matrix.get(), profile.get(), options.get());
+    rsbg::Plan<Complex> plan(matrix, options, profile);
     std::vector<Complex> start(size_t{N} * STATES);
     for (size_t state = 0; state < STATES; state++)
         start[100 * state * STATES + state] = 1;
     auto states = start;
-    walk(plan.get(), RSBG_NO_TRANS, states);
+    walk(plan, RSBG_NO_TRANS, states);
     bool left = distance(states, start) > 1;
-    walk(plan.get(), RSBG_CONJ_TRANS, states);
+    walk(plan, RSBG_CONJ_TRANS, states);
     bool returned = distance(states, start) < 1e-12;
     std::cout << (left && returned ? "walked away and back\n" : "lost the way\n");
     return left && returned ? 0 : 1;

@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "features/feature.h"
 #include "features/neighbours.h"
@@ -166,10 +167,9 @@ static bool conclude(struct fill *fill, const struct census *census, bool for_ch
     return true;
 }
 
-static rsbg_status estimate(void *answer, const struct view *view,
-                            __attribute__((unused)) const void *triangle, rsbg_error *error)
+static rsbg_status take_rounds(struct fill *fill, struct census *total, const struct view *view,
+                               rsbg_error *error)
 {
-    struct fill *fill = answer;
     const struct pattern *pattern = &view->pattern;
     int64_t entries = pattern_entries(pattern);
     const int64_t most =
@@ -177,18 +177,28 @@ static rsbg_status estimate(void *answer, const struct view *view,
                      : (int64_t)ROUND * (entries < COLD_ENTRIES ? MOST_ROUNDS : COLD_ROUNDS);
     fill->exact = entries <= most;
     int64_t strata = fill->exact ? entries : view->sample ? max64(FIRST_ROUND, most / 8) : ROUND;
-    struct census total = {0};
     pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     for (int64_t round = 0, taken = 0;; round++) {
         TRY(sample(&(struct sampling){pattern, view->triangle, strata,
-                                      random_bits(0, (uint64_t)round), &total, &lock},
+                                      random_bits(0, (uint64_t)round), total, &lock},
                    view, error));
         taken += strata;
-        if (conclude(fill, &total, view->sample) || fill->exact || taken >= most)
+        if (conclude(fill, total, view->sample) || fill->exact || taken >= most)
             break;
         strata = min64(min64(2 * taken, most - taken), ROUND);
     }
     return RSBG_OK;
+}
+
+/* A second census on the stack, below a thread's own, would be a sixth of what a call may take. */
+static rsbg_status estimate(void *answer, const struct view *view,
+                            __attribute__((unused)) const void *triangle, rsbg_error *error)
+{
+    struct census *total = allocate_zeroed(1, sizeof *total);
+    const rsbg_status status =
+        total ? take_rounds(answer, total, view, error) : OUT_OF_MEMORY(error, "a sample");
+    free(total);
+    return status;
 }
 
 rsbg_status fill_of(struct fill *fill, const struct view *view, rsbg_error *error)

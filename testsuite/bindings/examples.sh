@@ -35,6 +35,7 @@ example_works() {
     walk) contains output "walked away and back" ;;
     gsl) equal "$(grep -c "the same product" output)" 3 ;;
     heat) contains output "cooled to 0.781336, and should to 0.781336" ;;
+    eigen | solvers | multigrid) contains output "the same solution" ;;
     poisson) equal "$(grep -c ': solved' output)" 2 ;;
     petsc)
         contains output wrapped

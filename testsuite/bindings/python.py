@@ -1,4 +1,3 @@
-import copy
 import os
 import pathlib
 import unittest
@@ -145,7 +144,6 @@ class Choices(unittest.TestCase):
         self.assertRaisesRegex(rsb_gpu.Error, "contradict", rsb_gpu.Matrix, sparse(50), "symmetric")
         self.assertRaisesRegex(TypeError, "ndarray", rsb_gpu.Plan, np.eye(3))
         self.assertRaises(ValueError, rsb_gpu.Plan(sparse()).matvec, np.ones(49))
-        self.assertRaises(TypeError, copy.deepcopy, rsb_gpu.Matrix(sparse()))
 
 
 unittest.main()

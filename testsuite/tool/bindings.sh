@@ -9,6 +9,7 @@ for name in first newton walk; do
     check "the example $name" example_works "$name" "$examples/$name"
 done
 check_with GSL "the example gsl" example_works gsl "$examples/gsl"
+check_with EIGEN "the example eigen" example_works eigen "$examples/eigen" 6 1
 
 check_with FORTRAN "the example heat" example_works heat "$examples/heat"
 check_with FORTRAN "Fortran: the module's calls, and mistakes in them" "$tests/fortran"

@@ -24,9 +24,14 @@ opens_module() {
     LD_DEBUG=files "$rsbg" devices 2>loader.log
     contains loader.log "calling init: $1"
 }
-for module in "$libdir"/*rsb-gpu*/*.so; do
+for module in "$libdir"/*rsb-gpu*/*-{hip,cuda}.so; do
     [[ ! -f $module ]] || check "the tool finds ${module##*/}" opens_module "$module"
 done
+
+printf 'PK\3\4' >cut.npz
+printf 'MATLAB 5.0' >cut.mat
+check_with LIBZIP "the tool finds the module for .npz" fails_with 1 truncated "$rsbg" info cut.npz
+check_with MATIO "and that for .mat" fails_with 1 truncated "$rsbg" info cut.mat
 
 check "there is a manual page" contains "$datadir/man/man1/rsbg.1" predict
 check "and bash completion" bash -c ". '$datadir/bash-completion/completions/rsbg' && complete -p rsbg"

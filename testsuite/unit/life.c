@@ -96,6 +96,12 @@ static size_t threads_named_otherwise(const char *name)
     return count;
 }
 
+/* It has a thread of its own, and crashes if the child of a fork starts one. */
+static bool is_under_qemu(void)
+{
+    return getenv("QEMU_LD_PREFIX");
+}
+
 #ifdef HOST_OPENMP
 TEST(the_team_suits_the_host)
 {
@@ -108,7 +114,7 @@ TEST(the_team_suits_the_host)
 #else
 TEST(the_team_suits_the_host)
 {
-    assert_int_equal(threads_named_otherwise("rsbg\n"), 1);
+    assert_int_equal(threads_named_otherwise("rsbg\n"), 1 + is_under_qemu());
     assert_true(threads_named_otherwise("") >= 3);
 }
 #endif
@@ -149,6 +155,8 @@ static bool they_work_here_and_in_a_child(void)
 
 TEST(children_and_grandchildren_of_a_fork_get_the_same_bits)
 {
+    if (is_under_qemu())
+        skip();
     assert_true(holds_in_a_child(they_work_here_and_in_a_child));
     second = first;
     assert_true(compute(&second) && agrees_with_first(&second));

@@ -1,4 +1,4 @@
-"""librsb-gpu for SciPy: sparse matrix products that say beforehand how fast they will be.
+"""Sparse products for SciPy, CuPy and PyTorch that say beforehand how fast they will be.
 
     plan = rsb_gpu.Plan(a, device="auto")       # a scipy.sparse.linalg.LinearOperator
     x, info = scipy.sparse.linalg.cg(plan, b)
@@ -16,10 +16,12 @@ from ._matrix import Matrix, snapshot
 from ._options import Option, Options, c_options
 from ._plan import Plan
 from ._profile import Profile, ProfileOrPath, c_profile
+from ._pyamg import accelerate
+from ._tensor_plan import TensorPlan
 from ._triangle import TriangularInverse
 
-__all__ = ["Error", "Matrix", "Plan", "Profile", "TriangularInverse", "devices",
-           "measure", "ordering", "predict"]
+__all__ = ["Error", "Matrix", "Plan", "Profile", "TensorPlan", "TriangularInverse",
+           "accelerate", "devices", "measure", "ordering", "predict"]
 __version__: str = c.rsbg_version().decode()
 
 

@@ -12,13 +12,32 @@ import numpy as np
 from ._entries import Entries
 from ._formats import Layout
 from ._library import Array, ErrorStruct, Handle, call, unchecked
+from ._options import Options, c_options
 
-NO_TRANS, CONJ_TRANS = 0, 2
-_ROW_MAJOR = 1
+ROW_MAJOR = 1
 
 # The quickest way to the address of a writable array.
 _address: Callable[[Any], Any] = (c_char * 0).from_buffer
 _spmv, _spsv = unchecked("spmv"), unchecked("spsv")
+
+
+def create_plan(matrix: Handle, profile: Handle, options: Options) -> Handle:
+    with c_options(options) as handle:
+        plan = Handle("plan", "plan_create", matrix, profile, handle)
+    plan.lent = matrix.lent
+    return plan
+
+
+class Scalars:
+    """Room for alpha and beta."""
+
+    def __init__(self, dtype: np.dtype) -> None:
+        self._room = room = np.empty(2, dtype)
+        self._addresses = _address(room[:1]), _address(room[1:])
+
+    def holding(self, alpha: Any, beta: Any) -> tuple[Any, Any]:
+        self._room[0], self._room[1] = alpha, beta
+        return self._addresses
 
 
 class Engine:
@@ -33,6 +52,7 @@ class Engine:
         self._error = ErrorStruct()
         self._pointer, self._error_pointer = handle._as_parameter_, byref(self._error)
         self._one, self._zero = _address(np.ones(1, dtype)), _address(np.zeros(1, dtype))
+        self._scalars = Scalars(dtype)
 
     def take(self, entries: Entries) -> None:
         if self._matrix and self._matrix[0] is entries.layout:
@@ -46,44 +66,49 @@ class Engine:
         self.entries = entries
 
     def one_vector(self, op: int, x: Array, y: Array) -> None:
-        """Both are contiguous and aligned, of the engine's type, and of the right lengths."""
+        """Both are contiguous, aligned and writable, of the engine's type and the right length."""
         raise NotImplementedError
 
     def many_vectors(self, op: int, x: Array, y: Array) -> None:
         """The same for the columns of two row-major arrays."""
         raise NotImplementedError
 
-
-def _input_address(x: Array) -> Any:
-    try:
-        return _address(x)
-    except TypeError:  # it is read-only
-        return c_void_p(x.ctypes.data)
+    def accumulate(self, op: int, alpha: Any, x: Array, beta: Any, y: Array) -> None:
+        """y = alpha op(A) x + beta y, for one vector or many."""
+        raise NotImplementedError
 
 
 class PlanEngine(Engine):
     kind = "plan"
 
     def one_vector(self, op: int, x: Array, y: Array) -> None:
-        if _spmv(self._pointer, op, self._one, _input_address(x), self._zero, _address(y),
+        if _spmv(self._pointer, op, self._one, _address(x), self._zero, _address(y),
                  self._error_pointer):
             raise self._error.exception()
 
     def many_vectors(self, op: int, x: Array, y: Array) -> None:
         count = x.shape[1]
-        call("spmm", self.handle, op, _ROW_MAJOR, count, self._one, x, count, self._zero, y, count)
+        call("spmm", self.handle, op, ROW_MAJOR, count, self._one, x, count, self._zero, y, count)
+
+    def accumulate(self, op: int, alpha: Any, x: Array, beta: Any, y: Array) -> None:
+        alpha, beta = self._scalars.holding(alpha, beta)
+        if x.ndim == 2:
+            count = x.shape[1]
+            call("spmm", self.handle, op, ROW_MAJOR, count, alpha, x, count, beta, y, count)
+        elif _spmv(self._pointer, op, alpha, _address(x), beta, _address(y), self._error_pointer):
+            raise self._error.exception()
 
 
 class TriangleEngine(Engine):
     kind = "triangle"
 
     def one_vector(self, op: int, x: Array, y: Array) -> None:
-        if _spsv(self._pointer, op, _input_address(x), _address(y), self._error_pointer):
+        if _spsv(self._pointer, op, _address(x), _address(y), self._error_pointer):
             raise self._error.exception()
 
     def many_vectors(self, op: int, x: Array, y: Array) -> None:
         count = x.shape[1]
-        call("spsm", self.handle, op, _ROW_MAJOR, count, x, count, y, count)
+        call("spsm", self.handle, op, ROW_MAJOR, count, x, count, y, count)
 
 
 class Engines:

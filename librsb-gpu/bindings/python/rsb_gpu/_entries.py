@@ -12,7 +12,13 @@ from ._library import Array, Handle, c, call
 TYPES: list[np.dtype] = [np.dtype(code) for code in "fdFD"]  # in the order of rsbg_type
 
 _SYMMETRIES = {"general": 0, "symmetric": 2, "hermitian": 4, "skew": 8}
-_INDEX_64, _BORROW = 16, 128
+INDEX_64, BORROW = 16, 128
+
+
+def symmetry_flag(symmetry: str) -> int:
+    if symmetry not in _SYMMETRIES:
+        raise ValueError(f"symmetry is one of {', '.join(_SYMMETRIES)}, not {symmetry!r}")
+    return _SYMMETRIES[symmetry]
 
 
 def common_type(first: np.dtype, second: np.dtype) -> np.dtype:
@@ -48,8 +54,7 @@ class Entries:
 
     @staticmethod
     def of(matrix: Sparse, symmetry: str = "general") -> "Entries":
-        if symmetry not in _SYMMETRIES:
-            raise ValueError(f"symmetry is one of {', '.join(_SYMMETRIES)}, not {symmetry!r}")
+        symmetry_flag(symmetry)
         layout, values = read(matrix)
         dtype = _library_type(values.dtype)
         return Entries(layout.copied(), _copy_values(values, dtype), dtype, symmetry, symmetry,
@@ -84,15 +89,15 @@ class Entries:
         matrix = self._import(np.zeros(self.values.size, np.float32))
         starts = np.empty(self.layout.shape[0] + 1, np.int64)
         cols = np.empty(c.rsbg_matrix_entries(matrix), np.int64)
-        call("matrix_export", matrix, starts, cols, None, _INDEX_64)
+        call("matrix_export", matrix, starts, cols, None, INDEX_64)
         return starts, cols
 
     def _import(self, values: Array) -> Handle:
         layout = self.layout
-        flags = _SYMMETRIES[self.symmetry] | (_INDEX_64 if layout.rows.itemsize == 8 else 0)
+        flags = _SYMMETRIES[self.symmetry] | (INDEX_64 if layout.rows.itemsize == 8 else 0)
         matrix = Handle("matrix", "matrix_from_arrays", layout.format, TYPES.index(values.dtype),
                         *layout.shape, values.size, layout.rows, layout.cols, values,
-                        flags | _BORROW, None)
+                        flags | BORROW, None)
         matrix.lent = layout.rows, layout.cols, values
         return matrix
 

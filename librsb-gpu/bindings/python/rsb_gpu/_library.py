@@ -44,6 +44,9 @@ _CHECKED: dict[str, list[Any]] = {
     "options_set": [_P, c_char_p, c_char_p],
     "matrix_from_arrays": [_P, c_int, c_int, c_int64, c_int64, c_int64, _P, _P, _P, c_uint, _P],
     "matrix_describe": [_P, _P],
+    "matrix_from_device_csr": [_P, c_int, c_int64, c_int64, c_int64, _P, _P, _P, c_uint, _P, _P],
+    "matrix_set_device_values": [_P, _P, _P],
+    "matrix_diagonal": [_P, _P],
     "matrix_set_values": [_P, _P],
     "matrix_export": [_P, _P, _P, _P, c_uint],
     "matrix_ordering": [_P, _P, c_uint],
@@ -62,6 +65,7 @@ _CHECKED: dict[str, list[Any]] = {
     "triangle_predict": [_P, _P, c_uint, _P, _P],
     "spsm": [_P, c_int, c_int, c_int64, _P, c_int64, _P, c_int64],
     "spmm": [_P, c_int, c_int, c_int64, _P, _P, c_int64, _P, _P, c_int64],
+    "spmm_device": [_P, c_int, c_int, c_int64, _P, _P, c_int64, _P, _P, c_int64, _P],
 }
 
 # The result and the arguments of the others.
@@ -81,7 +85,7 @@ _PLAIN: dict[str, list[Any]] = {
 
 
 def _load() -> ctypes.CDLL:
-    """`make install` leaves a link to the library beside this file."""
+    """A wheel has the library beside this file, and `make install` leaves a link to it there."""
     beside = Path(__file__).with_name("librsb-gpu.so.0")
     library = ctypes.CDLL(str(beside.resolve()) if beside.exists() else beside.name)
     checked = {name: [c_int, *types, POINTER(ErrorStruct)] for name, types in _CHECKED.items()}
@@ -131,7 +135,7 @@ class Handle:
         call(constructor, byref(pointer), *arguments)
 
     def __reduce__(self) -> str:
-        raise TypeError("objects of librsb-gpu cannot be copied or pickled")
+        raise TypeError("a handle of the C library cannot be copied or pickled")
 
 
 def from_record(record: Any) -> Any:

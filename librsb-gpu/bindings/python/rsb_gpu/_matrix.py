@@ -1,6 +1,6 @@
 """Matrices that are converted once, or that declare a symmetry."""
 
-from typing import Any, Union
+from typing import Any, Optional, Union
 
 import numpy as np
 
@@ -20,7 +20,11 @@ class Matrix:
         self._entries = entries = Entries.of(matrix, symmetry)
         self.shape: tuple[int, int] = entries.layout.shape
         self.dtype: np.dtype = entries.dtype
-        self._imported = entries, entries.checked_c_matrix(self.dtype)
+        self._imported: tuple[Optional[Entries], Any] = (
+            entries, entries.checked_c_matrix(self.dtype))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_imported": (None, None)}
 
     def update(self, matrix: Any) -> None:
         """Takes new values, as `Plan.update` does. Plans that were made of it keep theirs."""
@@ -36,7 +40,7 @@ def snapshot(matrix: Union[Matrix, Sparse]) -> tuple[Entries, Handle]:
     entries, imported = own._entries, own._imported
     if imported[0] is not entries:
         own._imported = imported = entries, entries.c_matrix(own.dtype)
-    return imported
+    return entries, imported[1]
 
 
 def updated(entries: Entries, source: Any) -> Entries:

@@ -1,28 +1,30 @@
 """What plans and triangles share: a LinearOperator over operands of every shape and type."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import scipy.sparse
 from scipy.sparse.linalg import LinearOperator
 
-from ._engines import CONJ_TRANS, NO_TRANS, Engines
+from ._engines import Engines
 from ._formats import Sparse
 from ._library import Array
 from ._matrix import updated
+from ._views import CONJ, NO_TRANS, TRANSPOSING, View
 
 
-class Operator(LinearOperator):  # type: ignore[misc]
+class Operator(View, LinearOperator):  # type: ignore[misc]
     """SciPy's own checks cost as much as a small product, so plain vectors go around them."""
 
-    def __init__(self, engines: Engines) -> None:
-        super().__init__(engines.entries.dtype, engines.entries.layout.shape)
-        self._engines = engines
+    def __init__(self, engines: Engines, op: int = NO_TRANS) -> None:
+        LinearOperator.__init__(self, engines.entries.dtype, engines.entries.layout.shape)
+        self._engines, self._is_complex = engines, self.dtype.kind == "c"
         rows, cols = self.shape
-        self._input_shape = {NO_TRANS: (cols,), CONJ_TRANS: (rows,)}
-        self._plain_types = self.dtype, np.promote_types(self.dtype, float)
-        self._output_length = {NO_TRANS: rows, CONJ_TRANS: cols}
+        self._input_shape = [(rows if each in TRANSPOSING else cols,) for each in range(CONJ + 1)]
+        self._output_length = [cols if each in TRANSPOSING else rows for each in range(CONJ + 1)]
+        self._turn_to(op)
 
     def update(self, matrix: Any) -> None:
         """Takes new values on the same pattern, with no new planning; if it fails, none.
@@ -30,55 +32,47 @@ class Operator(LinearOperator):  # type: ignore[misc]
         They come as a SciPy matrix of any format and order, as a `Matrix`, or as an array like the
         `data` of the matrix that was given last.
         """
+        self._refuse_update_of_view()
         self._engines.update(lambda entries: updated(entries, matrix))
 
-    def matvec(self, x: Any) -> Any:
-        if type(x) is np.ndarray and x.shape == self._input_shape[NO_TRANS]:
-            return self._matvec(x)
-        return super().matvec(x)
-
-    def rmatvec(self, x: Any) -> Any:
-        if type(x) is np.ndarray and x.shape == self._input_shape[CONJ_TRANS]:
-            return self._rmatvec(x)
-        return super().rmatvec(x)
+    def __matmul__(self, x: Any) -> Any:
+        return self._of_plain(self._op, x, LinearOperator.__matmul__)
 
     def dot(self, x: Any) -> Any:
-        if type(x) is np.ndarray and x.shape == self._input_shape[NO_TRANS]:
-            return self._matvec(x)
-        return super().dot(x)
+        return self._of_plain(self._op, x, LinearOperator.dot)
 
-    def __matmul__(self, other: Any) -> Any:
-        if type(other) is np.ndarray and other.shape == self._input_shape[NO_TRANS]:
-            return self._matvec(other)
-        return super().__matmul__(other)
+    def matvec(self, x: Any) -> Any:
+        return self._of_plain(self._op, x, LinearOperator.matvec)
+
+    def rmatvec(self, x: Any) -> Any:
+        return self._of_plain(self._adjoint_op, x, LinearOperator.rmatvec)
+
+    def _of_plain(self, op: int, x: Any, otherwise: Callable[[Any, Any], Any]) -> Any:
+        if type(x) is not np.ndarray or x.shape != self._input_shape[op]:
+            return otherwise(self, x)
+        dtype, engines = self.dtype, self._engines
+        if x.dtype is not dtype or not x.flags.carray or op == CONJ:
+            return self._on_columns(op, x[:, None]).ravel()
+        y = np.empty(self._output_length[op], dtype)
+        with engines.lock:
+            engines.current(dtype).one_vector(op, x, y)
+        return y
 
     def _matvec(self, x: Array) -> Array:
-        return self._on_vectors(NO_TRANS, x)
+        return self._on_vectors(self._op, x)
 
     def _rmatvec(self, x: Array) -> Array:
-        return self._on_vectors(CONJ_TRANS, x)
+        return self._on_vectors(self._adjoint_op, x)
 
     def _matmat(self, x: Any) -> Any:
-        return self._on_matrices(NO_TRANS, x)
+        return self._on_matrices(self._op, x)
 
     def _rmatmat(self, x: Any) -> Any:
-        return self._on_matrices(CONJ_TRANS, x)
-
-    def _transpose(self) -> Any:
-        """SciPy's transpose conjugates both vectors, which a real matrix can spare."""
-        return super()._transpose() if self.dtype.kind == "c" else self.H
+        return self._on_matrices(self._adjoint_op, x)
 
     def _on_vectors(self, op: int, x: Array) -> Array:
         """SciPy passes one vector, one column, or a batch with the vectors along its last axis."""
-        shape, dtype = self._input_shape[op], x.dtype
-        if x.shape != shape or dtype not in self._plain_types:
-            return self._along(0 if x.shape == (*shape, 1) else -1, op, np.asarray(x))
-        if not (x.flags.c_contiguous and x.flags.aligned):
-            x = x.copy()
-        y = np.empty(self._output_length[op], dtype)
-        with self._engines.lock:
-            self._engines.current(dtype).one_vector(op, x, y)
-        return y
+        return self._along(0 if x.shape == (*self._input_shape[op], 1) else -1, op, np.asarray(x))
 
     def _on_matrices(self, op: int, x: Any) -> Any:
         if scipy.sparse.issparse(x):
@@ -97,11 +91,14 @@ class Operator(LinearOperator):  # type: ignore[misc]
 
     def _in_library(self, op: int, x: Array, dtype: np.dtype) -> Array:
         """`dtype` is one of the library's types, and holds the matrix's."""
-        x = np.require(x, dtype, ["C", "A"])
+        if op == CONJ:
+            return self._in_library(NO_TRANS, x.conj(), dtype).conj()
+        if x.dtype != dtype or not x.flags.carray:
+            x = np.array(x, dtype, order="C")
         y = np.empty((self._output_length[op], x.shape[1]), dtype)
         # To a real matrix, a complex column is two real ones.
-        parts = dtype if self.dtype.kind == "c" else y.real.dtype
-        x_parts, y_parts = _as_parts(x, parts), _as_parts(y, parts)
+        parts = dtype if self._is_complex else y.real.dtype
+        x_parts, y_parts = (x, y) if parts == dtype else (_as_parts(x, parts), _as_parts(y, parts))
         if y.size:
             with self._engines.lock:
                 engine = self._engines.current(parts)

@@ -1,53 +1,133 @@
 """Plans: products with a matrix."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Optional, Union
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator
 
-from ._engines import NO_TRANS, Engine, Engines, PlanEngine
+from ._engines import Engine, Engines, PlanEngine, create_plan
 from ._entries import TYPES, Entries, common_type
 from ._formats import Sparse
 from ._library import Array, Error, Handle, Record, ask
 from ._matrix import Matrix, snapshot
 from ._operator import Operator
-from ._options import Option, Options, c_options
-from ._profile import ProfileOrPath, c_profile
+from ._options import Option, Options
+from ._packages import package_of
+from ._profile import Profile, ProfileOrPath, c_profile, kept_profile
+from ._tensor_plan import TensorPlan
+from ._views import CONJ, NO_TRANS, MatrixView, applied
 
 _PINNING_OPTIONS = ("variant", "family", "r", "c", "triangle")
 _ERROR_ARGUMENT = 1
-
-
-def _create(matrix: Handle, profile: Handle, options: Options) -> Handle:
-    with c_options(options) as handle:
-        plan = Handle("plan", "plan_create", matrix, profile, handle)
-    plan.lent = matrix.lent
-    return plan
 
 
 def _plan_again(profile: Handle, options: Options, entries: Entries, dtype: np.dtype) -> Engine:
     """The options were good once, but a variant that they pin may not exist in another type."""
     matrix = entries.c_matrix(dtype)
     try:
-        handle = _create(matrix, profile, options)
+        handle = create_plan(matrix, profile, options)
     except Error as error:
         if error.status != _ERROR_ARGUMENT:
             raise
         unpinned = {key: value for key, value in options.items() if key not in _PINNING_OPTIONS}
-        handle = _create(matrix, profile, unpinned)
+        handle = create_plan(matrix, profile, unpinned)
     return PlanEngine(handle, entries, dtype)
 
 
-class Plan(Operator):
-    """The best variant of a matrix, built. Products have the type that SciPy's would have."""
+def _tensor_plan(matrix: Any, profile: ProfileOrPath = None, *, symmetry: str = "general",
+                 **options: Option) -> TensorPlan:
+    package = package_of(matrix)
+    assert package
+    return TensorPlan(package.arrays(matrix), tuple(matrix.shape), symmetry, kept_profile(profile),
+                      options)
 
-    def __init__(self, matrix: Union[Matrix, Sparse], profile: ProfileOrPath = None,
-                 **options: Option) -> None:
-        entries, imported = snapshot(matrix)
-        models = c_profile(profile)
-        first = PlanEngine(_create(imported, models, options), entries, entries.dtype)
-        super().__init__(Engines(entries, first, partial(_plan_again, models, options)))
+
+def _product(adjoint: bool, plainly: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    def product(self: "Plan", x: Any, out: Optional[Array] = None, alpha: Any = 1,
+                beta: Any = 0) -> Any:
+        """alpha times the product, plus beta out. With `out` the result is written there."""
+        op = self._adjoint_op if adjoint else self._op
+        if out is not None:
+            return self._into(op, x, out, alpha, beta, plainly)
+        if beta != 0:
+            raise ValueError("beta needs out")
+        y = self._of_plain(op, x, plainly) if one_vector else plainly(self, x)
+        return y if alpha == 1 else alpha * y
+
+    one_vector = not plainly.__name__.endswith("matmat")
+    return product
+
+
+class Plan(MatrixView, Operator):
+    """The best variant of a matrix, built. Products have the type that SciPy's would have.
+
+    For a sparse matrix of CuPy or PyTorch it gives a `TensorPlan`.
+    """
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Any:
+        if cls is Plan and package_of(arguments[0] if arguments else keywords.get("matrix")):
+            return _tensor_plan(*arguments, **keywords)
+        return object.__new__(cls)
+
+    def __init__(self, matrix: Union[Matrix, Sparse], profile: ProfileOrPath = None, *,
+                 symmetry: str = "general", **options: Option) -> None:
+        if isinstance(matrix, Matrix) and symmetry != "general":
+            raise TypeError("a Matrix has declared its own symmetry")
+        entries, imported = snapshot(matrix if symmetry == "general" else Matrix(matrix, symmetry))
+        kept = kept_profile(profile)
+        models = c_profile(kept)
+        first = PlanEngine(create_plan(imported, models, options), entries, entries.dtype)
+        self._adopt(entries, first, models, kept, options, NO_TRANS)
+
+    def _adopt(self, entries: Entries, first: Engine, models: Handle, profile: Optional[Profile],
+               options: Options, op: int) -> None:
+        super().__init__(Engines(entries, first, partial(_plan_again, models, options)), op)
+        self._profile, self._options = profile, options
         self._scipy_copy: Optional[tuple[Entries, Sparse]] = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is planned afresh, for the machine that it finds itself on."""
+        state = self._engines.entries, self._profile, self._options, self._op
+        return object.__new__, (type(self),), state
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        entries, profile, options, op = state
+        models = c_profile(profile)
+        self._adopt(entries, _plan_again(models, options, entries, entries.dtype), models, profile,
+                    options, op)
+
+    dot = _product(False, LinearOperator.dot)
+    matvec = _product(False, LinearOperator.matvec)
+    matmat = _product(False, LinearOperator.matmat)
+    rmatvec = _product(True, LinearOperator.rmatvec)
+    rmatmat = _product(True, LinearOperator.rmatmat)
+
+    def _into(self, op: int, x: Any, out: Array, alpha: Any, beta: Any,
+              plainly: Callable[[Any, Any], Any]) -> Array:
+        dtype, engines = self.dtype, self._engines
+        if (type(x) is type(out) is np.ndarray and x.dtype is dtype and out.dtype is dtype
+                and x.shape == self._input_shape[op] + out.shape[1:2]
+                and out.shape[:1] == (self._output_length[op],) and out.ndim <= 2
+                and x.flags.carray and out.flags.carray and op != CONJ and out.size
+                and (self._is_complex or isinstance(alpha + beta, (float, int, np.floating)))
+                and not np.may_share_memory(x, out)):
+            with engines.lock:
+                engines.current(dtype).accumulate(op, alpha, x, beta, out)
+            return out
+        y = alpha * plainly(self, x)
+        if not isinstance(out, np.ndarray) or out.shape != y.shape:
+            raise ValueError(f"out must be an array of the shape {y.shape}")
+        np.copyto(out, y + beta * out if beta != 0 else y, casting="same_kind")
+        return out
+
+    def tocsr(self) -> Sparse:
+        """A copy of the matrix, with both triangles and no duplicates."""
+        return applied(self._op, self._engines.entries.scipy_matrix(self.dtype)).tocsr()
+
+    def _c_matrix(self) -> tuple[Handle, np.dtype]:
+        return self._engines.entries.c_matrix(self.dtype), self.dtype
 
     def describe(self) -> Record:
         with self._engines.lock:
@@ -66,7 +146,6 @@ class Plan(Operator):
         dtype = common_type(self.dtype, x.dtype)
         if not (kept and kept[0] is entries and kept[1].dtype == dtype):
             self._scipy_copy = kept = entries, entries.scipy_matrix(dtype)
-        matrix = kept[1] if op == NO_TRANS else kept[1].T.conj(copy=False)
-        return matrix @ x.astype(dtype, copy=False)
+        return applied(op, kept[1]) @ x.astype(dtype, copy=False)
 
     _on_sparse = _in_scipy

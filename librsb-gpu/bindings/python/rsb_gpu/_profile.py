@@ -1,7 +1,9 @@
 """Profiles: the measured models of a machine."""
 
 import os
-from typing import Optional, Union
+import tempfile
+from pathlib import Path
+from typing import Any, Optional, Union
 
 from ._library import FilePath, Handle, Record, ask, call
 from ._options import Option, Progress, c_options
@@ -28,8 +30,25 @@ class Profile:
     def describe(self) -> Record:
         return ask("profile_describe", self._handle)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As the bytes of its file, which the other process may not see."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(Path(folder, "profile"))
+            return _from_bytes, (Path(folder, "profile").read_bytes(),)
+
+
+def _from_bytes(content: bytes) -> Profile:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "profile").write_bytes(content)
+        return Profile(Path(folder, "profile"))
+
 
 ProfileOrPath = Union[Profile, FilePath, None]
+
+
+def kept_profile(profile: ProfileOrPath) -> Optional[Profile]:
+    """What a copy of a plan is made with. None stays the default file, wherever that copy is."""
+    return profile if profile is None or isinstance(profile, Profile) else Profile(profile)
 
 
 def c_profile(profile: ProfileOrPath) -> Handle:

@@ -1,12 +1,12 @@
 """Triangular solves."""
 
 from functools import partial
-from typing import Union
+from typing import Any, Union
 
 import numpy as np
 import scipy.sparse
 
-from ._engines import NO_TRANS, Engine, Engines, TriangleEngine
+from ._engines import Engine, Engines, TriangleEngine
 from ._entries import TYPES, Entries, common_type
 from ._formats import Sparse
 from ._library import Array, Handle, Record, ask
@@ -14,6 +14,7 @@ from ._matrix import Matrix, snapshot
 from ._operator import Operator
 from ._options import Option, Options, c_options
 from ._profile import ProfileOrPath, c_profile
+from ._views import NO_TRANS, applied
 
 _UPPER, _UNIT_DIAGONAL = 32, 64
 
@@ -36,11 +37,21 @@ class TriangularInverse(Operator):
 
     def __init__(self, matrix: Union[Matrix, Sparse], lower: bool = True,
                  unit_diagonal: bool = False, **options: Option) -> None:
-        self._flags = (0 if lower else _UPPER) | (_UNIT_DIAGONAL if unit_diagonal else 0)
-        self._options = options
-        entries, imported = snapshot(matrix)
-        first = TriangleEngine(_create(imported, self._flags, options), entries, entries.dtype)
-        super().__init__(Engines(entries, first, partial(_prepare_again, self._flags, options)))
+        flags = (0 if lower else _UPPER) | (_UNIT_DIAGONAL if unit_diagonal else 0)
+        self._prepare(*snapshot(matrix), flags, options, NO_TRANS)
+
+    def _prepare(self, entries: Entries, imported: Handle, flags: int, options: Options,
+                 op: int) -> None:
+        self._flags, self._options = flags, options
+        first = TriangleEngine(_create(imported, flags, options), entries, entries.dtype)
+        super().__init__(Engines(entries, first, partial(_prepare_again, flags, options)), op)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = self._engines.entries, self._flags, self._options, self._op
+        return object.__new__, (type(self),), state
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._prepare(state[0], state[0].c_matrix(state[0].dtype), *state[1:])
 
     def predict(self, profile: ProfileOrPath = None, **options: Option) -> Record:
         """The time of one solve, under "seconds"."""
@@ -59,9 +70,7 @@ class TriangularInverse(Operator):
         """x += T^-1 (b - T x), with the solves in double and the rest in long double."""
         double: np.dtype = np.dtype("D" if dtype.kind == "c" else "d")
         with self._engines.lock:
-            triangle = self._scipy_triangle(dtype)
-            if op != NO_TRANS:
-                triangle = triangle.T.conj()
+            triangle = applied(op, self._scipy_triangle(dtype))
             x = self._in_library(op, b, double).astype(dtype)
             for _ in range(_REFINEMENTS):
                 x += self._in_library(op, b - triangle @ x, double)
