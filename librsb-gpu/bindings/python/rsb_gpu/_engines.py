@@ -16,6 +16,9 @@ from ._options import Options, c_options
 
 ROW_MAJOR = 1
 
+# Fewer vectors would leave most of a register idle in that pass.
+FEWEST_IN_ONE_PASS = 4
+
 # The quickest way to the address of a writable array.
 _address: Callable[[Any], Any] = (c_char * 0).from_buffer
 _spmv, _spsv = unchecked("spmv"), unchecked("spsv")
@@ -33,7 +36,7 @@ class Scalars:
 
     def __init__(self, dtype: np.dtype) -> None:
         self._room = room = np.empty(2, dtype)
-        self._addresses = _address(room[:1]), _address(room[1:])
+        self._addresses = byref(_address(room[:1])), byref(_address(room[1:]))
 
     def holding(self, alpha: Any, beta: Any) -> tuple[Any, Any]:
         self._room[0], self._room[1] = alpha, beta
@@ -50,8 +53,10 @@ class Engine:
         self.entries: Optional[Entries] = entries  # None while it is not known what C holds
         self._matrix: Optional[tuple[Layout, Handle]] = None  # carries new values
         self._error = ErrorStruct()
-        self._pointer, self._error_pointer = handle._as_parameter_, byref(self._error)
-        self._one, self._zero = _address(np.ones(1, dtype)), _address(np.zeros(1, dtype))
+        # These are in the form that ctypes would otherwise convert them to, on every call.
+        self._pointer = c_void_p.from_param(handle._as_parameter_.value)
+        self._error_pointer = byref(self._error)
+        self._one, self._zero = (byref(_address(np.full(1, value, dtype))) for value in (1, 0))
         self._scalars = Scalars(dtype)
 
     def take(self, entries: Entries) -> None:
@@ -88,7 +93,13 @@ class PlanEngine(Engine):
 
     def many_vectors(self, op: int, x: Array, y: Array) -> None:
         count = x.shape[1]
-        call("spmm", self.handle, op, ROW_MAJOR, count, self._one, x, count, self._zero, y, count)
+        if count >= FEWEST_IN_ONE_PASS:
+            self.accumulate(op, 1, x, 0, y)
+            return
+        column = np.empty(len(y), y.dtype)
+        for n in range(count):
+            self.one_vector(op, x[:, n].copy(), column)
+            y[:, n] = column
 
     def accumulate(self, op: int, alpha: Any, x: Array, beta: Any, y: Array) -> None:
         alpha, beta = self._scalars.holding(alpha, beta)

@@ -15,9 +15,25 @@ from ._matrix import updated
 from ._views import CONJ, NO_TRANS, TRANSPOSING, View
 
 
-class Operator(View, LinearOperator):  # type: ignore[misc]
-    """SciPy's own checks cost as much as a small product, so plain vectors go around them."""
+def product(adjoint: bool, in_scipy: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """SciPy's method, but for plain vectors: its checks cost as much as a small product."""
+    ndarray, empty = np.ndarray, np.empty
 
+    def method(self: "Operator", x: Any) -> Any:
+        op, dtype, engines = self._adjoint_op if adjoint else self._op, self.dtype, self._engines
+        if type(x) is not ndarray or x.shape != self._input_shape[op]:
+            return in_scipy(self, x)
+        if x.dtype is not dtype or not x.flags.carray or op == CONJ:
+            return self._on_columns(op, x[:, None]).ravel()
+        y = empty(self._output_length[op], dtype)
+        with engines.lock:
+            engines.current(dtype).one_vector(op, x, y)
+        return y
+
+    return method
+
+
+class Operator(View, LinearOperator):  # type: ignore[misc]
     def __init__(self, engines: Engines, op: int = NO_TRANS) -> None:
         LinearOperator.__init__(self, engines.entries.dtype, engines.entries.layout.shape)
         self._engines, self._is_complex = engines, self.dtype.kind == "c"
@@ -35,28 +51,10 @@ class Operator(View, LinearOperator):  # type: ignore[misc]
         self._refuse_update_of_view()
         self._engines.update(lambda entries: updated(entries, matrix))
 
-    def __matmul__(self, x: Any) -> Any:
-        return self._of_plain(self._op, x, LinearOperator.__matmul__)
-
-    def dot(self, x: Any) -> Any:
-        return self._of_plain(self._op, x, LinearOperator.dot)
-
-    def matvec(self, x: Any) -> Any:
-        return self._of_plain(self._op, x, LinearOperator.matvec)
-
-    def rmatvec(self, x: Any) -> Any:
-        return self._of_plain(self._adjoint_op, x, LinearOperator.rmatvec)
-
-    def _of_plain(self, op: int, x: Any, otherwise: Callable[[Any, Any], Any]) -> Any:
-        if type(x) is not np.ndarray or x.shape != self._input_shape[op]:
-            return otherwise(self, x)
-        dtype, engines = self.dtype, self._engines
-        if x.dtype is not dtype or not x.flags.carray or op == CONJ:
-            return self._on_columns(op, x[:, None]).ravel()
-        y = np.empty(self._output_length[op], dtype)
-        with engines.lock:
-            engines.current(dtype).one_vector(op, x, y)
-        return y
+    __matmul__ = product(False, LinearOperator.__matmul__)
+    dot = product(False, LinearOperator.dot)
+    matvec = product(False, LinearOperator.matvec)
+    rmatvec = product(True, LinearOperator.rmatvec)
 
     def _matvec(self, x: Array) -> Array:
         return self._on_vectors(self._op, x)
@@ -89,15 +87,17 @@ class Operator(View, LinearOperator):  # type: ignore[misc]
         y = self._on_columns(op, x.reshape(length, math.prod(others)))
         return np.ascontiguousarray(y.reshape(len(y), *others).swapaxes(0, axis))
 
-    def _in_library(self, op: int, x: Array, dtype: np.dtype) -> Array:
-        """`dtype` is one of the library's types, and holds the matrix's."""
+    def _in_library(self, op: int, x: Array, dtype: np.dtype, as_complex: bool = False) -> Array:
+        """`dtype` is one of the library's types, and holds the matrix's.
+
+        To a real matrix a complex column is two real ones, unless it is to be taken as complex.
+        """
         if op == CONJ:
             return self._in_library(NO_TRANS, x.conj(), dtype).conj()
         if x.dtype != dtype or not x.flags.carray:
             x = np.array(x, dtype, order="C")
         y = np.empty((self._output_length[op], x.shape[1]), dtype)
-        # To a real matrix, a complex column is two real ones.
-        parts = dtype if self._is_complex else y.real.dtype
+        parts = dtype if self._is_complex or as_complex else y.real.dtype
         x_parts, y_parts = (x, y) if parts == dtype else (_as_parts(x, parts), _as_parts(y, parts))
         if y.size:
             with self._engines.lock:

@@ -5,9 +5,8 @@ from functools import partial
 from typing import Any, Optional, Union
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator
 
-from ._engines import Engine, Engines, PlanEngine, create_plan
+from ._engines import FEWEST_IN_ONE_PASS, Engine, Engines, PlanEngine, create_plan
 from ._entries import TYPES, Entries, common_type
 from ._formats import Sparse
 from ._library import Array, Error, Handle, Record, ask
@@ -21,6 +20,7 @@ from ._views import CONJ, NO_TRANS, MatrixView, applied
 
 _PINNING_OPTIONS = ("variant", "family", "r", "c", "triangle")
 _ERROR_ARGUMENT = 1
+_REALS = {int, float, np.float32, np.float64}
 
 
 def _plan_again(profile: Handle, options: Options, entries: Entries, dtype: np.dtype) -> Engine:
@@ -44,20 +44,33 @@ def _tensor_plan(matrix: Any, profile: ProfileOrPath = None, *, symmetry: str = 
                       options)
 
 
-def _product(adjoint: bool, plainly: Callable[[Any, Any], Any]) -> Callable[..., Any]:
-    def product(self: "Plan", x: Any, out: Optional[Array] = None, alpha: Any = 1,
-                beta: Any = 0) -> Any:
-        """alpha times the product, plus beta out. With `out` the result is written there."""
-        op = self._adjoint_op if adjoint else self._op
-        if out is not None:
-            return self._into(op, x, out, alpha, beta, plainly)
-        if beta != 0:
-            raise ValueError("beta needs out")
-        y = self._of_plain(op, x, plainly) if one_vector else plainly(self, x)
-        return y if alpha == 1 else alpha * y
+def _with_out(adjoint: bool, plainly: Callable[[Any, Any], Any]) -> Callable[..., Any]:
+    ndarray, may_share_memory = np.ndarray, np.may_share_memory
 
-    one_vector = not plainly.__name__.endswith("matmat")
-    return product
+    def method(self: "Plan", x: Any, out: Any = None, alpha: Any = 1, beta: Any = 0) -> Any:
+        """alpha times the product, plus beta out. With `out` the result is written there."""
+        if out is None:
+            if beta != 0:
+                raise ValueError("beta needs out")
+            return plainly(self, x) if alpha == 1 else alpha * plainly(self, x)
+        op, dtype, engines = self._adjoint_op if adjoint else self._op, self.dtype, self._engines
+        if (type(x) is type(out) is ndarray and x.dtype is out.dtype is dtype and op != CONJ
+                and x.flags.carray and out.flags.carray and not may_share_memory(x, out)
+                and (type(alpha + beta) in _REALS or self._is_complex)
+                and self._have_shapes_for(op, x.shape, out.shape)):
+            with engines.lock:
+                engines.current(dtype).accumulate(op, alpha, x, beta, out)
+            return out
+        return _add_to(out, alpha * plainly(self, x), beta)
+
+    return method
+
+
+def _add_to(out: Any, y: Array, beta: Any) -> Any:
+    if not isinstance(out, np.ndarray) or out.shape != y.shape:
+        raise ValueError(f"out must be an array of the shape {y.shape}")
+    np.copyto(out, y + beta * out if beta != 0 else y, casting="same_kind")
+    return out
 
 
 class Plan(MatrixView, Operator):
@@ -98,29 +111,16 @@ class Plan(MatrixView, Operator):
         self._adopt(entries, _plan_again(models, options, entries, entries.dtype), models, profile,
                     options, op)
 
-    dot = _product(False, LinearOperator.dot)
-    matvec = _product(False, LinearOperator.matvec)
-    matmat = _product(False, LinearOperator.matmat)
-    rmatvec = _product(True, LinearOperator.rmatvec)
-    rmatmat = _product(True, LinearOperator.rmatmat)
+    dot = _with_out(False, Operator.dot)
+    matvec = _with_out(False, Operator.matvec)
+    matmat = _with_out(False, Operator.matmat)
+    rmatvec = _with_out(True, Operator.rmatvec)
+    rmatmat = _with_out(True, Operator.rmatmat)
 
-    def _into(self, op: int, x: Any, out: Array, alpha: Any, beta: Any,
-              plainly: Callable[[Any, Any], Any]) -> Array:
-        dtype, engines = self.dtype, self._engines
-        if (type(x) is type(out) is np.ndarray and x.dtype is dtype and out.dtype is dtype
-                and x.shape == self._input_shape[op] + out.shape[1:2]
-                and out.shape[:1] == (self._output_length[op],) and out.ndim <= 2
-                and x.flags.carray and out.flags.carray and op != CONJ and out.size
-                and (self._is_complex or isinstance(alpha + beta, (float, int, np.floating)))
-                and not np.may_share_memory(x, out)):
-            with engines.lock:
-                engines.current(dtype).accumulate(op, alpha, x, beta, out)
-            return out
-        y = alpha * plainly(self, x)
-        if not isinstance(out, np.ndarray) or out.shape != y.shape:
-            raise ValueError(f"out must be an array of the shape {y.shape}")
-        np.copyto(out, y + beta * out if beta != 0 else y, casting="same_kind")
-        return out
+    def _have_shapes_for(self, op: int, x: tuple[int, ...], y: tuple[int, ...]) -> bool:
+        length, rows = self._input_shape[op], self._output_length[op]
+        return (x == length and y == (rows,)) or (
+            len(x) == 2 and x[:1] == length and y == (rows, x[1]) and x[1] > 0)
 
     def tocsr(self) -> Sparse:
         """A copy of the matrix, with both triangles and no duplicates."""
@@ -138,6 +138,12 @@ class Plan(MatrixView, Operator):
         if dtype not in TYPES:
             product: Array = self._in_scipy(op, x)
             return product
+        if dtype.kind == "c" and not self._is_complex and x.shape[1] < FEWEST_IN_ONE_PASS:
+            # Two to four times as fast as by parts, but an infinite part would spoil the other.
+            y = self._in_library(op, x, dtype, as_complex=True)
+            with np.errstate(all="ignore"):
+                if np.isfinite(y.sum()):
+                    return y
         return self._in_library(op, x, dtype)
 
     def _in_scipy(self, op: int, x: Any) -> Any:
