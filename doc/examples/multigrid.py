@@ -14,7 +14,7 @@ import rsb_gpu
 from models import elasticity, race, rigid_motions
 
 
-def main(side: int = 32, rounds: int = 5) -> None:
+def main(side: int = 32, rounds: int = 3) -> None:
     a = elasticity(side).tobsr((3, 3))
     hierarchy = pyamg.smoothed_aggregation_solver(a, rigid_motions(side))
     b, cycles = np.ones(a.shape[0]), set()

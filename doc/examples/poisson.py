@@ -1,6 +1,6 @@
 """Poisson's equation on a grid, by SciPy's conjugate gradients with our products.
 
-    PYTHONPATH=$(pkg-config --variable=pythondir rsb-gpu) python3 poisson.py [DEVICE]
+    python3 poisson.py [DEVICE]
 """
 
 import sys

@@ -58,7 +58,7 @@ def compare(name: str, a: Sparse, solve: Solver, rounds: int,
               f"plan: {share_of_products(rsb_gpu.Plan(a), solve)}")
 
 
-def main(side: int = 48, sites: int = 20, rounds: int = 5, **others: Any) -> None:
+def main(side: int = 40, sites: int = 19, rounds: int = 3, **others: Any) -> None:
     compare("cg on elasticity", elasticity(side), by_cg, rounds, others)
     compare("eigsh on a spin ring", spin_ring(sites), lowest_energy, rounds, others)
     if hasattr(spin_ring(2), "trace"):

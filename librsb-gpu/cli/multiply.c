@@ -171,7 +171,8 @@ const struct command multiply_command = {
     .name = "multiply",
     .usage = "MATRIX [X]",
     .summary = "Print the product of a matrix and a vector",
-    .details = "X is a Matrix Market file with a column for each vector; without it, x = (1, 2, 3, "
+    .details = "X is a matrix file with a column for each vector, or a number on each line; "
+               "without it, x = (1, 2, 3, "
                "...). The result is a Matrix Market array with 17 digits.",
     .least_arguments = 1,
     .most_arguments = 2,
