@@ -50,7 +50,7 @@ def compare(name: str, a: Sparse, solve: Solver, rounds: int,
     def by(operator: Callable[[Sparse], Any]) -> Callable[[], Any]:
         return lambda: solve(operator(a))
 
-    operators = {"SciPy": lambda a: a, **others, "plan": rsb_gpu.Plan}
+    operators: dict[str, Any] = {"SciPy": lambda a: a, **others, "plan": rsb_gpu.Plan}
     race(f"{name}: {a.shape[0]} rows, {a.nnz} entries",
          {label: by(operator) for label, operator in operators.items()}, rounds)
     if solve is not evolved:

@@ -24,8 +24,9 @@ def solve(a: Any) -> Any:
 
 
 def main(rounds: int = 7) -> None:
-    for name, a in ("stencil", csr_matrix(stencil(142))), ("elasticity", csr_matrix(elasticity(54))):
-        race(f"cg on {name}: {a.shape[0]} rows, {a.nnz} entries",
+    for model, side in (stencil, 142), (elasticity, 54):
+        a = csr_matrix(model(side))
+        race(f"cg on {model.__name__}: {a.shape[0]} rows, {a.nnz} entries",
              {"CuPy": lambda: solve(a), "plan": lambda: solve(rsb_gpu.Plan(a))}, rounds)
 
 

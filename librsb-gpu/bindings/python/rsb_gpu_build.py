@@ -73,8 +73,8 @@ def _make(build: Path, *arguments: str) -> None:
 def _package_files(build: Path) -> dict[str, Path]:
     _make(build, "install-exec", f"DESTDIR={build}/installed", r"rsbg_LDFLAGS=-Wl,-rpath,\$$ORIGIN")
     usr = build / "installed" / "usr"
-    files = [*(_HERE / "rsb_gpu").glob("*.py"), _HERE / "rsb_gpu" / "py.typed", usr / "bin" / "rsbg",
-             usr / "lib" / "librsb-gpu.so.0"]
+    files = [*(_HERE / "rsb_gpu").glob("*.py"), _HERE / "rsb_gpu" / "py.typed",
+             usr / "bin" / "rsbg", usr / "lib" / "librsb-gpu.so.0"]
     return {**{f"rsb_gpu/{file.name}": file for file in files},
             **{f"rsb_gpu/librsb-gpu/{module.name}": module
                for module in usr.glob("lib/librsb-gpu/*.so")}}

@@ -40,8 +40,8 @@ def _tensor_plan(matrix: Any, profile: ProfileOrPath = None, *, symmetry: str = 
                  **options: Option) -> TensorPlan:
     package = package_of(matrix)
     assert package
-    return TensorPlan(package.arrays(matrix), tuple(matrix.shape), symmetry, kept_profile(profile),
-                      options)
+    arrays, (rows, cols) = package.arrays(matrix), matrix.shape
+    return TensorPlan(arrays, (rows, cols), symmetry, kept_profile(profile), options)
 
 
 def _with_out(adjoint: bool, plainly: Callable[[Any, Any], Any]) -> Callable[..., Any]:

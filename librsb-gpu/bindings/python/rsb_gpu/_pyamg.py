@@ -80,7 +80,8 @@ def accelerate(hierarchy: Any, cycles: int = 20, profile: ProfileOrPath = None,
 
     Returns what was replaced on each level: any of A, P, R, presmoother and postsmoother.
     """
-    plan_of = partial(Plan, profile=kept_profile(profile), **{"calls": 3 * cycles, **options})
+    options.setdefault("calls", 3 * cycles)
+    plan_of = partial(Plan, profile=kept_profile(profile), **options)
     replaced: list[list[str]] = [[] for _ in hierarchy.levels]
     for level, done in zip(hierarchy.levels[:-1], replaced):
         if cycles >= _CYCLES_FOR_LEVEL and _is_worth_a_plan(level.A):

@@ -54,9 +54,9 @@ def _settings(smoother: Any) -> tuple[str, dict[str, Any]]:
     return "".join(names), dict(inspect.getclosurevars(smoother).nonlocals)
 
 
-def _block_diagonal(blocks: Array) -> Sparse:
+def _block_diagonal(blocks: Array) -> Plan:
     places = np.arange(len(blocks) + 1)
-    return scipy.sparse.bsr_matrix((blocks, places[:-1], places))
+    return Plan(scipy.sparse.bsr_matrix((blocks, places[:-1], places)).tocsr(), calls=1)
 
 
 def _scaled(a: Sparse, inverses: Array) -> Matrix:
@@ -89,14 +89,14 @@ class Smoothers:
         return smoother
 
     def _factors(self, name: str, settings: dict[str, Any]) -> list[Any]:
-        inverses, sweep = settings.get("Dinv"), settings.get("sweep", "forward")
+        inverses: Any = settings.get("Dinv")
+        by_blocks, sweep = inverses is not None, settings.get("sweep", "forward")
         if "jacobi" in name:
-            omega = settings.get("omega", 1)
-            return [(omega / self._plan.diagonal()).astype(self._a.dtype) if inverses is None else
-                    Plan(_block_diagonal((omega * inverses).astype(self._a.dtype)).tocsr(), calls=1)]
-        by_blocks = inverses is not None
+            inverses = inverses if by_blocks else 1 / self._plan.diagonal()
+            scaled = (settings.get("omega", 1) * inverses).astype(self._a.dtype)
+            return [_block_diagonal(scaled) if by_blocks else scaled]
         matrix = _scaled(self._a, inverses) if by_blocks else self._matrix
-        factors: list[Any] = [Plan(_block_diagonal(inverses).tocsr(), calls=1)] if by_blocks else []
+        factors: list[Any] = [_block_diagonal(inverses)] if by_blocks else []
         if sweep != "backward":
             factors.append(TriangularInverse(matrix, True, by_blocks))
         if sweep == "symmetric" and not by_blocks:

@@ -80,7 +80,7 @@ class TensorPlan(MatrixView):
             raise TypeError(f"an array of {self._package.module.__name__} is needed, "
                             f"not {type(x).__name__}")
         if x.ndim not in (1, 2) or x.shape[0] != self.shape[1]:
-            raise ValueError(f"vectors need {self.shape[1]} entries, not the shape {tuple(x.shape)}")
+            raise ValueError(f"x needs {self.shape[1]} rows, not the shape {tuple(x.shape)}")
         if out is None and beta != 0:
             raise ValueError("beta needs out")
         if self._package.tracks(x) or (out is not None and self._package.tracks(out)):
