@@ -68,13 +68,11 @@ AC_DEFUN([RSBG_CUDA_ARCHITECTURES],
    AC_SUBST([CUDA_OLDEST])
    AC_SUBST([CUDA_TARGETS])])
 
-# RSBG_ROCSPARSE_HAS(NAME, ALGORITHM)
-# Whether rocSPARSE's generic product has this algorithm, and goes in stages as from ROCm 6.
+# RSBG_ROCSPARSE_HAS(NAME, IDENTIFIER)
 AC_DEFUN([RSBG_ROCSPARSE_HAS],
-  [RSBG_GPU_LINK([HIP], [rocsparse/rocsparse.h],
-     [return (int)rocsparse_spmv(0, 0, 0, 0, 0, 0, 0, 0, rocsparse_spmv_alg_$2, 0, 0, 0);],
-     [rsbg_has_$2=1], [rsbg_has_$2=0])
-   HIP_CPPFLAGS="$HIP_CPPFLAGS -DHAVE_ROCSPARSE_$1=$rsbg_has_$2"])
+  [RSBG_GPU_LINK([HIP], [rocsparse/rocsparse.h], [(void)rocsparse_$2;],
+     [rsbg_has_$1=1], [rsbg_has_$1=0])
+   HIP_CPPFLAGS="$HIP_CPPFLAGS -DHAVE_ROCSPARSE_$1=$rsbg_has_$1"])
 
 AC_DEFUN([RSBG_FIND_HIP],
   [rsbg_hip_flags=-D__HIP_PLATFORM_AMD__
@@ -84,9 +82,10 @@ AC_DEFUN([RSBG_FIND_HIP],
      [-lrocsparse -lamdhip64], [rocsparse/rocsparse.h], [rocsparse_create_handle], [$rsbg_hip_flags])
    AS_IF([test -z "$why_not_hip"],
      [have_hip=yes
-      RSBG_ROCSPARSE_HAS([LRB], [csr_lrb])
-      RSBG_ROCSPARSE_HAS([NNZSPLIT], [csr_nnzsplit])
-      RSBG_ROCSPARSE_HAS([SELL], [sell])
+      RSBG_ROCSPARSE_HAS([LRB], [spmv_alg_csr_lrb])
+      RSBG_ROCSPARSE_HAS([NNZSPLIT], [spmv_alg_csr_nnzsplit])
+      RSBG_ROCSPARSE_HAS([SELL], [spmv_alg_sell])
+      RSBG_ROCSPARSE_HAS([V2], [v2_spmv])
       RSBG_HIP_ARCHITECTURES])])
 
 AC_DEFUN([RSBG_FIND_CUDA],
@@ -114,7 +113,7 @@ AC_DEFUN([RSBG_GPU_MODULES],
    RSBG_OPTIONAL([cuda], [build the module for NVIDIA GPUs],
                  [nvidia-cuda-toolkit, 12.4 or newer], [RSBG_FIND_CUDA])
    AM_CONDITIONAL([HAVE_HIP_KERNELS], [test "$HIP_ARCHITECTURES" != none])
-   AM_CONDITIONAL([HAVE_ROCSPARSE_LRB], [test "$rsbg_has_csr_lrb" = 1])
+   AM_CONDITIONAL([HAVE_ROCSPARSE_LRB], [test "$rsbg_has_LRB" = 1])
    test "$have_hip" = no || found_hip="yes, with our kernels for $HIP_ARCHITECTURES"
    test "$have_cuda" = no || found_cuda="yes, with our kernels for $CUDA_ARCHITECTURES"
    RSBG_SUMMARY([HIP module], [$found_hip])

@@ -1,4 +1,4 @@
-/* rocSPARSE's generic product, from ROCm 6.1: each stage must come after the one before. */
+/* rocSPARSE's generic products, of ROCm 6 and of 7: each stage must come after the one before. */
 #include "call.h"
 
 struct matrix {
@@ -59,7 +59,7 @@ rocsparse_status rocsparse_create_sell_descr(
     rocsparse_indextype sell_slice_offsets_type, rocsparse_indextype sell_col_ind_type,
     rocsparse_index_base idx_base, rocsparse_datatype data_type)
 {
-    if (nnz > sell_colval_size)
+    if (nnz > sell_colval_size || sell_slice_size > rows)
         return rocsparse_status_invalid_size;
     return describe(descr,
                     (struct call){type_of(data_type), .layout = SLICED_ELL, (int)rows, (int)cols,
@@ -95,12 +95,12 @@ rocsparse_status rocsparse_destroy_dnvec_descr(rocsparse_const_dnvec_descr descr
     return standin_destroy(descr);
 }
 
-rocsparse_status rocsparse_spmv(rocsparse_handle handle, rocsparse_operation trans,
-                                const void *alpha, rocsparse_const_spmat_descr mat,
-                                rocsparse_const_dnvec_descr x, const void *beta,
-                                rocsparse_dnvec_descr y, rocsparse_datatype compute_type,
-                                rocsparse_spmv_alg alg, rocsparse_spmv_stage stage,
-                                size_t *buffer_size, void *temp_buffer)
+static rocsparse_status in_stages(rocsparse_handle handle, rocsparse_operation trans,
+                                  const void *alpha, rocsparse_const_spmat_descr mat,
+                                  rocsparse_const_dnvec_descr x, const void *beta,
+                                  rocsparse_dnvec_descr y, rocsparse_datatype compute_type,
+                                  rocsparse_spmv_alg alg, rocsparse_spmv_stage stage,
+                                  size_t *buffer_size, void *temp_buffer)
 {
     struct matrix *matrix = (struct matrix *)mat;
     const struct vector *from = (const struct vector *)x, *to = (const struct vector *)y;
@@ -124,3 +124,87 @@ rocsparse_status rocsparse_spmv(rocsparse_handle handle, rocsparse_operation tra
     return stage == rocsparse_spmv_stage_compute ? standin_multiply(call)
                                                  : rocsparse_status_success;
 }
+
+#if HAVE_ROCSPARSE_V2
+
+struct settings {
+    int of[rocsparse_spmv_input_compute_datatype + 1];
+};
+
+rocsparse_status rocsparse_create_spmv_descr(rocsparse_spmv_descr *descr)
+{
+    return standin_create(descr, sizeof(struct settings)); /* all -1 */
+}
+
+rocsparse_status rocsparse_destroy_spmv_descr(rocsparse_spmv_descr descr)
+{
+    return standin_destroy(descr);
+}
+
+rocsparse_status rocsparse_spmv_set_input(rocsparse_handle handle, rocsparse_spmv_descr descr,
+                                          rocsparse_spmv_input input, const void *in,
+                                          size_t size_in_bytes, rocsparse_error *error)
+{
+    if (!handle || error || size_in_bytes != sizeof(int))
+        return rocsparse_status_invalid_value;
+    ((struct settings *)descr)->of[input] = *(const int *)in;
+    return rocsparse_status_success;
+}
+
+static rocsparse_status by_settings(rocsparse_handle handle, rocsparse_spmv_descr descr,
+                                    const void *alpha, rocsparse_const_spmat_descr mat,
+                                    rocsparse_const_dnvec_descr x, const void *beta,
+                                    rocsparse_const_dnvec_descr y, rocsparse_spmv_stage stage,
+                                    size_t *bytes, void *buffer)
+{
+    const int *set = ((const struct settings *)descr)->of;
+    if (set[rocsparse_spmv_input_alg] < 0 ||
+        set[rocsparse_spmv_input_scalar_datatype] != set[rocsparse_spmv_input_compute_datatype])
+        return rocsparse_status_invalid_value;
+    return in_stages(handle, (rocsparse_operation)set[rocsparse_spmv_input_operation], alpha, mat,
+                     x, beta, (rocsparse_dnvec_descr)y,
+                     (rocsparse_datatype)set[rocsparse_spmv_input_compute_datatype],
+                     (rocsparse_spmv_alg)set[rocsparse_spmv_input_alg], stage, bytes, buffer);
+}
+
+rocsparse_status rocsparse_v2_spmv_buffer_size(rocsparse_handle handle, rocsparse_spmv_descr descr,
+                                               rocsparse_const_spmat_descr mat,
+                                               rocsparse_const_dnvec_descr x,
+                                               rocsparse_const_dnvec_descr y,
+                                               rocsparse_v2_spmv_stage stage, size_t *bytes,
+                                               __attribute__((unused)) rocsparse_error *error)
+{
+    *bytes = BUFFER_BYTES;
+    return stage == rocsparse_v2_spmv_stage_compute
+               ? rocsparse_status_success
+               : by_settings(handle, descr, NULL, mat, x, NULL, y, rocsparse_spmv_stage_buffer_size,
+                             bytes, NULL);
+}
+
+rocsparse_status rocsparse_v2_spmv(rocsparse_handle handle, rocsparse_spmv_descr descr,
+                                   const void *alpha, rocsparse_const_spmat_descr mat,
+                                   rocsparse_const_dnvec_descr x, const void *beta,
+                                   rocsparse_dnvec_descr y, rocsparse_v2_spmv_stage stage,
+                                   size_t bytes, void *buffer,
+                                   __attribute__((unused)) rocsparse_error *error)
+{
+    return by_settings(handle, descr, alpha, mat, x, beta, y,
+                       stage == rocsparse_v2_spmv_stage_compute ? rocsparse_spmv_stage_compute
+                                                                : rocsparse_spmv_stage_preprocess,
+                       &bytes, buffer);
+}
+
+#else
+
+rocsparse_status rocsparse_spmv(rocsparse_handle handle, rocsparse_operation trans,
+                                const void *alpha, rocsparse_const_spmat_descr mat,
+                                rocsparse_const_dnvec_descr x, const void *beta,
+                                rocsparse_dnvec_descr y, rocsparse_datatype compute_type,
+                                rocsparse_spmv_alg alg, rocsparse_spmv_stage stage,
+                                size_t *buffer_size, void *temp_buffer)
+{
+    return in_stages(handle, trans, alpha, mat, x, beta, y, compute_type, alg, stage, buffer_size,
+                     temp_buffer);
+}
+
+#endif

@@ -182,10 +182,14 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
         candidate->bsr_seconds = candidate->seconds;
 }
 
-/* Without our kernels, nothing can pad the vectors to whole blocks, or move their rows. */
+/* Without our kernels, nothing can pad the vectors to whole blocks, or move their rows. rocSPARSE
+ * refuses sliced ELL with less than a slice of rows, and the transpose is stored too. */
 static bool is_possible(struct gpu_variant v, const struct forecaster *f)
 {
     const struct pattern *pattern = &f->view->pattern;
+    if (v.family->extra == EXTRA_SELL &&
+        (pattern->rows < SLICE_LANES || pattern->cols < SLICE_LANES))
+        return false;
     return is_present(v, f->study.gpu) &&
            (f->study.gpu->own_kernels || (!f->view->scattered && !f->view->permuted &&
                                           pattern->rows % v.r == 0 && pattern->cols % v.c == 0));

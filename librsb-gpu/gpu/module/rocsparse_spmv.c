@@ -7,16 +7,79 @@
             return code;                                                                           \
     } while (0)
 
-/* ROCm 7 has a second function beside this one, which 6 lacks. */
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+static rocsparse_status provide_buffer(struct spmv *spmv)
+{
+    if (spmv->buffer)
+        (void)hipFree(spmv->buffer);
+    spmv->buffer = NULL;
+    return provide_array(&spmv->buffer, (int64_t)spmv->bytes, 1, NULL) == RSBG_OK
+               ? rocsparse_status_success
+               : rocsparse_status_memory_error;
+}
+
+#if HAVE_ROCSPARSE_V2 /* from ROCm 7, whose first function has no sliced ELL */
+
+#define SET(input, value)                                                                          \
+    rocsparse_spmv_set_input(handle, spmv->settings, rocsparse_spmv_input_##input, &(value),       \
+                             sizeof(value), NULL)
+
+static rocsparse_status make_room(struct spmv *spmv, rocsparse_handle handle,
+                                  rocsparse_v2_spmv_stage stage)
+{
+    CHECK(rocsparse_v2_spmv_buffer_size(handle, spmv->settings, spmv->matrix, spmv->x, spmv->y,
+                                        stage, &spmv->bytes, NULL));
+    return provide_buffer(spmv);
+}
 
 static rocsparse_status run(struct spmv *spmv, rocsparse_handle handle,
-                            const struct library_product *p, rocsparse_spmv_stage stage)
+                            const struct library_product *p, bool analyses)
+{
+    return rocsparse_v2_spmv(
+        handle, spmv->settings, p->alpha, spmv->matrix, spmv->x, p->beta, spmv->y,
+        analyses ? rocsparse_v2_spmv_stage_analysis : rocsparse_v2_spmv_stage_compute, spmv->bytes,
+        spmv->bytes ? spmv->buffer : NULL, NULL);
+}
+
+static rocsparse_status analyse(struct spmv *spmv, rocsparse_handle handle,
+                                const struct library_product *sample)
+{
+    const rocsparse_operation plain = rocsparse_operation_none;
+    CHECK(rocsparse_create_spmv_descr(&spmv->settings));
+    CHECK(SET(alg, spmv->algorithm));
+    CHECK(SET(operation, plain));
+    CHECK(SET(scalar_datatype, spmv->type));
+    CHECK(SET(compute_datatype, spmv->type));
+    CHECK(make_room(spmv, handle, rocsparse_v2_spmv_stage_analysis));
+    CHECK(run(spmv, handle, sample, true));
+    return make_room(spmv, handle, rocsparse_v2_spmv_stage_compute);
+}
+
+#else
+
+static rocsparse_status run_stage(struct spmv *spmv, rocsparse_handle handle,
+                                  const struct library_product *p, rocsparse_spmv_stage stage)
 {
     return rocsparse_spmv(handle, rocsparse_operation_none, p->alpha, spmv->matrix, spmv->x,
                           p->beta, spmv->y, spmv->type, spmv->algorithm, stage, &spmv->bytes,
                           spmv->buffer);
 }
+
+static rocsparse_status run(struct spmv *spmv, rocsparse_handle handle,
+                            const struct library_product *p, bool analyses)
+{
+    return run_stage(spmv, handle, p,
+                     analyses ? rocsparse_spmv_stage_preprocess : rocsparse_spmv_stage_compute);
+}
+
+static rocsparse_status analyse(struct spmv *spmv, rocsparse_handle handle,
+                                const struct library_product *sample)
+{
+    CHECK(run_stage(spmv, handle, sample, rocsparse_spmv_stage_buffer_size));
+    CHECK(provide_buffer(spmv));
+    return run(spmv, handle, sample, true);
+}
+
+#endif
 
 static rocsparse_status describe_matrix(struct spmv *spmv, const struct library_matrix *a)
 {
@@ -49,10 +112,7 @@ rocsparse_status spmv_prepare(struct spmv *spmv, rocsparse_handle handle,
     CHECK(describe_matrix(spmv, a));
     CHECK(rocsparse_create_dnvec_descr(&spmv->x, a->block_cols, sample->x, spmv->type));
     CHECK(rocsparse_create_dnvec_descr(&spmv->y, a->block_rows, sample->y, spmv->type));
-    CHECK(run(spmv, handle, sample, rocsparse_spmv_stage_buffer_size));
-    if (provide_array(&spmv->buffer, (int64_t)spmv->bytes, 1, NULL) != RSBG_OK)
-        return rocsparse_status_memory_error;
-    return run(spmv, handle, sample, rocsparse_spmv_stage_preprocess);
+    return analyse(spmv, handle, sample);
 }
 
 rocsparse_status spmv_multiply(struct spmv *spmv, rocsparse_handle handle,
@@ -60,11 +120,15 @@ rocsparse_status spmv_multiply(struct spmv *spmv, rocsparse_handle handle,
 {
     CHECK(rocsparse_dnvec_set_values(spmv->x, product->x));
     CHECK(rocsparse_dnvec_set_values(spmv->y, product->y));
-    return run(spmv, handle, product, rocsparse_spmv_stage_compute);
+    return run(spmv, handle, product, false);
 }
 
 void spmv_destroy(const struct spmv *spmv)
 {
+#if HAVE_ROCSPARSE_V2
+    if (spmv->settings)
+        rocsparse_destroy_spmv_descr(spmv->settings);
+#endif
     if (spmv->matrix)
         rocsparse_destroy_spmat_descr(spmv->matrix);
     if (spmv->x)

@@ -1,4 +1,5 @@
-/* The algorithms that only rocSPARSE's generic function has, for plain products with one vector. */
+/* The algorithms that only rocSPARSE's generic functions have, for plain products with one vector.
+ */
 #ifndef RSBG_GPU_MODULE_ROCSPARSE_SPMV_H
 #define RSBG_GPU_MODULE_ROCSPARSE_SPMV_H
 
@@ -14,12 +15,15 @@ enum {
 };
 
 struct spmv {
-    rocsparse_spmat_descr matrix; /* which keeps the analysis */
+    rocsparse_spmat_descr matrix;
     rocsparse_dnvec_descr x, y;
     rocsparse_datatype type;
     rocsparse_spmv_alg algorithm;
     size_t bytes;
     void *buffer;
+#if HAVE_ROCSPARSE_V2
+    rocsparse_spmv_descr settings;
+#endif
 };
 
 #if HAVE_ROCSPARSE_LRB

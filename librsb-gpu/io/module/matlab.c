@@ -38,7 +38,7 @@ static rsbg_status choose_variable(char names[2][64], mat_t *file, rsbg_error *e
     }
     if (best == NO_CLAIM)
         return FAIL(error, RSBG_ERROR_FORMAT,
-                    "this MATLAB file has no matrix, and no struct Problem with one");
+                    "this MATLAB file has no matrix and no struct Problem, or is truncated");
     return rivals == 1 ? RSBG_OK
                        : FAIL(error, RSBG_ERROR_FORMAT,
                               "this MATLAB file has several matrices, such as %s and %s; save "
