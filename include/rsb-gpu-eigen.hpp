@@ -124,6 +124,11 @@ struct generic_product_impl<rsbg::EigenMatrix<T, I>, X, SparseShape, DenseShape,
 };
 
 template <class T, class I, class X, int KIND>
+struct generic_product_impl<Transpose<rsbg::EigenMatrix<T, I>>, X, SparseShape, DenseShape, KIND>
+    : rsbg::detail::EigenProduct<RSBG_TRANS> {
+};
+
+template <class T, class I, class X, int KIND>
 struct generic_product_impl<Transpose<const rsbg::EigenMatrix<T, I>>, X, SparseShape, DenseShape,
                             KIND> : rsbg::detail::EigenProduct<RSBG_TRANS> {
 };
@@ -171,6 +176,8 @@ class EigenMatrix : private detail::Copy<T, I>,
                                 own.valuePtr(), flags | RSBG_BORROW, options)),
           plan(matrix, options, profile)
     {
+        if (matrix.entries() != own.nonZeros())
+            throw Error({RSBG_ERROR_ARGUMENT, "give both triangles, as a selfadjointView does"});
     }
 
     EigenMatrix(const EigenMatrix &) = delete;

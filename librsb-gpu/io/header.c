@@ -97,7 +97,7 @@ static rsbg_status read_keyword(int *meaning, const char **at, const struct bann
 
 static bool starts_number(const char *at)
 {
-    return *at && strchr("0123456789+-.", *at);
+    return (*at && strchr("0123456789+-.", *at)) || is_word(at, "nan") || is_word(at, "inf");
 }
 
 /* With no banner. Such files have their comments after a #. */

@@ -12,6 +12,7 @@
 #include <cstdarg>
 #include <vector>
 extern "C" {
+#define CMOCKA_DISABLE_DEPRECTATION_WARNINGS /* sic. What cmocka 2 prefers, cmocka 1 lacks */
 #include <cmocka.h>
 }
 
@@ -127,6 +128,13 @@ void it_follows_updates_and_not_its_source(void **)
     assert_true((planned * x).eval() == 2 * y && planned.coeff(0, 1) == -2);
     assert_int_equal(status_of([&] { planned.update(lower); }), RSBG_ERROR_ARGUMENT);
     assert_true((planned * x).eval() == 2 * y);
+    assert_int_equal(status_of([&] { const Planned half(lower, {}, RSBG_SYMMETRIC); }),
+                     RSBG_ERROR_ARGUMENT);
+
+    const Sparse thirds = band(30, 30, 0.1) / 3;
+    Planned rounded(thirds, {{"variant", "diagonals-rounded"}, {"storage", "float"}});
+    const double error = (rounded.transpose() * x - thirds.transpose() * x).norm();
+    assert_true(error > 1e-10 && error < 1e-4);
 }
 
 void spectra_finds_the_same_eigenvalues(void **)

@@ -151,6 +151,7 @@ class Matlab(Files):
         a, other = sample(), sample(seed=1)
         self.assert_reads(self.saved(b=np.ones(6), K=a, note="text"), a)
         self.assert_reads(self.saved(M=other, A=a, N=other), a)
+        self.assert_reads(self.saved(A=a.toarray(), b=other[:, 0]), a)
         self.assert_reads(self.saved(x=a.toarray()), a)
         self.assert_reads(self.saved(x=sample("h").toarray()), sample("h"))
         self.assert_reads(self.saved(A=sp.csc_matrix((3, 2))), sp.csc_matrix((3, 2)))

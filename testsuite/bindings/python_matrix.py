@@ -97,9 +97,12 @@ class Copies(unittest.TestCase):
                 (copy.copy, copy.deepcopy, lambda old: pickle.loads(pickle.dumps(old)))):
             first = make(duplicate(rsb_gpu.Matrix(-a)))
             first.update(a)
+            first.note = "kept"
             second, adjoint = duplicate(first), duplicate(first.H)
             first.update(-a)
             assert_array_equal(second @ x, make(a) @ x)
+            self.assertEqual(second.note, "kept")
+            self.assertIs(second.dtype, a.dtype)
             assert_array_equal(adjoint @ x, make(a).H @ x)
 
     def test_options_and_the_profile_go_along(self):

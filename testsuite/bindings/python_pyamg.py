@@ -56,6 +56,11 @@ class Hierarchies(unittest.TestCase):
         hierarchy.levels[0].A[7, 7] = 0
         self.check(hierarchy, ["A"])
 
+    def test_so_is_an_inexact_inverse(self):
+        a = elastic().levels[0].A
+        rough = "block_jacobi", {"Dinv": 0.8 * pyamg.util.utils.get_block_diag(a, 2, True)}
+        self.check(elastic(presmoother=[rough, "jacobi"]), ["A", "postsmoother"])
+
     def test_only_where_it_pays(self):
         self.check(elastic(), [], cycles=2)
         self.check(pyamg.ruge_stuben_solver(pyamg.gallery.poisson((20, 20), format="csr")), [])

@@ -63,6 +63,14 @@ class Products:
         self.assertEqual((plan.nnz, self.back(plan.trace())), (a.nnz, a.diagonal().sum()))
         self.assertRegex(repr(plan), f" on {self.device}")
 
+    def test_so_it_is_when_an_update_has_broken_its_symmetry(self):
+        a, x = sparse(30, 30), integers(30)
+        a = (abs(a) + abs(a.T)).tocsr()
+        plan = rsb_gpu.Plan(self.matrix(a), symmetry="symmetric")
+        a.data = np.arange(1.0, a.nnz + 1)
+        plan.update(self.there(a.data))
+        assert_array_equal(self.back(pickle.loads(pickle.dumps(plan)) @ self.there(x)), a @ x)
+
     def test_mistakes_are_named(self):
         plan = rsb_gpu.Plan(self.matrix(sparse(dtype="f")))
         self.assertRaisesRegex(TypeError, "round", plan.matvec, self.there(np.ones(50)))
@@ -102,7 +110,8 @@ class Torch(Products, unittest.TestCase):
         for dtype, vectors, columns in itertools.product("dD", "dD", ((), (2,))):
             plan = rsb_gpu.Plan(self.matrix(sparse(7, 5, dtype)))
             x = self.there(integers((5, *columns), vectors)).requires_grad_()
-            self.assertTrue(self.torch.autograd.gradcheck(lambda x: plan.dot(x, alpha=2), x))
+            self.assertTrue(self.torch.autograd.gradcheck(lambda x: plan.dot(x, alpha=2), x,
+                                                          check_forward_ad=True))
             self.assertTrue(self.torch.autograd.gradgradcheck(lambda x: (plan @ x) ** 2, x))
 
     def test_no_gradient_is_silently_wrong(self):
@@ -117,6 +126,27 @@ class Torch(Products, unittest.TestCase):
         self.assertRaisesRegex(RuntimeError, "inplace", loss.backward)
         self.assertRaisesRegex(ValueError, "gradient", plan.matvec, x, self.there(np.ones(70)))
         self.assertRaisesRegex(ValueError, "detach", rsb_gpu.Plan, self.matrix(a).requires_grad_())
+
+    def test_other_ways_of_recording(self):
+        a, torch = sparse(), self.torch
+        plan, x = rsb_gpu.Plan(self.matrix(a)), self.there(np.ones(50))
+        alpha = self.there(1.0).requires_grad_()
+        plan.matvec(x, alpha=alpha).sum().backward()
+        self.assertEqual(self.back(alpha.grad), a.sum())
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            traced = torch.jit.trace(lambda x: plan @ x, (x,), check_trace=False)
+        assert_array_equal(self.back(traced(5 * x)), 5 * a @ np.ones(50))
+        self.assertFalse(torch.autograd.grad((plan @ x.requires_grad_()).sgn().sum(), x)[0].any())
+        self.assertRaisesRegex(ValueError, "detach", plan.update,
+                               self.there(a.data).requires_grad_())
+
+    def test_sending_it_moves_nothing_that_it_reads(self):
+        plan = rsb_gpu.Plan(self.matrix(sparse()), calls=1)
+        address = plan._engine.values.data_ptr()
+        for tensor in plan.__reduce__()[1][0]:
+            tensor.share_memory_()
+        self.assertEqual(plan._engine.values.data_ptr(), address)
 
     def test_lazy_conjugates_and_the_other_side(self):
         a, x = sparse(dtype=complex), integers((3, 70), complex)

@@ -100,6 +100,8 @@ check "it transposes" prints "real 3 1 1 0 6" --op transposed a.mtx
 check "and conjugates" prints "complex 2 1 1 -2 3 1" --op conjugate z.mtx
 check "it prints 17 digits" prints "real 1 1 0.10000000000000001" tenth.mtx
 check "in any type" prints "real 1 1 0.10000000149011612" --type float tenth.mtx
+printf '%s\n' inf 0 1 >bare.txt
+check "or a bare column" prints "real 2 1 inf 4" --variant csr a.mtx bare.txt
 check "a wrong length is named" fails_with 1 "needs 2 rows" "$RSBG" multiply z.mtx x.mtx
 
 # ---- Solves ----

@@ -11,17 +11,18 @@
 #include <string.h>
 
 /* How likely a variable is to be the one that is meant. */
-enum claim { NO_CLAIM, DENSE, SPARSE, SPARSE_A, PROBLEM };
+enum claim { NO_CLAIM, DENSE, SPARSE, NAMED_A, PROBLEM };
 
 static enum claim claim_of(const matvar_t *variable)
 {
     const char *name = variable->name ? variable->name : "";
-    if (variable->class_type == MAT_C_STRUCT)
+    const enum matio_classes class = variable->class_type;
+    if (class == MAT_C_STRUCT && variable->rank == 2 && variable->dims[0] == 1 &&
+        variable->dims[1] == 1)
         return strcmp(name, "Problem") == 0 ? PROBLEM : NO_CLAIM;
-    if (variable->class_type == MAT_C_SPARSE)
-        return strcmp(name, "A") == 0 ? SPARSE_A : SPARSE;
-    return variable->class_type >= MAT_C_DOUBLE && variable->class_type <= MAT_C_UINT64 ? DENSE
-                                                                                        : NO_CLAIM;
+    if (class < MAT_C_SPARSE || class > MAT_C_UINT64)
+        return NO_CLAIM;
+    return strcmp(name, "A") == 0 ? NAMED_A : class == MAT_C_SPARSE ? SPARSE : DENSE;
 }
 
 static rsbg_status choose_variable(char names[2][64], mat_t *file, rsbg_error *error)
@@ -42,7 +43,7 @@ static rsbg_status choose_variable(char names[2][64], mat_t *file, rsbg_error *e
     return rivals == 1 ? RSBG_OK
                        : FAIL(error, RSBG_ERROR_FORMAT,
                               "this MATLAB file has several matrices, such as %s and %s; save "
-                              "one alone, or a sparse one as A",
+                              "one alone, or one as A",
                               names[0], names[1]);
 }
 
@@ -77,7 +78,7 @@ static rsbg_status add_matrix(struct entries *found, const matvar_t *a, rsbg_err
                     "this MATLAB file's variable is damaged, or is no matrix of two dimensions");
     const int64_t rows = (int64_t)a->dims[0], cols = (int64_t)a->dims[1];
     TRY(entries_set_size(found, rows, cols, INT32_MAX, error));
-    if (claim_of(a) == DENSE) {
+    if (a->class_type != MAT_C_SPARSE) {
         const struct raw_array values = values_of(a, a->data, rows * cols);
         if (values.count != rows * cols)
             return FAIL(error, RSBG_ERROR_FORMAT, "this MATLAB file's values are damaged");

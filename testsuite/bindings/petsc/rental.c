@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 
+#define CMOCKA_DISABLE_DEPRECTATION_WARNINGS /* sic. What cmocka 2 prefers, cmocka 1 lacks */
 #include <cmocka.h>
 
 enum { NEVER = -1, LIMIT = 10000 };

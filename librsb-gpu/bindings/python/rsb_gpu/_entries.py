@@ -60,6 +60,10 @@ class Entries:
         return Entries(layout.copied(), _copy_values(values, dtype), dtype, symmetry, symmetry,
                        csr_class(matrix))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A type that was pickled would equal NumPy's own, but the short cuts ask for that one."""
+        return _restored, ({**vars(self), "dtype": TYPES.index(self.dtype)},)
+
     def updated(self, source: Any) -> "Entries":
         """With the values of other entries, of a SciPy matrix, or of an array."""
         if isinstance(source, Entries):
@@ -132,3 +136,7 @@ class Entries:
         if self.symmetry == "hermitian" and np.iscomplexobj(images):
             images = images.conj()
         return np.append(values, images), np.append(rows, cols[lone]), np.append(cols, rows[lone])
+
+
+def _restored(fields: dict[str, Any]) -> Entries:
+    return Entries(**{**fields, "dtype": TYPES[fields["dtype"]]})

@@ -14,6 +14,9 @@ from ._library import Array
 from ._matrix import updated
 from ._views import CONJ, NO_TRANS, TRANSPOSING, View
 
+_OWN = {"_engines", "_is_complex", "_input_shape", "_output_length", "_op", "_adjoint_op", "_flags",
+        "_options", "_profile", "_scipy_copy", "_xp", "dtype", "ndim", "shape"}
+
 
 def product(adjoint: bool, in_scipy: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """SciPy's method, but for plain vectors: its checks cost as much as a small product."""
@@ -41,6 +44,10 @@ class Operator(View, LinearOperator):  # type: ignore[misc]
         self._input_shape = [(rows if each in TRANSPOSING else cols,) for each in range(CONJ + 1)]
         self._output_length = [cols if each in TRANSPOSING else rows for each in range(CONJ + 1)]
         self._turn_to(op)
+
+    def _added(self) -> dict[str, Any]:
+        """The attributes that a subclass or a user has set, for a copy."""
+        return {name: value for name, value in vars(self).items() if name not in _OWN}
 
     def update(self, matrix: Any) -> None:
         """Takes new values on the same pattern, with no new planning; if it fails, none.

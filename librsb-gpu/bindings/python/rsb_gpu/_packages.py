@@ -46,7 +46,7 @@ class Package:
         raise NotImplementedError
 
     def tracks(self, x: Tensor) -> bool:
-        """Whether what is computed from it must be recorded, for a gradient."""
+        """Whether what is computed from it must be recorded, for a derivative or a trace."""
         return False
 
     def recorded(self, product: Callable[..., Tensor], x: Tensor) -> Tensor:
@@ -98,13 +98,18 @@ class Torch(Package):
         class Product(module.autograd.Function):  # type: ignore[misc]
             @staticmethod
             def forward(context: Any, product: Any, adjoint: bool, x: Tensor) -> Tensor:
-                context.how, context.real = (product, not adjoint), not x.is_complex()
+                context.product, context.adjoint = product, adjoint
+                context.real = not x.is_complex()
                 return product(x, adjoint=adjoint)
 
             @staticmethod
             def backward(context: Any, slope: Tensor) -> tuple[None, None, Tensor]:
-                gradient = Product.apply(*context.how, slope)
+                gradient = Product.apply(context.product, not context.adjoint, slope)
                 return None, None, gradient.real if context.real else gradient
+
+            @staticmethod
+            def jvp(context: Any, _product: None, _adjoint: None, tangent: Tensor) -> Tensor:
+                return Product.apply(context.product, context.adjoint, tangent)
 
         self._product = Product
 
@@ -123,7 +128,8 @@ class Torch(Package):
         return self.module.sparse_csr_tensor(*arrays, size=shape)
 
     def contiguous(self, x: Tensor, dtype: Any, copy: bool = False) -> Tensor:
-        if not copy and x.dtype == dtype and x.is_contiguous() and not (x.is_conj() or x.is_neg()):
+        lazy = x.is_conj() or x.is_neg() or x._is_zerotensor()
+        if not (copy or lazy) and x.dtype == dtype and x.is_contiguous():
             return x
         return self.module.empty(x.shape, dtype=dtype, device=x.device).copy_(x.detach())
 
@@ -140,7 +146,10 @@ class Torch(Package):
         return int(self.module.cuda.current_stream(x.device).cuda_stream)
 
     def tracks(self, x: Tensor) -> bool:
-        return bool(x.requires_grad and self.module.is_grad_enabled())
+        torch = self.module
+        return self.holds(x) and bool(
+            (x.requires_grad and torch.is_grad_enabled()) or torch.jit.is_tracing()
+            or torch.autograd.forward_ad.unpack_dual(x).tangent is not None)
 
     def recorded(self, product: Callable[..., Tensor], x: Tensor) -> Tensor:
         return self._product.apply(product, False, x)

@@ -102,11 +102,12 @@ class Plan(MatrixView, Operator):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is planned afresh, for the machine that it finds itself on."""
-        state = self._engines.entries, self._profile, self._options, self._op
+        state = self._engines.entries, self._profile, self._options, self._op, self._added()
         return object.__new__, (type(self),), state
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        entries, profile, options, op = state
+        entries, profile, options, op, added = state
+        vars(self).update(added)
         models = c_profile(profile)
         self._adopt(entries, _plan_again(models, options, entries, entries.dtype), models, profile,
                     options, op)

@@ -106,10 +106,15 @@ class Smoothers:
         return factors
 
     def _checked(self, original: Any, name: str, settings: dict[str, Any]) -> Optional[Smoother]:
-        """A trial shows what the formulas miss, such as a zero on the diagonal."""
+        """A trial shows what the formulas miss, such as a singular or an inexact D^-1.
+
+        It starts from an x that is zero only in empty rows, as a coarse level's is.
+        """
         a = self._a
-        b = np.random.default_rng(0).standard_normal(a.shape[0]).astype(a.dtype)
-        theirs, ours = np.zeros_like(b), np.zeros_like(b)
+        b, theirs = np.random.default_rng(0).standard_normal((2, a.shape[0])).astype(a.dtype)
+        b = self._plan @ b
+        theirs *= b != 0
+        ours = theirs.copy()
         original(a, theirs, b)
         with np.errstate(all="ignore"):
             try:

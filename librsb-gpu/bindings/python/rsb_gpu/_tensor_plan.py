@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 
 from ._entries import INDEX_64
-from ._library import Array, Handle, Record, ask, call
+from ._library import Array, Error, Handle, Record, ask, call
 from ._options import Options
 from ._packages import Arrays, Tensor, numpy_type, package_of
 from ._profile import Profile
@@ -31,9 +31,11 @@ class TensorPlan(MatrixView):
         self._turn_to(op)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Of copies: to send a tensor, PyTorch moves it from under those who borrow it."""
         e = self._engine
-        return type(self), ((e.starts, e.columns, e.values), e.shape, e.symmetry, e.profile,
-                            e.options, self._op)
+        arrays = [self._package.contiguous(x, x.dtype, copy=True)
+                  for x in (e.starts, e.columns, e.values)]
+        return _restored, (tuple(arrays), e.shape, e.symmetry, e.profile, e.options, self._op)
 
     T = property(MatrixView._transpose)
     H = property(MatrixView._adjoint)
@@ -55,6 +57,8 @@ class TensorPlan(MatrixView):
                     for new, old in zip(indices, (engine.starts, engine.columns))):
                 raise ValueError("the pattern has changed, so a new plan is needed")
             matrix = values
+        if package.tracks(matrix):
+            raise ValueError("a plan gives no gradient for its values, so detach() those")
         with engine.lock:
             engine.take(matrix)
 
@@ -83,12 +87,13 @@ class TensorPlan(MatrixView):
             raise ValueError(f"x needs {self.shape[1]} rows, not the shape {tuple(x.shape)}")
         if out is None and beta != 0:
             raise ValueError("beta needs out")
-        if self._package.tracks(x) or (out is not None and self._package.tracks(out)):
-            if out is not None:
-                raise ValueError("out cannot be used where a gradient is needed")
-            y = self._package.recorded(self._as_it_is_now(), x)
-            return y if alpha == 1 else alpha * y
-        return self._product(x, out, alpha, beta)
+        if not any(map(self._package.tracks, (x, out, alpha, beta))):
+            alpha, beta = (n.item() if self._package.holds(n) else n for n in (alpha, beta))
+            return self._product(x, out, alpha, beta)
+        if out is not None:
+            raise ValueError("out cannot be used where a gradient is needed")
+        y = self._package.recorded(self._as_it_is_now(), x)
+        return y if isinstance(alpha, int) and alpha == 1 else alpha * y
 
     def rmatvec(self, x: Tensor, out: Optional[Tensor] = None, alpha: Any = 1,
                 beta: Any = 0) -> Tensor:
@@ -157,3 +162,17 @@ class TensorPlan(MatrixView):
         if out is not None:
             self._package.note_change(out)
         return y
+
+
+def _restored(arrays: Arrays, shape: tuple[int, int], symmetry: str, *rest: Any) -> TensorPlan:
+    """An update may have broken the symmetry, which the library allows only after the import."""
+    try:
+        return TensorPlan(arrays, shape, symmetry, *rest)
+    except Error:
+        if symmetry == "general":
+            raise
+    zeros = arrays[2] * 0
+    zeros[...] = 0
+    plan = TensorPlan((*arrays[:2], zeros), shape, symmetry, *rest)
+    plan._engine.take(arrays[2])
+    return plan

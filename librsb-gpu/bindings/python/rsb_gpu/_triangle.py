@@ -47,11 +47,13 @@ class TriangularInverse(Operator):
         super().__init__(Engines(entries, first, partial(_prepare_again, flags, options)), op)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        state = self._engines.entries, self._flags, self._options, self._op
+        state = self._engines.entries, self._flags, self._options, self._op, self._added()
         return object.__new__, (type(self),), state
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._prepare(state[0], state[0].c_matrix(state[0].dtype), *state[1:])
+        entries, flags, options, op, added = state
+        vars(self).update(added)
+        self._prepare(entries, entries.c_matrix(entries.dtype), flags, options, op)
 
     def predict(self, profile: ProfileOrPath = None, **options: Option) -> Record:
         """The time of one solve, under "seconds"."""
