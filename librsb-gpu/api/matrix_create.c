@@ -146,7 +146,7 @@ rsbg_status rsbg_matrix_generate(rsbg_matrix **out, const char *recipe, const rs
     struct machine machine;
     TRY(recipe_parse(&parsed, recipe, options->types, error));
     TRY(machine_detect(&machine, error));
-    if (machine.memory > 0 && 2 * recipe_bytes(&parsed) > (double)machine.memory)
+    if (2 * recipe_bytes(&parsed) > (double)machine.memory)
         return FAIL(error, RSBG_ERROR_LIMIT,
                     "a matrix of %.0f MB is past the limit for a recipe, half of the memory",
                     1e-6 * recipe_bytes(&parsed));

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *const isa_names[ISA_COUNT] = {"auto", "portable", "avx2", "avx512", "neon"};
 
@@ -63,7 +64,8 @@ static void read_topology(struct machine *machine, hwloc_topology_t topology)
     machine->l1 = l1 ? l1 / cores : 32 << 10;
     machine->l2 = l2 ? l2 / cores : 512 << 10;
     machine->llc = max64(cache_bytes(topology, HWLOC_OBJ_L3CACHE), machine->l2 * cores);
-    machine->memory = (int64_t)hwloc_get_root_obj(topology)->total_memory;
+    /* hwloc knows of no memory where /sys is hidden. */
+    machine->memory = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     machine->isa = widest_isa();
 }
 

@@ -51,7 +51,7 @@ offer_symbols_petsc() { symbols_of librsb-gpu-petsc; }
 # compile ARGUMENT...: C from standard input, after the public header.
 compile() {
     # shellcheck disable=SC2086 # a compiler may be several words
-    $CC -std=c11 -I"$srcdir/include" -include rsb-gpu.h "$@" -x c -
+    $CC -std=c11 -I"${headers:-$srcdir/include}" -include rsb-gpu.h "$@" -x c -
 }
 
 # abidiff sees only the enumerations that a function names, and so none of the flags.
@@ -69,13 +69,6 @@ offer_constants() {
 # The header's functions, as C that can follow any later header.
 list_declarations() {
     compile -E -P </dev/null | tr -s ' \n' ' ' | grep -oP 'visibility\("default"\)\)\) \K[^;]*;'
-}
-
-# The library has no debug information, so abidiff is given a variable of each function's type.
-# The library is compiled against the same header, which ties those types to its symbols.
-build_types() {
-    sed -n 's/^\(rsbg_[a-z0-9_]*\)@.*/__typeof__(\1) *type_of_\1;/p' "$release/symbols.txt" |
-        compile -g -fno-sanitize=all -shared -fPIC -nostdlib -fdebug-prefix-map="$PWD"=. -o libtypes.so
 }
 
 # ---- Options and variants ----

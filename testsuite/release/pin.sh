@@ -7,11 +7,11 @@ set -e
 release=$scripts/$1
 # shellcheck source=testsuite/release/1.0.0/uses.sh
 . "$release/uses.sh"
-if [[ -s $release/types.abi ]]; then
+if [[ -s $release/rsb-gpu.h ]]; then
     echo "$1 is pinned already." >&2
     exit 1
 fi
-for need in "${topics[@]#*:}" abidw; do
+for need in "${topics[@]#*:}"; do
     can "$need" || { echo "Pinning needs $need." >&2 && exit 1; }
 done
 
@@ -27,6 +27,4 @@ for file in "$release"/*.profile "$release"/*.sqlite; do
     run_python whole.py content.json | gzip -9n >"$file.json.gz"
 done
 
-build_types
-abidw --no-architecture --no-corpus-path --no-comp-dir-path --no-show-locs --short-locs \
-    --no-elf-needed libtypes.so >"$release/types.abi"
+cp "$srcdir/include/rsb-gpu.h" "$release"

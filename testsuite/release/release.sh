@@ -25,10 +25,17 @@ still_offers() {
     test ! -s lost
 }
 
+# The library has no debug information, so abidiff is given a variable of each function's type.
+# The library is compiled against the same header, which ties those types to its symbols.
+build_types() {
+    sed -n 's/^\(rsbg_[a-z0-9_]*\)@.*/__typeof__(\1) *type_of_\1;/p' "$release/symbols.txt" |
+        compile -g -fno-sanitize=all -shared -fPIC -nostdlib -o "$1"
+}
+
 keeps_types() {
-    build_types
-    abidiff --no-architecture --no-default-suppression --fail-no-debug-info \
-        "$release/types.abi" libtypes.so
+    headers=$release build_types then.so
+    build_types now.so
+    abidiff --no-default-suppression --fail-no-debug-info then.so now.so
 }
 
 # abidiff takes a lost const or a renamed type for harmless. A user's compiler does not.

@@ -65,19 +65,6 @@ static bool agrees_with_first(const struct solver *s)
     return same_bits(s->product, first.product) && same_bits(s->solution, first.solution);
 }
 
-static int set_up(__attribute__((unused)) void **state)
-{
-    for (int i = 0; i < N; i++)
-        x[i] = i % 7 - 3;
-    return !solver_create(&first);
-}
-
-static int tear_down(__attribute__((unused)) void **state)
-{
-    solver_destroy(&first);
-    return 0;
-}
-
 /* ---- Threads ---- */
 
 static size_t threads_named_otherwise(const char *name)
@@ -96,16 +83,27 @@ static size_t threads_named_otherwise(const char *name)
     return count;
 }
 
-/* It has a thread of its own, and crashes if the child of a fork starts one. */
-static bool is_under_qemu(void)
+/* Ours, and those of an emulator or of the BLAS that GSL may bring. */
+static size_t threads_at_the_start;
+
+static int set_up(__attribute__((unused)) void **state)
 {
-    return getenv("QEMU_LD_PREFIX");
+    threads_at_the_start = threads_named_otherwise("");
+    for (int i = 0; i < N; i++)
+        x[i] = i % 7 - 3;
+    return !solver_create(&first);
+}
+
+static int tear_down(__attribute__((unused)) void **state)
+{
+    solver_destroy(&first);
+    return 0;
 }
 
 #ifdef HOST_OPENMP
 TEST(the_team_suits_the_host)
 {
-    assert_true(threads_named_otherwise("rsbg\n") > 1);
+    assert_true(threads_named_otherwise("rsbg\n") > threads_at_the_start);
     int threads = 0;
 #pragma omp parallel num_threads(3) reduction(+ : threads)
     threads++;
@@ -114,8 +112,8 @@ TEST(the_team_suits_the_host)
 #else
 TEST(the_team_suits_the_host)
 {
-    assert_int_equal(threads_named_otherwise("rsbg\n"), 1 + is_under_qemu());
-    assert_true(threads_named_otherwise("") >= 3);
+    assert_int_equal(threads_named_otherwise("rsbg\n"), threads_at_the_start);
+    assert_true(threads_named_otherwise("") >= threads_at_the_start + 2);
 }
 #endif
 
@@ -127,6 +125,12 @@ TEST(the_bits_repeat)
 }
 
 /* ---- Forks ---- */
+
+/* It crashes if the child of a fork starts one. */
+static bool is_under_qemu(void)
+{
+    return getenv("QEMU_LD_PREFIX");
+}
 
 static bool old_and_new_plans_work(void)
 {
@@ -194,8 +198,10 @@ static bool rankings_work(struct solver *s, rsbg_profile *profile)
            succeeds(rsbg_cache_describe(&r, "cache", NULL), &r);
 }
 
-static void *call_everything(void *success)
+/* It notes where its frame is: what lies above is the thread's local storage. */
+static void *call_everything(void *frame)
 {
+    *(char **)frame = __builtin_frame_address(0);
     rsbg_profile *profile = NULL, *loaded = NULL;
     bool worked = solver_create(&second) && agrees_with_first(&second) && files_work(&second) &&
                   !rsbg_profile_create(&profile, NULL) &&
@@ -207,7 +213,7 @@ static void *call_everything(void *success)
     rsbg_profile_free(profile);
     rsbg_profile_free(loaded);
     solver_destroy(&second);
-    return worked ? success : NULL;
+    return worked ? frame : NULL;
 }
 
 /* The stack is painted, and ample, so that the test can tell how much was used. */
@@ -222,18 +228,19 @@ TEST(every_call_fits_in_the_stack_that_the_manual_states)
     pthread_attr_t attributes;
     pthread_t thread;
     void *result;
+    char *top;
     memset(stack, PAINT, AMPLE);
     assert_int_equal(chdir(folder ? folder : P_tmpdir), 0);
     pthread_attr_init(&attributes);
     pthread_attr_setstack(&attributes, stack, AMPLE);
-    assert_int_equal(pthread_create(&thread, &attributes, call_everything, stack), 0);
+    assert_int_equal(pthread_create(&thread, &attributes, call_everything, &top), 0);
     assert_int_equal(pthread_join(thread, &result), 0);
     assert_non_null(result);
-    int untouched = 0;
-    while (stack[untouched] == PAINT)
-        untouched++;
-    print_message("# %d bytes of stack were used\n", AMPLE - untouched);
-    assert_in_range(AMPLE - untouched, 1, STATED);
+    const char *deepest = stack;
+    while (*deepest == PAINT)
+        deepest++;
+    print_message("# %td bytes of stack were used\n", top - deepest);
+    assert_in_range(top - deepest, 1, STATED);
     munmap(stack, AMPLE);
 }
 

@@ -64,6 +64,16 @@ TEST(private_caches_count_for_a_core_and_the_last_for_all)
     assert_int_not_equal(machine_fingerprint(&two), machine_fingerprint(&bare));
 }
 
+TEST(the_memory_is_known_without_sysfs)
+{
+    struct machine hidden, seen;
+    setenv("HWLOC_COMPONENTS", "no_os,stop", 1);
+    assert_ok(machine_load(&hidden, NULL));
+    unsetenv("HWLOC_COMPONENTS");
+    assert_ok(machine_load(&seen, NULL));
+    assert_true(hidden.memory > 0 && hidden.memory == seen.memory);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -71,6 +81,7 @@ int main(void)
         IN_EMPTY_FOLDER(half_a_core_of_version_one_is_one_thread),
         IN_EMPTY_FOLDER(no_control_groups_set_no_limit),
         cmocka_unit_test(private_caches_count_for_a_core_and_the_last_for_all),
+        cmocka_unit_test(the_memory_is_known_without_sysfs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
