@@ -1,7 +1,7 @@
 """Plans: products with a matrix."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from typing import Any, Optional, Union
 
 import numpy as np
@@ -79,11 +79,6 @@ class Plan(MatrixView, Operator):
     For a sparse matrix of CuPy or PyTorch it gives a `TensorPlan`.
     """
 
-    def __new__(cls, *arguments: Any, **keywords: Any) -> Any:
-        if cls is Plan and package_of(arguments[0] if arguments else keywords.get("matrix")):
-            return _tensor_plan(*arguments, **keywords)
-        return object.__new__(cls)
-
     def __init__(self, matrix: Union[Matrix, Sparse], profile: ProfileOrPath = None, *,
                  symmetry: str = "general", **options: Option) -> None:
         if isinstance(matrix, Matrix) and symmetry != "general":
@@ -93,6 +88,12 @@ class Plan(MatrixView, Operator):
         models = c_profile(kept)
         first = PlanEngine(create_plan(imported, models, options), entries, entries.dtype)
         self._adopt(entries, first, models, kept, options, NO_TRANS)
+
+    @wraps(__init__, assigned=())  # for the signature that help shows
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Any:
+        if cls is Plan and package_of(arguments[0] if arguments else keywords.get("matrix")):
+            return _tensor_plan(*arguments, **keywords)
+        return object.__new__(cls)
 
     def _adopt(self, entries: Entries, first: Engine, models: Handle, profile: Optional[Profile],
                options: Options, op: int) -> None:
