@@ -31,7 +31,8 @@ AC_DEFUN([RSBG_GPU_LINK],
 # COMPILE builds conftest.cu for $rsbg_name.
 AC_DEFUN([RSBG_ARCHITECTURES],
   [rsbg_asked=$(echo "$$1" | tr ',;' '  ') $1=
-   echo '__attribute__((global)) void kernel() {}' >conftest.cu
+   printf '%s\n' '@%:@ifdef __HIP__' '@%:@include <hip/hip_runtime.h>' '@%:@endif' \
+     '__global__ void kernel() {}' >conftest.cu
    for rsbg_name in ${rsbg_asked:-$($2)}; do
      AS_IF([$4 -c conftest.cu >conftest.err 2>&1], [$1="${$1:+$$1 }$rsbg_name"],
        [rsbg_refusal="our kernels cannot be built for $rsbg_name: $(sed 1q conftest.err)"

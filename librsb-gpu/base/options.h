@@ -16,6 +16,8 @@ enum effort { EFFORT_PREDICT, EFFORT_MEASURE, EFFORT_SEARCH, EFFORT_EXHAUSTIVE }
 /* Zero, or an empty text, leaves the choice to the library. */
 struct rsbg_options {
     char device[NAME_SIZE];
+    double calls; /* products expected */
+    double reuse; /* products expected between two updates */
     int threads;
     int ranks; /* processes like this one that share the machine */
     enum isa isa;
@@ -23,8 +25,6 @@ struct rsbg_options {
     unsigned types;     /* a bit for each rsbg_type; a matrix takes one, training several */
     rsbg_transpose op;  /* the operation to be fastest */
     int vectors;        /* vectors per product, to be fastest and to have workspace for */
-    double calls;       /* products expected */
-    double reuse;       /* products expected between two updates */
     bool calls_unknown; /* start as CSR, and convert once that would have paid */
     bool updates;       /* new values will come: be ready for the first of them */
     bool host_vectors;  /* a GPU's times include the transfers of x and y */
@@ -33,12 +33,18 @@ struct rsbg_options {
     bool explain;                    /* a prediction shows its calculations */
 
     /* Tuning */
+    int keep;          /* variants that race each other */
     double cutoff;     /* time nothing that is predicted this many times slower than the best */
     double time_limit; /* in seconds, for tuning or training */
     char *cache;       /* a path, in the storage of the caller's options; or NULL */
-    int keep;          /* variants that race each other */
     bool ignore_contention;
     bool fresh; /* take from the cache only what an unfinished run left */
+
+    /* Training */
+    bool quick;
+    bool replace; /* also a training that has a better grade */
+    int width_count;
+    int widths[MAX_WIDTHS];
 
     /* Pins, which rule variants out */
     char variant[NAME_SIZE];
@@ -49,12 +55,6 @@ struct rsbg_options {
     bool repeatable;
     bool no_codecs, no_found_symmetry, no_reordering;
     bool rounds; /* values may be stored as floats */
-
-    /* Training */
-    bool quick;
-    bool replace; /* also a training that has a better grade */
-    int width_count;
-    int widths[MAX_WIDTHS];
 
     rsbg_progress_function *progress;
     void *progress_context;

@@ -11,7 +11,7 @@ static const char wide_text[] =
     "UTF-16 or UTF-32 text, in which no %%MatrixMarket banner can be read; save it as UTF-8";
 
 static const struct signature {
-    int offset;
+    int64_t offset;
     const char *magic;
     size_t length;
     const char *verdict; /* on a file that is not read */

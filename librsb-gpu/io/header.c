@@ -129,11 +129,11 @@ static rsbg_status read_bare(struct header *header, struct source *source, const
 
 static rsbg_status read_banner(struct header *header, struct source *source, rsbg_error *error)
 {
-    const char *at;
-    TRY(find_line(&at, source, true, error));
-    if (!at || !banner_keywords(at))
-        return read_bare(header, source, at, error);
-    at = banner_keywords(at);
+    const char *first;
+    TRY(find_line(&first, source, true, error));
+    const char *at = first ? banner_keywords(first) : NULL;
+    if (!at)
+        return read_bare(header, source, first, error);
     int meanings[COUNT_OF(banner_parts)];
     for (int part = 0; part < COUNT_OF(banner_parts); part++)
         TRY(read_keyword(&meanings[part], &at, &banner_parts[part], source->line, error));

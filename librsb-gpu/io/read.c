@@ -46,7 +46,7 @@ static rsbg_status read_by_module(struct entries *found, struct source *source, 
     struct stat facts;
     if (module_load((const void **)&module, zip ? "npz" : "matlab", "rsbg_file_module",
                     FILE_MODULE_VERSION, &cause) != RSBG_OK)
-        return FAIL(error, cause.status, "this is %s, which takes a build with %s: %s",
+        return FAIL(error, RSBG_ERROR_UNAVAILABLE, "this is %s, which takes a build with %s: %s",
                     zip ? "a zip archive such as SciPy's .npz" : "a MATLAB file",
                     zip ? "libzip" : "matio", cause.message);
     if (strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISREG(facts.st_mode) &&

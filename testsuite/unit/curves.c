@@ -47,7 +47,7 @@ static void add_samples(struct calibration *calibration, int shape, enum regime 
     const struct curve_key key = key_of(shape, regime);
     for (int n = 0; n < COUNT_OF(widths); n++) {
         const uint64_t number =
-            (uint64_t)((shape * REGIME_COUNT + (int)regime) * COUNT_OF(widths) + n);
+            ((uint64_t)shape * REGIME_COUNT + regime) * COUNT_OF(widths) + (uint64_t)n;
         const double slowdown =
             random_unit(1, number) < mood.ruined ? 0.5 + 1.5 * random_unit(2, number) : 0;
         const double rate = true_mflops(shape, regime, widths[n]) *

@@ -108,7 +108,7 @@ class Plan(MatrixView, Operator):
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         entries, profile, options, op, added = state
-        vars(self).update(added)
+        self.__dict__.update(added)
         models = c_profile(profile)
         self._adopt(entries, _plan_again(models, options, entries, entries.dtype), models, profile,
                     options, op)

@@ -52,7 +52,7 @@ class TriangularInverse(Operator):
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         entries, flags, options, op, added = state
-        vars(self).update(added)
+        self.__dict__.update(added)
         self._prepare(entries, entries.c_matrix(entries.dtype), flags, options, op)
 
     def predict(self, profile: ProfileOrPath = None, **options: Option) -> Record:
