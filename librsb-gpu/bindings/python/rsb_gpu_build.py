@@ -71,7 +71,7 @@ def _make(build: Path, *arguments: str) -> None:
 
 
 def _package_files(build: Path) -> dict[str, Path]:
-    _make(build, "install-exec", f"DESTDIR={build}/installed", r"rsbg_LDFLAGS=-Wl,-rpath,\$$ORIGIN")
+    _make(build, "install-exec", f"DESTDIR={build}/installed", r"TOOL_RPATH=-Wl,-rpath,\$$ORIGIN")
     usr = build / "installed" / "usr"
     files = [*(_HERE / "rsb_gpu").glob("*.py"), _HERE / "rsb_gpu" / "py.typed",
              usr / "bin" / "rsbg", usr / "lib" / "librsb-gpu.so.0"]
