@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* A slice on any device; rocSPARSE refuses less. */
+enum { FEWEST_ROWS = 32 };
+
 /* How much a variant is used, the most first. */
 enum use { USE_SHAPELESS, USE_SQUARE, USE_LINE, USE_OTHER };
 
@@ -39,7 +42,7 @@ static struct recipe band_for(const struct bands *bands, struct variant v, bool 
     return (struct recipe){.graph = width == DENSE ? GRAPH_DENSE : GRAPH_BAND,
                            .type = bands->type,
                            .symmetry = triangle ? SYMMETRY_SYMMETRIC : SYMMETRY_GENERAL,
-                           .rows = (int32_t)round_up(max64(rows, 1), (int64_t)r * c),
+                           .rows = (int32_t)round_up(max64(rows, FEWEST_ROWS), (int64_t)r * c),
                            .degree = triangle ? 2 * degree + (r * c == 1) : degree,
                            .reach = scattered ? 8 * degree + 64 : 0,
                            .r = r,
