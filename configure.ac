@@ -34,6 +34,9 @@ AS_IF([test "$enable_werror" = yes], [werror=-Werror], [werror=])
 AC_SUBST([WARNING_CXXFLAGS],
   ["-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef $werror"])
 AC_SUBST([WARNING_CFLAGS], ["$WARNING_CXXFLAGS -Wstrict-prototypes -Wmissing-prototypes"])
+dnl An enumeration is how C names an integer, but Clang's -Wconversion brings in a rule of C++.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([int is_clang = __clang__;])],
+  [WARNING_CFLAGS="$WARNING_CFLAGS -Wno-enum-float-conversion"])
 
 # ---- What the library and the tool need ----
 

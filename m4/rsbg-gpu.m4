@@ -6,6 +6,9 @@ AC_DEFUN([RSBG_GPU_STACK],
    why_not_[]m4_tolower([$1])="there is no $2"
    AS_IF([test -n "$m4_toupper([$2])"],
      [rsbg_root=$(dirname "$(dirname "$m4_toupper([$2])")")
+      for rsbg_folder in "$rsbg_root"/targets/*-linux; do # where conda keeps CUDA
+        test -f "$rsbg_root/include/$5" || test ! -d "$rsbg_folder" || rsbg_root=$rsbg_folder
+      done
       $1_CPPFLAGS="$7" $1_LIBS="$4"
       AS_IF([test "$rsbg_root" != /usr && test "$rsbg_root" != /],
         [$1_CPPFLAGS="$$1_CPPFLAGS -isystem $rsbg_root/include"

@@ -22,7 +22,7 @@ static void NAME(const struct task *task, int32_t first, int32_t end)
         for (int32_t k = start[i]; k < start[i + 1]; k++) {
             const SCALAR value = values[k], *x_row = x + columns[k] * vectors;
 #pragma omp simd
-            for (int v = 0; v < vectors; v++)
+            for (int64_t v = 0; v < vectors; v++)
                 sums[v] += value * x_row[v];
         }
     }

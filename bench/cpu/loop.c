@@ -11,6 +11,10 @@
 #pragma GCC optimize("cx-limited-range")
 #endif
 
+#ifdef __clang__ /* which vectorizes no complex products */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 #define SCALAR float
 #define NAME float_rows
 #include "loop-rows.h"

@@ -67,7 +67,8 @@ static void introduce(FILE *page, const json_t *prediction)
 
 static void draw_accuracy(FILE *page, const json_t *candidates)
 {
-    struct chart chart = {page, .x = {"predicted", "s", true}, .y = {"measured", "s", true}};
+    struct chart chart = {page, .x = {"predicted", "s", .logarithmic = true},
+                          .y = {"measured", "s", .logarithmic = true}};
     struct palette families = {0};
     const json_t *candidate;
     size_t i;

@@ -11,7 +11,8 @@ static void draw_bandwidth(FILE *page, const json_t *device)
 {
     static const char *const keys[] = {"all_threads", "one_thread"};
     const json_t *points = json_object_get(device, "bandwidths"), *point;
-    struct chart chart = {page, .x = {"working set", "B", true}, .y = {.label = "GB/s"}};
+    struct chart chart = {page, .x = {"working set", "B", .logarithmic = true},
+                          .y = {.label = "GB/s"}};
     int threads = (int)json_figure(device, "threads");
     size_t i;
     if (!json_array_size(points))

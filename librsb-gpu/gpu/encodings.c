@@ -4,10 +4,10 @@
 
 const struct encoding *const gpu_encodings[] = {
     ROW(.encoding = {"blocks", "gpu-", .shapes = SHAPES_ALL}),
-    ROW(.encoding = {"slices", "gpu-slices"}, .sorted = true),
-    ROW(.encoding = {"diagonals", "gpu-diagonals"}, .diagonals = true),
-    ROW(.encoding = {"balanced", "gpu-balanced"}, .sorted = true, .hot = true),
-    ROW(.encoding = {"groups", "gpu-", "-free", SHAPES_SQUARE_OR_TALL}, .off_grid = true),
+    ROW(.encoding = {"slices", .prefix = "gpu-slices"}, .sorted = true),
+    ROW(.encoding = {"diagonals", .prefix = "gpu-diagonals"}, .diagonals = true),
+    ROW(.encoding = {"balanced", .prefix = "gpu-balanced"}, .sorted = true, .hot = true),
+    ROW(.encoding = {"groups", "gpu-", "-free", .shapes = SHAPES_SQUARE_OR_TALL}, .off_grid = true),
     ROW(.encoding = {"triangle", "gpu-", "", SHAPES_SQUARE, .triangles = TRIANGLES_ONE},
         .varies = true),
     ROW(.encoding = {"triangle-groups", "gpu-", "-free", SHAPES_SQUARE, .triangles = TRIANGLES_ONE},

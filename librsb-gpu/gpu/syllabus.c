@@ -95,7 +95,7 @@ const struct syllabus gpu_syllabus = {
     .widths = {[REGIME_CACHE] = {{3, 10, 40, DENSE, NO_WIDTH}, {5, 40, NO_WIDTH}},
                [REGIME_MEMORY] = {{5, 14, 50, NO_WIDTH}, {24, NO_WIDTH}}},
     .protocols = {{{3, 0.2e-3}, {3, 0.1e-3}}, {{3, 0.2e-3}, {3, 0.1e-3}}},
-    .stages = {[STAGE_MACHINE] = {{0.25, 1}, {0.25, 1}},
+    .stages = {[STAGE_MACHINE] = {{0.25, 1, 0}, {0.25, 1, 0}},
                [STAGE_CACHE] = {{0.2, 1, 1}, {0.2, 1, 1}},
                [STAGE_MEMORY] = {{0.42, 1, 1}, {0.42, 1, 1}}},
     .sizes = sizes,

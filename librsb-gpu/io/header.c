@@ -137,8 +137,10 @@ static rsbg_status read_banner(struct header *header, struct source *source, rsb
     int meanings[COUNT_OF(banner_parts)];
     for (int part = 0; part < COUNT_OF(banner_parts); part++)
         TRY(read_keyword(&meanings[part], &at, &banner_parts[part], source->line, error));
-    *header = (struct header){
-        .vector = meanings[0], .dense = meanings[1], .field = meanings[2], .symmetry = meanings[3]};
+    *header = (struct header){.vector = meanings[0],
+                              .dense = meanings[1],
+                              .field = (enum field)meanings[2],
+                              .symmetry = (enum symmetry)meanings[3]};
     if (!ends_data(*at))
         return FAIL(error, RSBG_ERROR_FORMAT, "line %" PRId64 ": '%s' has no place in the banner",
                     source->line, excerpt_of(at).text);

@@ -287,7 +287,7 @@ rsbg_status calibration_copy(struct calibration *calibration, const struct calib
     while (part.curve_count && part.curves[part.curve_count - 1].key.type > type)
         part.curve_count--;
     calibration->identity = other->identity;
-    return calibration_merge(calibration, &part, (struct precedence){THE_LATER}, error);
+    return calibration_merge(calibration, &part, (struct precedence){.machine = THE_LATER}, error);
 }
 
 void calibration_destroy(struct calibration *calibration)

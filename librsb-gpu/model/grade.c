@@ -83,7 +83,7 @@ static enum winner winner_of(const struct calibration *own, const struct calibra
 struct precedence precedence_by_grades(const struct calibration *own,
                                        const struct calibration *other)
 {
-    struct precedence precedence = {THE_LATER};
+    struct precedence precedence = {.machine = THE_LATER};
     for (rsbg_type type = RSBG_FLOAT; type <= RSBG_DOUBLE_COMPLEX; type++) {
         precedence.types[type] = winner_of(own, other, type);
         if (precedence.types[type] != THE_LATER)

@@ -124,7 +124,7 @@ rsbg_status profile_add(rsbg_profile *profile, const struct calibration *calibra
     struct calibration *added = &profile->calibrations[profile->count];
     *added = (struct calibration){.identity = *identity};
     rsbg_status status =
-        calibration_merge(added, calibration, (struct precedence){THE_LATER}, error);
+        calibration_merge(added, calibration, (struct precedence){.machine = THE_LATER}, error);
     if (status == RSBG_OK)
         profile->count++;
     else

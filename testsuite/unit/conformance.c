@@ -177,7 +177,7 @@ TEST(symmetric_hermitian_and_skew_matrices_are_exact)
     for (rsbg_type type = RSBG_FLOAT; type <= RSBG_DOUBLE_COMPLEX; type++)
         for (enum symmetry symmetry = SYMMETRY_SYMMETRIC; symmetry <= SYMMETRY_SKEW; symmetry++) {
             struct oracle oracle = {type, symmetry, 59, .cols = 59};
-            oracle_draw(&oracle, (type + symmetry) % TEXTURE_COUNT, 12, type);
+            oracle_draw(&oracle, ((unsigned)type + symmetry) % TEXTURE_COUNT, 12, type);
             for_variants(&oracle, (rsbg_options){0}, MAX_BLOCK * MAX_BLOCK, try_symmetric);
         }
 }
@@ -267,7 +267,7 @@ TEST(transforms_combine)
         if (device.gpu && strstr(suffix, "-stored"))
             continue;
         const enum symmetry symmetry =
-            strstr(suffix, "-sym") ? SYMMETRY_SYMMETRIC + round % 3 : SYMMETRY_GENERAL;
+            strstr(suffix, "-sym") ? SYMMETRY_SYMMETRIC + (unsigned)round % 3 : SYMMETRY_GENERAL;
         struct oracle oracle = {(rsbg_type)(TYPE_COUNT - 1 - round), symmetry, 53,
                                 .cols = symmetry || strstr(suffix, "-reordered") ? 53 : 71};
         oracle_draw(&oracle, (enum texture)round, 5, (uint64_t)n);
@@ -287,7 +287,7 @@ static void check_codec(const char *shape, const char *codec, int n)
     const bool narrows = strcmp(codec, "table") != 0 && strcmp(codec, "constant") != 0;
     const bool rounds = strcmp(codec, "rounded") == 0;
     const enum symmetry symmetry =
-        strstr(shape, "-sym") ? SYMMETRY_SYMMETRIC + n % 3 : SYMMETRY_GENERAL;
+        strstr(shape, "-sym") ? SYMMETRY_SYMMETRIC + (unsigned)n % 3 : SYMMETRY_GENERAL;
     struct oracle oracle = {(rsbg_type)(n % TYPE_COUNT | narrows), symmetry, 203, 203,
                             .palette = (enum palette)(n / 3 % (PALETTE_COUNT - rounds))};
     oracle_draw(&oracle,

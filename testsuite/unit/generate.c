@@ -42,10 +42,10 @@ TEST(every_recipe_gives_a_canonical_matrix_of_its_size_and_symmetry)
 {
     static const int32_t sizes[] = {0, 1, 2, 17, 230};
     for (int n = 0; n < 7 * 4 * 5 * 6; n++) {
-        struct recipe recipe = {.graph = n % 7,
-                                .symmetry = n / 7 % 4,
+        struct recipe recipe = {.graph = (enum graph)(n % 7),
+                                .symmetry = (enum symmetry)(n / 7 % 4),
                                 .rows = sizes[n / 28 % 5],
-                                .type = n / 3 % 4,
+                                .type = (rsbg_type)(n / 3 % 4),
                                 .degree = n % 3 ? 7 : 27,
                                 .reach = n % 11 * 9,
                                 .r = 1 + n / 140,

@@ -345,7 +345,7 @@ TEST(no_solve_allocates)
     const size_t threads = count_threads();
     long before = allocations;
     for (int call = 0; call < 4; call++)
-        assert_ok(rsbg_spsv(triangle, call % 2, x, x, NULL));
+        assert_ok(rsbg_spsv(triangle, call % 2 ? RSBG_TRANS : RSBG_NO_TRANS, x, x, NULL));
     assert_no_allocation(before, threads);
     rsbg_triangle_free(triangle);
     rsbg_matrix_free(matrix);

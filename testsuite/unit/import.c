@@ -76,7 +76,7 @@ static void draw_entries(struct trial *trial)
     }
     free(taken);
     trial->count = count;
-    enum order order = trial->format == RSBG_COO   ? draw(trial, 3)
+    enum order order = trial->format == RSBG_COO   ? (enum order)draw(trial, 3)
                        : trial->format == RSBG_CSR ? BY_ROW
                                                    : BY_COLUMN;
     int keys[] = {order == BY_COLUMN, draw(trial, 2)};
@@ -88,10 +88,10 @@ static struct trial trial_of(uint64_t seed, int32_t size, int64_t count)
 {
     static const unsigned symmetry_flags[] = {0, RSBG_SYMMETRIC, RSBG_HERMITIAN, RSBG_SKEW};
     struct trial trial = {.seed = seed};
-    trial.type = draw(&trial, 4);
-    trial.format = draw(&trial, 3);
-    trial.symmetry = draw(&trial, 4);
-    trial.half = draw(&trial, 4);
+    trial.type = (rsbg_type)draw(&trial, 4);
+    trial.format = (rsbg_format)draw(&trial, 3);
+    trial.symmetry = (enum symmetry)draw(&trial, 4);
+    trial.half = (enum half)draw(&trial, 4);
     trial.flags = symmetry_flags[trial.symmetry] | (draw(&trial, 2) ? RSBG_ONE_BASED : 0);
     trial.flags |= draw(&trial, 2) ? RSBG_INDEX_64 : 0;
     trial.rows = size - draw(&trial, 12);

@@ -118,11 +118,13 @@ TEST(every_type_triangle_operation_and_layout_solves)
     static const enum graph graphs[] = {GRAPH_MESH, GRAPH_STENCIL, GRAPH_CIRCUIT, GRAPH_DENSE};
     static const int32_t sizes[] = {0, 1, 2, 41, 130};
     for (int n = 0; n < 4 * 4 * 4 * 5; n++) {
-        struct recipe recipe = {graphs[n % 4], n / 4 % 4, .rows = sizes[n / 64], .degree = 9};
+        struct recipe recipe = {graphs[n % 4], (rsbg_type)(n / 4 % 4), .rows = sizes[n / 64],
+                                .degree = 9};
         unsigned flags = (n & 16 ? RSBG_UPPER : 0) | (n & 32 ? RSBG_UNIT_DIAGONAL : 0);
         struct system system = system_of(recipe, flags, 2);
         for (int form = 0; form < 3 * 2 * 2 * 2; form++)
-            assert_solves(&system, form % 3, form / 3 % 2, form / 6 % 2 ? 15 : 1, form / 12);
+            assert_solves(&system, (rsbg_transpose)(form % 3), (rsbg_order)(form / 3 % 2),
+                          form / 6 % 2 ? 15 : 1, form / 12);
         system_destroy(system);
     }
 }
@@ -138,7 +140,8 @@ TEST(lanes_solve_large_triangles)
         struct system system = system_of(recipe, flags, 2 + n % 3);
         assert_int_equal(system.triangle->plain.schedule.lanes, 2 + n % 3);
         for (rsbg_transpose op = RSBG_NO_TRANS; op <= RSBG_CONJ_TRANS; op++)
-            assert_solves(&system, op, n % 2, op == RSBG_CONJ_TRANS ? 5 : 1, op == RSBG_TRANS);
+            assert_solves(&system, op, (rsbg_order)(n % 2), op == RSBG_CONJ_TRANS ? 5 : 1,
+                          op == RSBG_TRANS);
         system_destroy(system);
     }
 }
@@ -230,7 +233,7 @@ TEST(the_predicted_schedule_is_the_built_one)
     for (int n = 0; n < 4; n++) {
         struct recipe recipe = {GRAPH_POWER_LAW, .rows = n ? 30000 : 0, .degree = 7};
         struct system system = system_of(recipe, RSBG_UNIT_DIAGONAL | (n < 2 ? 0 : RSBG_UPPER), 3);
-        const rsbg_options options = {.threads = 3, .op = n % 2};
+        const rsbg_options options = {.threads = 3, .op = (rsbg_transpose)(n % 2)};
         const struct sweep *sweep = n % 2 ? &system.triangle->transposed : &system.triangle->plain;
         assert_true(predicted(&system, NULL, options, "threads") == sweep->schedule.lanes);
         assert_true(predicted(&system, NULL, options, "steps") == (double)sweep->schedule.steps);

@@ -21,7 +21,7 @@
     {regime ".leaf", "leaves", 0.12}
 
 static const struct formula formula = {
-    REGIME_COUNT * TERM_COUNT, {TERMS_IN("cache"), TERMS_IN("memory")},
+    (int)REGIME_COUNT * TERM_COUNT, {TERMS_IN("cache"), TERMS_IN("memory")},
     .spread_names = {"cache.deviation", "memory.deviation"},
     .untrained_spread = 0.4, .unseen_spread = 0.1};
 

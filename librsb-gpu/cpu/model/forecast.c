@@ -248,7 +248,7 @@ static struct estimate estimate_of(const double terms[TERM_COUNT],
                                 .memory_share = conditions->memory_share};
     for (enum regime regime = REGIME_CACHE; regime < REGIME_COUNT; regime++)
         for (unsigned term = 0; term < TERM_COUNT; term++)
-            estimate.terms[regime * TERM_COUNT + term] =
+            estimate.terms[(int)regime * TERM_COUNT + (int)term] =
                 regime_share(conditions->memory_share, regime) * terms[term];
     return estimate;
 }
