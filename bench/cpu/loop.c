@@ -9,9 +9,7 @@
 /* As in Fortran, a complex product is four multiplications, with no care for infinities. */
 #ifndef __clang__
 #pragma GCC optimize("cx-limited-range")
-#endif
-
-#ifdef __clang__ /* which vectorizes no complex products */
+#else /* Clang warns that it vectorizes no complex products */
 #pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 
