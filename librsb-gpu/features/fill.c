@@ -60,7 +60,8 @@ static void visit(struct census *census, const struct pattern *pattern, int32_t 
                   bool triangle)
 {
     prefetch_rows(pattern, i);
-    count(census, neighbours_of(pattern, i, j, triangle));
+    struct neighbour_room room;
+    count(census, neighbours_of(pattern, i, j, triangle, &room));
 }
 
 static void add_census(struct census *total, const struct census *part)

@@ -18,6 +18,10 @@ struct neighbours {
     uint64_t counts[MAX_BLOCK];
 };
 
+struct neighbour_room {
+    uint64_t shared[BLOCK_SIDE], above[BLOCK_SIDE + 1];
+};
+
 /* Byte c - 1 of shared[d] is 1 if column j - BLOCK_REACH + d is in j's block of width c. One
  * addition then counts an entry for all eight widths. */
 ANYWHERE void mark_shared_blocks(uint64_t shared[BLOCK_SIDE], int32_t j)
@@ -44,10 +48,11 @@ ANYWHERE uint64_t count_in_row(const struct pattern *pattern, int64_t row, int64
 }
 
 ANYWHERE struct neighbours neighbours_of(const struct pattern *pattern, int32_t i, int32_t j,
-                                         bool triangle)
+                                         bool triangle, struct neighbour_room *room)
 {
     struct neighbours found;
-    uint64_t shared[BLOCK_SIDE], above[BLOCK_SIDE + 1] = {0};
+    uint64_t *shared = room->shared, *above = room->above;
+    above[0] = 0;
     mark_shared_blocks(shared, j);
     for (int d = 0; d < BLOCK_SIDE; d++)
         above[d + 1] =

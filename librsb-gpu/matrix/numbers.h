@@ -18,14 +18,16 @@ struct number {
     double part[2];
 };
 
+ANYWHERE double part_at(struct numbers numbers, int64_t at)
+{
+    return numbers.single ? ((const float *)numbers.values)[at]
+                          : ((const double *)numbers.values)[at];
+}
+
 ANYWHERE struct number number_at(struct numbers numbers, int64_t k)
 {
-    struct number number = {{0, 0}};
-    for (int part = 0; part <= numbers.has_imaginary; part++) {
-        const int64_t at = (k << numbers.has_imaginary) + part;
-        number.part[part] = numbers.single ? ((const float *)numbers.values)[at]
-                                           : ((const double *)numbers.values)[at];
-    }
+    const struct number number = {{part_at(numbers, k << numbers.has_imaginary),
+                                   numbers.has_imaginary ? part_at(numbers, 2 * k + 1) : 0}};
     return number;
 }
 

@@ -131,9 +131,11 @@ DEVICE void grow_balls(const setup &s, int64_t n)
 
 DEVICE void find_neighbours(const setup &s, int64_t n)
 {
+    __shared__ neighbour_room room;
     const pattern *a = &s.source.pattern;
     const int64_t entry = entry_of_stratum(a, n, s.count, s.sample.seed);
-    s.sample.neighbours[n] = neighbours_of(a, pattern_row_of(a, entry), a->columns[entry], false);
+    s.sample.neighbours[n] =
+        neighbours_of(a, pattern_row_of(a, entry), a->columns[entry], false, &room);
 }
 
 /* Has each item add to a table of the block's own, and adds that to the whole. */

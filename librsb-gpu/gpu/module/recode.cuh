@@ -63,7 +63,8 @@ class Table
     {
         UNROLLED (n, WORDS) {
             const int own = n * SLICE_LANES + lane_number();
-            words[n] = own == count ? wanted : words[n];
+            if (own == count)
+                words[n] = wanted;
             const uint32_t holders = lanes_where(own <= count && words[n].low == wanted.low &&
                                                  words[n].high == wanted.high);
             if (holders) {
