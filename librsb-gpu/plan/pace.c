@@ -4,14 +4,15 @@
 #include "measure/timing.h"
 #include "transform/chain.h"
 
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* Adds the logarithm of its measured over its predicted time. */
-static rsbg_status add_lag(double *lags, const struct problem *problem,
-                           const struct candidate *candidate, struct workload *workload,
-                           rsbg_error *error)
+enum { MOST_LEADERS = 16 };
+
+/* Its measured over its predicted time. */
+static rsbg_status find_lag(double *lag, const struct problem *problem,
+                            const struct candidate *candidate, struct workload *workload,
+                            rsbg_error *error)
 {
     const struct protocol protocol = {4, 50e-6};
     struct engine *engine;
@@ -19,27 +20,35 @@ static rsbg_status add_lag(double *lags, const struct problem *problem,
     TRY(problem_build(&engine, problem, candidate->variant, candidate->fill, error));
     const rsbg_status status = measure_product(&timing, engine, workload, protocol, error);
     engine_destroy(engine);
-    *lags += log(timing.fastest / candidate->seconds);
+    *lag = timing.fastest / candidate->seconds;
     return status;
 }
 
-/* The best variant of each encoding that is not hopeless. */
+static int compare_lags(const void *left, const void *right)
+{
+    const double *a = left, *b = right;
+    return (*a > *b) - (*a < *b);
+}
+
+/* The best variant of each encoding that is not hopeless. Other work only slows them, and so does a
+ * matrix that does not suit them, so the pace is that of the faster half. */
 static rsbg_status time_leaders(double *pace, const struct problem *problem,
                                 const struct candidates *all, struct workload *workload,
                                 rsbg_error *error)
 {
     const double most_fill = 1.5;
-    double lags = 0, count = 0;
+    double lags[MOST_LEADERS] = {1};
+    size_t count = 0;
     for (const struct candidate *next = all->items; next < all->items + all->count; next++) {
         bool leads = next->fill < most_fill;
         for (const struct candidate *other = all->items; other < all->items + all->count; other++)
             leads &= other->variant.encoding != next->variant.encoding ||
                      other->seconds >= next->seconds;
-        if (leads)
-            TRY(add_lag(&lags, problem, next, workload, error));
-        count += leads;
+        if (leads && count < MOST_LEADERS)
+            TRY(find_lag(&lags[count++], problem, next, workload, error));
     }
-    *pace = exp(lags / fmax(count, 1));
+    qsort(lags, count, sizeof *lags, compare_lags);
+    *pace = lags[count / 3];
     return RSBG_OK;
 }
 

@@ -10,15 +10,15 @@
 /* clang-format off */
 #define TERMS_IN(regime) \
     {regime ".kernels", "streaming the matrix and the vectors", 2}, \
-    {regime ".uneven", "strips of unforeseen length", 0.12}, \
-    {regime ".near_miss", "reads of x past the first-level cache", 0.12}, \
-    {regime ".far_miss", "reads of x past the second", 0.12}, \
-    {regime ".stall", "waits for memory", 0.12}, \
-    {regime ".row_stall", "waits for memory, all over x", 0.12}, \
-    {regime ".revisit", "lines of y visited again", 0.12}, \
-    {regime ".spill", "elements of y handed to another thread", 0.12}, \
-    {regime ".pack", "elements of x packed", 0.12}, \
-    {regime ".leaf", "leaves", 0.12}
+    {regime ".uneven", "strips of unforeseen length", 0.3}, \
+    {regime ".near_miss", "reads of x past the first-level cache", 0.3}, \
+    {regime ".far_miss", "reads of x past the second", 0.3}, \
+    {regime ".stall", "waits for memory", 0.3}, \
+    {regime ".row_stall", "waits for memory, all over x", 0.3}, \
+    {regime ".revisit", "lines of y visited again", 0.3}, \
+    {regime ".spill", "elements of y handed to another thread", 0.3}, \
+    {regime ".pack", "elements of x packed", 0.3}, \
+    {regime ".leaf", "leaves", 0.3}
 
 static const struct formula formula = {
     (int)REGIME_COUNT * TERM_COUNT, {TERMS_IN("cache"), TERMS_IN("memory")},
@@ -45,15 +45,25 @@ struct conditions conditions_of(const struct problem *problem, const struct view
                                     problem->device->threads,
                                     .variety = view->variety,
                                     .learnt = builtin};
+    conditions.x_bytes = (double)view_cols(view) * conditions.vectors * (double)type_size(type);
     snprintf(conditions.learnt.kind, NAME_SIZE, "%s",
              type_names[calibration_nearest_type(problem->calibration, type)]);
     weights_recall(&conditions.learnt, problem->calibration);
     return conditions;
 }
 
-static double blend(const struct conditions *conditions, double in_cache, double in_memory)
+static double blend(double share, double in_cache, double in_memory)
 {
-    return in_cache + conditions->memory_share * (in_memory - in_cache);
+    return in_cache + share * (in_memory - in_cache);
+}
+
+/* A small x stays in the last cache while the matrix streams past. No core gets more than this much
+ * of that cache for it: the rest belongs to other dies. */
+static double x_in_memory(const struct conditions *conditions)
+{
+    const struct device *device = conditions->device;
+    const double room = fmin(16 << 20, (double)device->machine.llc / 2 / fmax(1, device->ranks));
+    return fmin(1, conditions->x_bytes / room);
 }
 
 void conditions_settle(struct conditions *conditions, double working_set)
@@ -64,8 +74,12 @@ void conditions_settle(struct conditions *conditions, double working_set)
     conditions->near_bandwidth = bandwidths.near;
     conditions->memory_share = bandwidths.memory_share;
     const double *learnt = conditions->learnt.of;
-    for (int term = 0; term < TERM_COUNT; term++)
-        conditions->weights[term] = blend(conditions, learnt[term], learnt[TERM_COUNT + term]);
+    for (int term = 0; term < TERM_COUNT; term++) {
+        const bool of_x = term >= TERM_FAR_MISS && term <= TERM_REVISIT;
+        conditions->shares[term] = bandwidths.memory_share * (of_x ? x_in_memory(conditions) : 1);
+        conditions->weights[term] =
+            blend(conditions->shares[term], learnt[term], learnt[TERM_COUNT + term]);
+    }
 }
 
 static struct task task_of(const struct conditions *conditions, struct format format)
@@ -223,7 +237,8 @@ double update_seconds(const struct conditions *conditions, double values, double
                values *
                    fmax(0.6e-9 / conditions->threads,
                         (3.0 * (double)type_size(conditions->type) + 4) / conditions->bandwidth);
-    return team_seconds(conditions, 0) + values * blend(conditions, near, fmax(near, far));
+    return team_seconds(conditions, 0) +
+           values * blend(conditions->memory_share, near, fmax(near, far));
 }
 
 /* Nanoseconds for each thing, as fitted on a Zen 4 core; training scales them to the machine.

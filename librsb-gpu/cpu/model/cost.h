@@ -30,11 +30,13 @@ struct conditions {
     int vectors, threads;
     enum codec codec;
     struct variety variety;
+    double x_bytes;
 
     /* Set by conditions_settle */
-    double bandwidth;      /* bytes per second over the working set, */
-    double near_bandwidth; /* and over one that fits the second-level caches */
-    double memory_share;   /* 0 in cache, 1 out of it */
+    double bandwidth;          /* bytes per second over the working set, */
+    double near_bandwidth;     /* and over one that fits the second-level caches */
+    double memory_share;       /* 0 in cache, 1 out of it */
+    double shares[TERM_COUNT]; /* the same for each term */
     double weights[TERM_COUNT];
 
     struct weights learnt; /* those in cache, and then those out of it */

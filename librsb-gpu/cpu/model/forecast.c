@@ -239,7 +239,7 @@ static struct kernel_time time_of_kernels(const struct conditions *conditions,
     return sum;
 }
 
-/* Each term counts in cache and out of it, by the share of the working set that is there. */
+/* Each term counts in cache and out of it, by the share of its data that is there. */
 static struct estimate estimate_of(const double terms[TERM_COUNT],
                                    const struct conditions *conditions, int barriers)
 {
@@ -249,7 +249,7 @@ static struct estimate estimate_of(const double terms[TERM_COUNT],
     for (enum regime regime = REGIME_CACHE; regime < REGIME_COUNT; regime++)
         for (unsigned term = 0; term < TERM_COUNT; term++)
             estimate.terms[(int)regime * TERM_COUNT + (int)term] =
-                regime_share(conditions->memory_share, regime) * terms[term];
+                regime_share(conditions->shares[term], regime) * terms[term];
     return estimate;
 }
 
