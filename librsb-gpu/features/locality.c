@@ -42,6 +42,12 @@ static int64_t window_start(int64_t entries, int64_t length, int64_t number, int
     return share_start(entries - length, 2 * number + 1, 2 * count);
 }
 
+/* A real cache has several ways, so lines that lie a power of two apart must not all collide. */
+static int64_t slot_of(int64_t line)
+{
+    return (line + (int64_t)((uint64_t)line / NEAR_LINES) * 37) & (NEAR_LINES - 1);
+}
+
 /* In a direct-mapped cache, which the first half of each window fills. */
 static double near_misses(const struct reads *reads)
 {
@@ -54,9 +60,8 @@ static double near_misses(const struct reads *reads)
         memset(held, -1, sizeof held);
         for (int64_t k = 0; k < length; k++) {
             int64_t line = line_of(reads, first + k);
-            bool miss = (held[line & (NEAR_LINES - 1)] != line) &
-                        (held[(line - 1) & (NEAR_LINES - 1)] != line - 1);
-            held[line & (NEAR_LINES - 1)] = line;
+            bool miss = (held[slot_of(line)] != line) & (held[slot_of(line - 1)] != line - 1);
+            held[slot_of(line)] = line;
             misses += miss & (2 * k >= length);
         }
         counted += length / 2;

@@ -14,7 +14,7 @@ static rsbg_status find_lag(double *lag, const struct problem *problem,
                             const struct candidate *candidate, struct workload *workload,
                             rsbg_error *error)
 {
-    const struct protocol protocol = {4, 50e-6};
+    const struct protocol protocol = {8, 40e-6};
     struct engine *engine;
     struct timing timing = {0};
     TRY(problem_build(&engine, problem, candidate->variant, candidate->fill, error));

@@ -154,7 +154,11 @@ static double decoding(const struct conditions *conditions, struct format format
                           type_size(conditions->type) == 8 && form_of(format) & SKEWED &&
                           conditions->variety.distinct < 14;
     const bool expands = conditions->sweep == SWEEP_SCATTER || conditions->vectors > 1;
-    const double more = expands ? 1 : prospect.storage != STORAGE_BYTES || permutes ? 0.04 : 0.9;
+    const bool loads_none = prospect.storage == STORAGE_STEPS && conditions->variety.distinct < 1.5;
+    const double more = expands                                         ? 1
+                        : loads_none                                    ? -0.08
+                        : prospect.storage != STORAGE_BYTES || permutes ? 0.04
+                                                                        : 0.9;
     return 1 + prospect.share * more;
 }
 
