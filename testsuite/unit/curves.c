@@ -181,7 +181,7 @@ TEST(slowing_one_kernels_samples_moves_its_predictions_alone)
             predict(old, &before, setting);
             predict(new, &after, setting);
             for (int shape = 0; shape < SHAPES; shape++)
-                assert_in_range(1000 * new[shape] / old[shape], shape == slowed ? 1130 : 985,
+                assert_in_range(1000 * new[shape] / old[shape], shape == slowed ? 1100 : 985,
                                 shape == slowed ? 1230 : 1015);
         }
         calibration_destroy(&after);

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "cpu/device.h"
 #include "cpu/encodings/encoding.h"
+#include "cpu/model/cost.h"
 #include "transform/chain.h"
 
 #include <math.h>
@@ -153,6 +154,24 @@ TEST(beta_and_gamma_slow_the_short_rows)
     }
 }
 
+/* Of the waits in CSR, for a matrix that is far larger than the caches. */
+static double share_of_waits_for_memory(const char *recipe)
+{
+    struct scene scene;
+    open_scene(&scene, recipe, NULL);
+    const struct estimate csr = find(&scene, "csr").estimate;
+    close_scene(&scene);
+    const double near = csr.terms[TERM_ROW_STALL], far = csr.terms[TERM_COUNT + TERM_ROW_STALL];
+    assert_true(csr.memory_share == 1 && near + far > 0);
+    return far / (near + far);
+}
+
+TEST(a_small_x_stays_in_the_last_cache)
+{
+    assert_float_equal(share_of_waits_for_memory("random:rows=32768,degree=12"), 0.5, 1e-6);
+    assert_float_equal(share_of_waits_for_memory("random:rows=131072,degree=3"), 1, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -160,6 +179,7 @@ int main(void)
         cmocka_unit_test(each_kind_of_matrix_gets_its_encoding),
         cmocka_unit_test(trained_curves_set_the_times),
         cmocka_unit_test(beta_and_gamma_slow_the_short_rows),
+        cmocka_unit_test(a_small_x_stays_in_the_last_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

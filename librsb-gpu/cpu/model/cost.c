@@ -169,7 +169,8 @@ static struct tally tally_of_strays(double strays)
     return (struct tally){.strips = strays / typical_row, .steps = strays};
 }
 
-/* The core's time already holds that of streaming from the second-level cache. */
+/* The core's time already holds that of streaming from the second-level cache. What a kernel loses
+ * out of cache is partly lost to the memory's latency, so half of it counts in the last cache. */
 struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
                                struct tally tally)
 {
@@ -185,7 +186,9 @@ struct kernel_time kernel_time(const struct conditions *conditions, struct forma
         conditions->threads;
     double beyond = hidden_in(far, bytes / conditions->near_bandwidth);
     if (beyond > 0 && tally.steps > 0)
-        beyond *= streaming_loss(&task, width_of(format, tally), &time.readings[REGIME_MEMORY]);
+        beyond *=
+            blend((1 + conditions->memory_share) / 2, 1,
+                  streaming_loss(&task, width_of(format, tally), &time.readings[REGIME_MEMORY]));
     time.seconds = overlapped(time.in_cache, beyond);
     return time;
 }
