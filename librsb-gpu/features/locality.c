@@ -60,8 +60,9 @@ static double near_misses(const struct reads *reads)
         memset(held, -1, sizeof held);
         for (int64_t k = 0; k < length; k++) {
             int64_t line = line_of(reads, first + k);
-            bool miss = (held[slot_of(line)] != line) & (held[slot_of(line - 1)] != line - 1);
-            held[slot_of(line)] = line;
+            const int64_t own = slot_of(line), previous = slot_of(line - 1);
+            bool miss = (held[own] != line) & (held[previous] != line - 1);
+            held[own] = line;
             misses += miss & (2 * k >= length);
         }
         counted += length / 2;
