@@ -36,7 +36,7 @@ static rsbg_matrix *pattern_of_grid(int32_t side, bool shuffled)
                 to[count++] = labels[2 * (i * side + j) + k % 2];
             }
         }
-    double *zeros = calloc((size_t)count, sizeof *zeros);
+    double *zeros = calloc((size_t)count + 1, sizeof *zeros);
     assert_ok(rsbg_matrix_from_arrays(&matrix, RSBG_COO, RSBG_DOUBLE, rows, rows, count, from, to,
                                       zeros, 0, NULL, NULL));
     free(zeros);
@@ -94,9 +94,12 @@ void grid_fill(const struct grid *grid, rule *value_at)
 rsbg_status grid_import(struct grid *grid, unsigned flags, rsbg_error *error)
 {
     rsbg_matrix_free(grid->matrix);
-    return rsbg_matrix_from_arrays(&grid->matrix, RSBG_CSR, RSBG_DOUBLE, grid->rows, grid->rows,
-                                   grid->entries, grid->starts, grid->columns, grid->values, flags,
-                                   NULL, error);
+    rsbg_matrix *matrix = NULL;
+    const rsbg_status status = rsbg_matrix_from_arrays(
+        &matrix, RSBG_CSR, RSBG_DOUBLE, grid->rows, grid->rows, grid->entries, grid->starts,
+        grid->columns, grid->values, flags, NULL, error);
+    grid->matrix = matrix;
+    return status;
 }
 
 struct grid grid_of(int32_t side, bool shuffled, rule *value_at)
