@@ -31,6 +31,7 @@ struct draft {
     struct format format; /* COO, if the matrix is smaller than the block asked for */
     bool counting;        /* only the tally is wanted, so each strip may be forgotten at once */
     struct box box;
+    int32_t matrix_cols;
     struct tally tally;
     int64_t base; /* sources count from this entry */
     uint16_t *indices;

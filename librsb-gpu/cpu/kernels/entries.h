@@ -1,4 +1,4 @@
-/* One entry at a time: coordinates, and CSR as a solver's own loop would run it. */
+/* One entry at a time: coordinates, and CSR as a solver holds it. */
 #ifndef RSBG_CPU_KERNELS_ENTRIES_H
 #define RSBG_CPU_KERNELS_ENTRIES_H
 
@@ -57,40 +57,60 @@ INLINE void multiply_coo(const struct leaf *leaf, const struct call *call,
     }
 }
 
-enum { ENTRIES_AHEAD = 48 };
+enum { ENTRIES_AHEAD = 48, PIECE = 8 };
 
-/* Speed-ups are told in this kernel's time, so it must keep up with a plain loop. Without the
- * unrolling it reaches only 0.6 of that on some processors. */
+/* What is left of a row. */
+struct row {
+    const int32_t *index;
+    const scalar *value;
+    int64_t ahead; /* entries, to the one whose element is prefetched */
+    scalar mine;   /* its element of x, to scatter */
+};
+
+INLINE void take_entry(scalar *sum, struct row *row, const struct scalar_side *gather,
+                       const struct scalar_side *scatter, enum sweep sweep, bool prefetches)
+{
+    if (prefetches)
+        __builtin_prefetch((sweep & SWEEP_GATHER ? gather->x : scatter->y) +
+                           row->index[row->ahead]);
+    if (sweep & SWEEP_GATHER)
+        accumulate(sum, times(*row->value, gather->sign, gather->x[*row->index]));
+    if (sweep & SWEEP_SCATTER)
+        accumulate(&scatter->y[*row->index], times(*row->value, scatter->sign, row->mine));
+    row->index++;
+    row->value++;
+}
+
+/* Each addition to a sum waits for the one before. So a long row is summed in pieces, which the
+ * core overlaps as it does short rows. */
 INLINE void multiply_rows(const struct leaf *leaf, const struct call *call, enum sweep sweep,
                           bool prefetches)
 {
-    const struct scalar_side gather = scalar_side_of(&call->gather);
-    const struct scalar_side scatter = scalar_side_of(&call->scatter);
-    const int32_t *index = leaf->indices;
-    const scalar *value = leaf->values;
-    const int64_t *starts = leaf->starts, corner = leaf->cols.begin;
-    const int32_t *const end = index + (starts[leaf->strips] - starts[0]);
-    const scalar *x = sweep & SWEEP_GATHER ? gather.x - corner : NULL;
-    for (int64_t row = 0, rows = leaf->strips; row < rows; row++) {
-        int64_t steps = starts[row + 1] - starts[row];
-        scalar sum = {{0}}, mine = {{0}};
+    struct scalar_side gather = scalar_side_of(&call->gather);
+    struct scalar_side scatter = scalar_side_of(&call->scatter);
+    struct row row = {leaf->indices, .value = leaf->values};
+    const int64_t *starts = leaf->starts;
+    if (sweep & SWEEP_GATHER)
+        gather.x -= leaf->cols.begin;
+    if (sweep & SWEEP_SCATTER)
+        scatter.y -= leaf->cols.begin;
+    for (int64_t i = 0, rows = leaf->strips, end = starts[rows]; i < rows; i++) {
+        int64_t left = starts[i + 1] - starts[i];
+        scalar sum = {{0}};
         if (sweep & SWEEP_SCATTER)
-            mine = times(scatter.alpha, 1, scatter.x[row]);
-        const int32_t *later = end - index > steps + ENTRIES_AHEAD ? index + ENTRIES_AHEAD : index;
-#pragma GCC unroll 2
-        for (int64_t k = 0; k < steps; k++) {
-            if (prefetches)
-                __builtin_prefetch(sweep & SWEEP_GATHER ? &x[later[k]]
-                                                        : &scatter.y[later[k] - corner]);
-            if (sweep & SWEEP_GATHER)
-                accumulate(&sum, times(value[k], gather.sign, x[index[k]]));
-            if (sweep & SWEEP_SCATTER)
-                accumulate(&scatter.y[index[k] - corner], times(value[k], scatter.sign, mine));
+            row.mine = times(scatter.alpha, 1, scatter.x[i]);
+        row.ahead = end - starts[i + 1] > ENTRIES_AHEAD ? ENTRIES_AHEAD : 0;
+        for (; left >= 3 * (int64_t)PIECE; left -= PIECE) {
+            scalar piece = {{0}};
+            UNROLLED (k, PIECE)
+                take_entry(&piece, &row, &gather, &scatter, sweep, prefetches);
+            accumulate(&sum, piece);
         }
-        index += steps;
-        value += steps;
+#pragma GCC unroll 2
+        for (; left > 0; left--)
+            take_entry(&sum, &row, &gather, &scatter, sweep, prefetches);
         if (sweep & SWEEP_GATHER)
-            accumulate(&gather.y[row], times(gather.alpha, 1, sum));
+            accumulate(&gather.y[i], times(gather.alpha, 1, sum));
     }
 }
 

@@ -79,7 +79,8 @@ struct leaf {
     int r, c;
     int64_t strips;
     const int64_t *starts;
-    bool scattered; /* CSR whose columns lie so far apart that it pays to prefetch x */
+    int32_t cols_left; /* from the box's first to the end of the matrix */
+    bool scattered;    /* CSR whose columns lie so far apart that it pays to prefetch x */
     const void *indices;
     void *values;
     int64_t stride; /* bytes from one stream of values to the next; 0 if there is one only */

@@ -50,7 +50,7 @@ INLINE void move_window(struct window *window, scalar *y, int to)
 
 /* Sorted rows read x in no order that the hardware could foresee. What earlier rows have not yet
  * brought into the cache lies mostly ahead on the diagonal, so each slice asks for a slice of that.
- */
+ * What follows x may be y, whose lines must not be taken from the threads that write them. */
 enum { ROWS_AHEAD = 4096 };
 
 INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, unsigned form,
@@ -64,7 +64,7 @@ INLINE void multiply_strips(const struct leaf *leaf, const struct call *call, un
     int64_t ahead = (int64_t)leaf->rows.begin - leaf->cols.begin + ROWS_AHEAD;
     for (int64_t strip = leaf->strips; strip > 0; strip--, ahead += STRIP) {
         const uint16_t *rows = index;
-        if (sorted)
+        if (sorted && ahead < leaf->cols_left)
             prefetch_at((sweep & SWEEP_GATHER ? gather.x : scatter.y) + ahead, 0,
                         STRIP * SCALAR_BYTES);
         vec sums[MOST_PIECES] = {0};

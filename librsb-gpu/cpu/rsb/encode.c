@@ -15,6 +15,7 @@ static void begin_draft(struct draft *draft, const struct tile *tile, struct for
 {
     draft->format = format;
     draft->box = tile->box;
+    draft->matrix_cols = tile->matrix.cols.end;
     draft->tally = (struct tally){0};
     draft->base = tile->base;
     draft->index_count = draft->source_count = draft->stray_count = 0;

@@ -85,6 +85,7 @@ bool store_leaf(struct leaves *leaves, struct storekeeper *keeper, struct stored
     const double strips = form_of(format) & SINGLE_STEPS ? draft->tally.steps : draft->tally.strips;
     stored.leaf = (struct leaf){draft->box.rows, draft->box.cols, format.encoding->kernels,
                                 format.r,        format.c,        .strips = (int64_t)strips};
+    stored.leaf.cols_left = draft->matrix_cols - draft->box.cols.begin;
     stored.encoding = format.encoding;
     stored.slots = draft->source_count;
     stored.base = draft->base;
