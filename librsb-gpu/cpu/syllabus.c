@@ -144,23 +144,28 @@ static rsbg_status probe(const struct prober *prober, rsbg_error *error)
 
 /* ---- Samples ---- */
 
+/* A shorter run has its time set by how it starts and ends. Many threads make do with less each. */
+static int64_t cold_bytes(int64_t threads)
+{
+    return clamp64(48 << 20, threads * (2 << 20), threads * (8 << 20));
+}
+
 static struct sizes sizes(const struct device *device, const struct calibration *calibration)
 {
-    enum { COLD_BYTES = 2 << 20 }; /* for each thread: enough to get up to speed */
     const struct machine *machine = &device->machine;
     const int64_t reported = machine_beyond_caches(machine);
     const double beyond =
         calibration_constant(calibration, "memory_sample_bytes", (double)reported);
     const double near = (double)machine->l2 * device->threads,
-                 far = fmin(beyond, 96e6 * device->threads);
+                 far = fmin(1.6 * beyond, 96e6 * device->threads);
     return (struct sizes){machine->l1 / 2,
                           min64(2 * reported, 512 << 20),
-                          {machine->l2 / 3, (int64_t)COLD_BYTES * device->threads},
+                          {machine->l2 / 3, cold_bytes(device->threads)},
                           (int64_t)beyond,
                           {{near, 2.5, .shapes = 1},
                            {fmin(4 * near, far / 4), 1.8, .shapes = 1},
                            {near / 5, 2.5, .shapes = 1},
-                           {far, 1.5, .shapes = 1},
+                           {far, 1.8, .shapes = 1},
                            {near / 2, 2.5, .shapes = 1},
                            {fmin(2 * near, far / 8), 2.5, .shapes = 1}}};
 }
@@ -179,16 +184,18 @@ static unsigned operations_for(struct variant variant, enum regime regime)
            (unsigned)format_equals(format, FORMAT_OF_UPDATES) << OPERATION_UPDATE;
 }
 
+/* A small, wide band is mostly border, where its entries lie on no diagonals. */
 static struct lesson lesson(const struct device *device, const struct calibration *calibration,
                             struct variant variant, rsbg_type type, enum regime regime)
 {
-    const bool in_cache = regime == REGIME_CACHE;
+    const bool in_cache = regime == REGIME_CACHE, skewed = form_of(format_of(variant)) & SKEWED;
     struct lesson lesson = {{"", variant.r, variant.c, type, OPERATION_PLAIN, regime},
                             operations_for(variant, regime),
                             .threads = in_cache ? 1 : device->threads,
                             .overhead =
                                 in_cache ? 0 : calibration_constant(calibration, "fork_seconds", 0),
-                            .scattered = !(form_of(format_of(variant)) & SKEWED)};
+                            .scattered = !skewed,
+                            .widest = skewed && in_cache ? 32 : 0};
     snprintf(lesson.key.kernel, NAME_SIZE, "%s", variant.encoding->family);
     return lesson;
 }

@@ -12,7 +12,7 @@
 enum {
     NEAR_WINDOWS = 8,
     NEAR_ENTRIES = 8192,
-    NEAR_LINES = 1024,
+    NEAR_LINES = 512,
     FAR_WINDOWS = 3,
     MOST_FAR_ENTRIES = 1 << 17,
     OVERLAP = 48, /* entries that a core looks ahead */

@@ -41,7 +41,7 @@ static rsbg_status time_probe(double *seconds, const struct prober *prober, enum
     struct reader probe;
     TRY(gpu_probe_open(&probe, prober->device, what, bytes, error));
     rsbg_status status = prober->time(prober, probe.by_all, probe.context, seconds, error);
-    probe.close(probe.context);
+    reader_close(&probe);
     return status;
 }
 

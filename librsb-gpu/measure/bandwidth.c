@@ -14,6 +14,6 @@ rsbg_status measure_bandwidth(struct bandwidth *point, const struct device *devi
         status = measure_work(&one, reader.by_one, reader.context, protocol, error);
     const double read = (double)reader.bytes;
     *point = (struct bandwidth){read, read / one.fastest, read / all.fastest};
-    reader.close(reader.context);
+    reader_close(&reader);
     return status;
 }

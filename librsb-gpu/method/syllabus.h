@@ -21,6 +21,13 @@ struct reader {
     int64_t bytes;
 };
 
+/* It may be all zero. */
+static inline void reader_close(struct reader *reader)
+{
+    if (reader->context)
+        reader->close(reader->context);
+}
+
 /* What a device's probes are given, to time work as all of training does. */
 struct prober {
     const struct device *device;
@@ -54,6 +61,7 @@ struct lesson {
     int threads;
     double overhead; /* seconds of each call that are not the kernel's: a fork, a launch */
     bool scattered;  /* the bands' entries are not to lie side by side */
+    int widest;      /* of its bands; 0 for no limit */
 };
 
 enum stage { STAGE_MACHINE, STAGE_CACHE, STAGE_MEMORY, STAGE_SOLVES, STAGE_COUNT };

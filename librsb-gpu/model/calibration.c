@@ -111,7 +111,8 @@ static struct sample faster_of(struct sample a, struct sample b)
 {
     const double least = fmax(a.mflops, b.mflops),
                  most = fmin(a.mflops * (1 + a.spread), b.mflops * (1 + b.spread));
-    return (struct sample){a.width, least, fmax(0, most / least - 1)};
+    return (struct sample){a.width, least, fmax(0, most / least - 1),
+                           (a.mflops > b.mflops ? a : b).bandwidth};
 }
 
 rsbg_status calibration_add_sample(struct calibration *calibration, const struct curve_key *key,

@@ -43,6 +43,8 @@ struct sample {
     double width;  /* x */
     double mflops; /* raw: padding counts */
     double spread; /* the share by which other work may have slowed it */
+    /* Of the memory at the time, until a fit restates the rate for the calibration's; else 0 */
+    double bandwidth;
 };
 
 struct curve {

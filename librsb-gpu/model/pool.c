@@ -16,8 +16,14 @@
 
 enum { MOST_SAMPLES = 32, ROUNDS = 4 }; /* a curve with more samples needs no help */
 
-/* Standard deviations of the logarithm. The last serves where the samples cannot show their own. */
-static const double level_spread = 0.15, bend_spread = 0.12, usual_noise = 0.05;
+/* In the logarithm. Out of cache the count goes by the curves in it, and so leaves less to a
+ * kernel's own samples. */
+static const struct leeway {
+    double level; /* its mean size */
+    double bend;  /* a standard deviation */
+} leeways[REGIME_COUNT] = {[REGIME_CACHE] = {0.15, 0.12}, [REGIME_MEMORY] = {0.02, 0.03}};
+/* Where the samples cannot show their own. */
+static const double usual_noise = 0.05;
 /* Noise only ever slows, so a sample that lies this far below the others counts a quarter. */
 static const double suspect_lag = 0.3;
 /* Trials differ by this much with no other work. */
@@ -103,20 +109,22 @@ static double suspected_variance(const struct pool *pool, const struct sample *s
     return lag > 0 ? (usual + square(others)) * square(1 + square(lag / suspect_lag)) : usual;
 }
 
-/* `gains` are the samples' surpluses beyond those expected. Their mean, drawn towards 0. */
+/* `gains` are the samples' surpluses beyond those expected. Most kernels have next to no level, and
+ * a few a large one (Laplace's law), so their mean is drawn towards 0 by a fixed amount. */
 static double level_of(const struct pool *pool, const struct curve *curve, const double *gains)
 {
+    const struct leeway leeway = leeways[curve->key.regime];
     double level = -INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
-        double sum = 0, total = 1 / square(level_spread);
+        double sum = 0, total = 0;
         for (int64_t n = 0; n < curve->sample_count; n++) {
             const double weight =
                 1 / (suspected_variance(pool, &curve->samples[n], level - gains[n]) +
-                     square(bend_spread));
+                     square(leeway.bend));
             sum += weight * gains[n];
             total += weight;
         }
-        level = sum / total;
+        level = copysign(fmax(0, fabs(sum) - 1 / leeway.level), sum) / total;
     }
     return level;
 }
@@ -128,12 +136,12 @@ static rsbg_status fit_in_company(struct curve *curve, const struct pool *pool, 
     for (int64_t n = 0; n < curve->sample_count; n++)
         gains[n] = surplus_of(pool, curve, &measured[n]) -
                    expected_surplus(pool, curve, measured[n].width);
-    const double level = level_of(pool, curve, gains);
+    const double level = level_of(pool, curve, gains), bend = leeways[curve->key.regime].bend;
     for (int64_t n = 0; n < curve->sample_count; n++) {
         const double lag = level - gains[n], variance = suspected_variance(pool, &measured[n], lag);
-        const double noisy = variance / (variance + square(bend_spread));
+        const double noisy = variance / (variance + square(bend));
         cleaned[n] = (struct sample){measured[n].width, measured[n].mflops * exp(noisy * lag),
-                                     sqrt(noisy) * bend_spread};
+                                     .spread = sqrt(noisy) * bend};
         cleaned[n] = sample_is_sound(cleaned[n]) ? cleaned[n] : measured[n];
     }
     curve->samples = cleaned;
@@ -196,11 +204,29 @@ static rsbg_status note_pace(struct calibration *calibration, const struct pool 
     return calibration_merge_constant(calibration, &pace, error);
 }
 
+/* A shared memory's speed wanders. The count says how much of that a kernel feels. */
+static void restate(struct curve *curve, const struct pool *pool)
+{
+    struct calibration then = *pool->calibration;
+    then.bandwidth_count = 1;
+    for (struct sample *at = curve->samples; at < curve->samples + curve->sample_count; at++) {
+        then.bandwidths = &(struct bandwidth){.all_threads = at->bandwidth};
+        const double gain = pool->count && at->bandwidth > 0
+                                ? pool->count(pool->calibration, &curve->key, at->width) /
+                                      pool->count(&then, &curve->key, at->width)
+                                : 1;
+        at->mflops *= is_moderate(gain) ? gain : 1;
+        at->bandwidth = 0;
+    }
+}
+
 static rsbg_status fit_together(struct calibration *calibration, struct pool *pool,
                                 struct curve *curves, int64_t count, rsbg_error *error)
 {
-    for (struct curve *curve = curves; curve < curves + count; curve++)
+    for (struct curve *curve = curves; curve < curves + count; curve++) {
+        restate(curve, pool);
         TRY(curve_fit(curve, error));
+    }
     fill_pool(pool, curves, count);
     pool->noise = noise_in(pool);
     for (struct curve *curve = curves; curve < curves + count; curve++)

@@ -81,7 +81,7 @@ static void list_field(struct decoder *decoder, const msgpack_object *map, const
 static void decode_sample(struct decoder *decoder, const msgpack_object *map, void *owner)
 {
     struct curve *curve = owner;
-    struct sample sample;
+    struct sample sample = {0};
     sample.width = real_field(decoder, map, "width");
     sample.mflops = real_field(decoder, map, "mflops");
     sample.spread = real_field(decoder, map, "spread");

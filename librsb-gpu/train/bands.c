@@ -54,7 +54,8 @@ static bool add_exercise(struct bands *bands, struct variant variant, int step, 
     const struct trainer *trainer = bands->trainer;
     const struct lesson lesson = trainer->syllabus->lesson(trainer->device, trainer->calibration,
                                                            variant, bands->type, bands->regime);
-    if (!lesson.operations)
+    const int width = bands->widths[step];
+    if (!lesson.operations || (lesson.widest && (width == DENSE || width > lesson.widest)))
         return true;
     if (!reserve(&bands->exercises, &bands->capacity, bands->count + 1, sizeof *bands->exercises))
         return false;
@@ -135,7 +136,10 @@ static rsbg_status prepare(struct bands *bands, rsbg_error *error)
         return OUT_OF_MEMORY(error, "training");
     if (bands->regime == REGIME_CACHE || !sizes.eviction)
         return RSBG_OK;
-    return trainer->syllabus->open_reader(&bands->evictor, trainer->device, sizes.eviction, error);
+    struct chiller *chiller = &bands->chiller;
+    TRY(trainer->syllabus->open_reader(&chiller->evictor, trainer->device, sizes.eviction, error));
+    return trainer->syllabus->open_reader(&chiller->yardstick, trainer->device, bands->bytes,
+                                          error);
 }
 
 rsbg_status bands_train(struct bands *bands, int visits, double deadline, rsbg_error *error)
@@ -145,9 +149,12 @@ rsbg_status bands_train(struct bands *bands, int visits, double deadline, rsbg_e
     char stage[2 * NAME_SIZE];
     snprintf(stage, sizeof stage, "timing %s kernels %s cache", type_names[bands->type],
              bands->regime == REGIME_CACHE ? "in" : "out of");
-    struct round round = {
-        stage,   bands->exercises, bands->count, 1, bands->evictor.context ? &bands->evictor : NULL,
-        deadline};
+    struct round round = {stage,
+                          bands->exercises,
+                          bands->count,
+                          1,
+                          bands->chiller.evictor.context ? &bands->chiller : NULL,
+                          deadline};
     int64_t doubtful = 0;
     for (int64_t n = 0; n < bands->count; n++)
         doubtful += bands->exercises[n].calm_visits == 0;
@@ -157,7 +164,7 @@ rsbg_status bands_train(struct bands *bands, int visits, double deadline, rsbg_e
 
 void bands_destroy(struct bands *bands)
 {
-    if (bands->evictor.context)
-        bands->evictor.close(bands->evictor.context);
+    reader_close(&bands->chiller.evictor);
+    reader_close(&bands->chiller.yardstick);
     free(bands->exercises);
 }

@@ -10,7 +10,7 @@ struct bands {
     rsbg_type type;
     enum regime regime;
     int64_t bytes; /* of a band */
-    struct reader evictor;
+    struct chiller chiller;
     int widths[MAX_WIDTHS], width_count;
     struct exercise *exercises;
     int64_t count, capacity;

@@ -95,7 +95,6 @@ struct measurement bench_raw_rate(const struct bench *bench, const struct engine
                                 .trials = timing.trials,
                                 .mflops =
                                     seconds > overhead / 10 ? 1e-6 * flops * fill / seconds : 0,
-                                .bandwidth = bytes / timing.fastest,
                                 .fill = fill,
                                 .bytes = bytes,
                                 .width = fill * (double)stored / matrix->pattern.rows};

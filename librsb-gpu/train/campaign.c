@@ -14,24 +14,32 @@ static const double vendors_allowance = 1.6, most_fill = 2.5;
 
 static const char stage[] = "timing irregular matrices";
 
-static const struct protocol protocol = {5, 0.3e-3};
+static const double batch_seconds = 0.3e-3, long_seconds = 2e-3;
+
+/* A product gets faster for as long as the caches give more of themselves over to it. */
+static bool has_settled(const struct stopwatch *stopwatch)
+{
+    const int last = stopwatch->seconds[0] > long_seconds ? 2 : 6;
+    double earlier = INFINITY;
+    for (int trial = 0; trial < stopwatch->trials - last; trial++)
+        earlier = fmin(earlier, stopwatch->seconds[trial]);
+    return stopwatch->trials == MAX_TRIALS || earlier < 1.02 * stopwatch_read(stopwatch).fastest;
+}
 
 /* A timing that other work broke in on is taken again, and the faster stays. */
 static rsbg_status time_calmly(struct observation *observation, struct gauge *gauge, struct rig rig,
                                int threads)
 {
-    enum { ATTEMPTS = 3, LONG_TRIALS = 3 };
-    const double long_seconds = 2e-3;
+    enum { ATTEMPTS = 3 };
     TRY(rig_check(&rig, NULL));
     gauge_rest(gauge);
     observation->seconds = INFINITY;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        struct stopwatch stopwatch = {time_products, &rig, .batch_seconds = protocol.batch_seconds};
+        struct stopwatch stopwatch = {time_products, &rig, .batch_seconds = batch_seconds};
         const double before = gauge_await(gauge, threads);
         do
             TRY(stopwatch_trial(&stopwatch, NULL));
-        while (stopwatch.trials <
-               (stopwatch.seconds[0] > long_seconds ? LONG_TRIALS : protocol.trials));
+        while (!has_settled(&stopwatch));
         const struct timing timing = stopwatch_read(&stopwatch);
         const double disturbance = fmax(before, gauge_disturbance(gauge, threads));
         observation->disturbance = fmin(observation->disturbance, disturbance);

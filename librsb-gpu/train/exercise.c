@@ -29,7 +29,8 @@ struct circuit {
     struct bench benches[MOST_STATIONS];
     struct station stations[MOST_STATIONS];
     int count, last_bench;
-    double bytes; /* of the engines */
+    double bytes;     /* of the engines */
+    double bandwidth; /* the yardstick's highest, in the trials of the operation in hand */
 };
 
 static struct cache_key journal_key(const struct trainer *trainer, const struct station *station,
@@ -51,7 +52,7 @@ static rsbg_status add_sample(struct trainer *trainer, struct station *station,
     struct curve_key key = station->exercise->lesson.key;
     key.operation = operation;
     station->doubt = fmax(station->doubt, result->mflops > 0 ? result->spread : INFINITY);
-    const struct sample sample = {result->width, result->mflops, result->spread};
+    const struct sample sample = {result->width, result->mflops, result->spread, result->bandwidth};
     return calibration_add_sample(trainer->calibration, &key, sample, error);
 }
 
@@ -130,9 +131,9 @@ static rsbg_status add_station(struct circuit *circuit, struct exercise *exercis
 
 static bool is_full(const struct circuit *circuit)
 {
-    const struct reader *evictor = circuit->round->evictor;
-    return !evictor || circuit->count == MOST_STATIONS ||
-           circuit->bytes > 2 * (double)evictor->bytes;
+    const struct chiller *chiller = circuit->round->chiller;
+    return !chiller || circuit->count == MOST_STATIONS ||
+           circuit->bytes > 2 * (double)chiller->evictor.bytes;
 }
 
 static void empty(struct circuit *circuit)
@@ -149,23 +150,32 @@ static void empty(struct circuit *circuit)
 
 /* ---- Timing ---- */
 
+static rsbg_status chill(struct circuit *circuit, rsbg_error *error)
+{
+    const struct reader *evictor = &circuit->round->chiller->evictor,
+                        *yardstick = &circuit->round->chiller->yardstick;
+    double seconds;
+    TRY(evictor->by_all(evictor->context, 1, &seconds, error));
+    TRY(yardstick->by_all(yardstick->context, 1, &seconds, error));
+    circuit->bandwidth = fmax(circuit->bandwidth, (double)yardstick->bytes / seconds);
+    return RSBG_OK;
+}
+
 /* Stations that share a bench share its vectors, which the first would bring back for the second.
  */
 static rsbg_status run_lap(struct circuit *circuit, enum operation operation, rsbg_error *error)
 {
-    const struct reader *evictor = circuit->round->evictor;
     for (int turn = 0, left = circuit->count; left > 0; turn++) {
-        bool evicted = !evictor;
+        bool ready = !circuit->round->chiller;
         for (int n = 0, place = 0; n < circuit->count; n++) {
             struct station *station = &circuit->stations[n];
-            double seconds;
             place = n > 0 && station[-1].bench == station->bench ? place + 1 : 0;
             left -= place == turn;
             if (place != turn || !includes(station->due, operation))
                 continue;
-            if (!evicted)
-                TRY(evictor->by_all(evictor->context, 1, &seconds, error));
-            evicted = true;
+            if (!ready)
+                TRY(chill(circuit, error));
+            ready = true;
             TRY(stopwatch_trial(&station->stopwatch, error));
         }
     }
@@ -180,8 +190,9 @@ static rsbg_status run_trials(struct circuit *circuit, enum operation operation,
 {
     const struct exercise *first = circuit->stations->exercise;
     struct trainer *trainer = circuit->trainer;
-    const int trials = first->protocol.trials, together = circuit->round->evictor ? 1 : trials;
+    const int trials = first->protocol.trials, together = circuit->round->chiller ? 1 : trials;
     *disturbance = INFINITY;
+    circuit->bandwidth = 0;
     gauge_rest(&trainer->gauge);
     for (int done = 0; done < trials || (done<2 * trials && * disturbance> 0); done += together) {
         const double before = gauge_await(&trainer->gauge, first->variant.threads);
@@ -196,14 +207,16 @@ static rsbg_status run_trials(struct circuit *circuit, enum operation operation,
     return RSBG_OK;
 }
 
-static rsbg_status record(struct trainer *trainer, struct station *station,
+static rsbg_status record(const struct circuit *circuit, struct station *station,
                           enum operation operation, double disturbance, rsbg_error *error)
 {
+    struct trainer *trainer = circuit->trainer;
     const struct cache_key entry = journal_key(trainer, station, operation);
     struct measurement result =
         bench_raw_rate(station->bench, station->engine, operation,
                        stopwatch_read(&station->stopwatch), station->exercise->lesson.overhead);
     result.spread = fmax(result.spread, disturbance);
+    result.bandwidth = circuit->bandwidth;
     if (contention_is_high(&trainer->noise.contention))
         cache_forget(&trainer->journal, &entry);
     else
@@ -219,13 +232,13 @@ static rsbg_status time_operation(struct circuit *circuit, enum operation operat
         at->rig = bench_rig(at->bench, at->engine, operation);
         at->stopwatch = (struct stopwatch){
             operation == OPERATION_UPDATE ? time_updates : time_products, &at->rig,
-            at->exercise->protocol.batch_seconds, .calls = circuit->round->evictor != NULL};
+            at->exercise->protocol.batch_seconds, .calls = circuit->round->chiller != NULL};
     }
     double disturbance;
     TRY(run_trials(circuit, operation, &disturbance, error));
     for (struct station *at = circuit->stations; at < end; at++)
         if (includes(at->due, operation))
-            TRY(record(circuit->trainer, at, operation, disturbance, error));
+            TRY(record(circuit, at, operation, disturbance, error));
     return RSBG_OK;
 }
 

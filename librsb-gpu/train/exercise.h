@@ -17,13 +17,18 @@ struct exercise {
     int calm_visits; /* so far: those on which no other work was seen */
 };
 
+struct chiller {
+    struct reader evictor;   /* is read before each trial */
+    struct reader yardstick; /* as large as a sample and as cold, it shows the memory's speed */
+};
+
 /* Exercises that are run several times, with other work in between. */
 struct round {
     const char *stage;
     struct exercise *exercises; /* the most needed first */
     int64_t count;
-    int visits;                   /* an exercise is done when it has had so many calm ones */
-    const struct reader *evictor; /* if there is one, it is read before each trial */
+    int visits;                    /* an exercise is done when it has had so many calm ones */
+    const struct chiller *chiller; /* for samples that are to be out of cache; else NULL */
     double deadline;
 };
 

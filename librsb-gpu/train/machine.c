@@ -15,9 +15,19 @@ static rsbg_status get_ready(struct trainer *trainer, rsbg_error *error)
     return trainer_report(trainer, "measuring the machine", error);
 }
 
-static struct protocol protocol_for(const struct trainer *trainer, bool brief)
+static struct protocol usual_protocol(const struct trainer *trainer)
 {
-    return (struct protocol){brief ? 2 : trainer->options->quick ? 5 : 9, 0.3e-3};
+    return (struct protocol){trainer->options->quick ? 5 : 9, 0.3e-3};
+}
+
+/* A last-level cache takes some dozens of passes to give itself over to a new working set. */
+static struct protocol protocol_for(const struct trainer *trainer, int64_t bytes)
+{
+    const struct protocol usual = usual_protocol(trainer);
+    return (struct protocol){bytes > 64 << 20  ? 2
+                             : bytes > 1 << 20 ? 4 * usual.trials
+                                               : usual.trials,
+                             usual.batch_seconds};
 }
 
 static rsbg_status time_work(const struct prober *prober, timed_work *work, void *context,
@@ -26,7 +36,7 @@ static rsbg_status time_work(const struct prober *prober, timed_work *work, void
     struct trainer *trainer = ((const struct machine_prober *)prober)->trainer;
     struct timing timing;
     TRY(get_ready(trainer, error));
-    TRY(measure_work(&timing, work, context, protocol_for(trainer, false), error));
+    TRY(measure_work(&timing, work, context, usual_protocol(trainer), error));
     *seconds = timing.fastest;
     return RSBG_OK;
 }
@@ -53,7 +63,7 @@ static rsbg_status train_bandwidths(struct trainer *trainer, double deadline, rs
                 return RSBG_OK;
             TRY(get_ready(trainer, error));
             TRY(measure_bandwidth(&points[count], trainer->device, bytes,
-                                  protocol_for(trainer, bytes > 64 << 20), error));
+                                  protocol_for(trainer, bytes), error));
             possible =
                 !count || trainer->device->gpu || is_possible(&points[count], &points[count - 1]);
         }

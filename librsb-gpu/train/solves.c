@@ -60,7 +60,7 @@ static rsbg_status take_sample(struct trainer *trainer, const struct solve_lesso
     double flops = (double)result.entries * vectors * type_flops(type);
     const struct sample sample = {(double)result.entries / recipe.rows,
                                   1e-6 * flops * result.span / result.timing.fastest,
-                                  result.timing.lead};
+                                  .spread = result.timing.lead};
     return calibration_add_sample(trainer->calibration, &key, sample, error);
 }
 

@@ -54,7 +54,8 @@ static void add_samples(struct calibration *calibration, int shape, enum regime 
                             (0.98 + 0.04 * random_unit(3, number)) / (1 + slowdown) /
                             (shape == mood.slowed_shape ? 1.2 : 1);
         assert_ok(calibration_add_sample(
-            calibration, &key, (struct sample){widths[n], rate, mood.flagged * slowdown}, NULL));
+            calibration, &key, (struct sample){widths[n], rate, .spread = mood.flagged * slowdown},
+            NULL));
     }
 }
 
@@ -124,6 +125,33 @@ TEST(an_old_profile_predicts_refitted_and_stays_as_it_is)
     assert_true(error_of(profile->calibrations) < 0.08);
     profile_destroy(profile);
     calibration_destroy(&alone);
+}
+
+/* Of a kernel's curve, after one sample that is exactly the count at a share of the bandwidth. */
+static double restated(int shape, double share)
+{
+    struct calibration calibration = trained(quiet, counted_mflops);
+    struct curve_key key = key_of(shape, REGIME_MEMORY);
+    double *bandwidth = &calibration.bandwidths[calibration.bandwidth_count - 1].all_threads;
+    const double usual = *bandwidth;
+    key.operation = OPERATION_TRANSPOSED;
+    *bandwidth *= share;
+    const struct sample sample = {32, counted_mflops(&calibration, &key, 32),
+                                  .bandwidth = *bandwidth};
+    *bandwidth = usual;
+    assert_ok(calibration_add_sample(&calibration, &key, sample, NULL));
+    for (int fits = 0; fits < 2; fits++)
+        assert_ok(calibration_fit(&calibration, counted_mflops, NULL));
+    const double mflops = curve_mflops(calibration_curve(&calibration, &key), 32);
+    assert_in_range(1000 * mflops / counted_mflops(&calibration, &key, 32), 999, 1001);
+    calibration_destroy(&calibration);
+    return mflops / sample.mflops;
+}
+
+TEST(a_sample_from_a_slow_memory_is_restated_once)
+{
+    assert_in_range(100 * restated(SHAPES - 1, 0.5), 190, 200);
+    assert_in_range(100 * restated(SHAPES - 1, 1), 99, 100);
 }
 
 /* ---- Predictions ---- */
@@ -231,6 +259,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_that_are_fitted_together_survive_noise),
         cmocka_unit_test(an_old_profile_predicts_refitted_and_stays_as_it_is),
+        cmocka_unit_test(a_sample_from_a_slow_memory_is_restated_once),
         cmocka_unit_test(slowing_one_kernels_samples_moves_its_predictions_alone),
         cmocka_unit_test(out_of_cache_a_band_takes_the_time_of_its_curve),
         cmocka_unit_test(ranks_share_the_memory_as_threads_do),

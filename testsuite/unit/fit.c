@@ -31,7 +31,7 @@ static struct curve fitted_to(const double truth[3], double noise, uint64_t seed
     for (int i = 0; i < COUNT_OF(widths); i++) {
         double factor = 1 + noise * (2 * random_unit(seed, (uint64_t)i) - 1);
         double rate = truth[0] + truth[1] / (widths[i] + truth[2]);
-        samples[i] = (struct sample){widths[i], rate * factor, 0};
+        samples[i] = (struct sample){widths[i], .mflops = rate * factor};
     }
     return fitted(samples, COUNT_OF(widths));
 }
@@ -67,7 +67,8 @@ TEST(errs_less_than_its_samples)
 
 TEST(weighs_relative_errors)
 {
-    struct sample samples[] = {{1, 100, 0}, {10, 1000, 0}, {100, 5500, 0}, {1000, 8000, 0}};
+    struct sample samples[] = {
+        {1, .mflops = 100}, {10, .mflops = 1000}, {100, .mflops = 5500}, {1000, .mflops = 8000}};
     struct curve curve = fitted(samples, COUNT_OF(samples));
     for (int i = 0; i < COUNT_OF(samples); i++)
         assert_within(curve_mflops(&curve, samples[i].width), samples[i].mflops, 0.1);
@@ -75,16 +76,23 @@ TEST(weighs_relative_errors)
 
 TEST(trusts_a_noisy_sample_less)
 {
-    struct sample samples[] = {{2, 2000, 0}, {6, 3600, 0}, {16, 1500, 1}, {56, 5600, 0}};
+    struct sample samples[] = {
+        {2, .mflops = 2000}, {6, .mflops = 3600}, {16, 1500, .spread = 1}, {56, .mflops = 5600}};
     struct curve curve = fitted(samples, COUNT_OF(samples));
     assert_within(curve_mflops(&curve, 16), 4800.0, 0.05);
 }
 
 TEST(replaces_what_the_samples_cannot_bear)
 {
-    struct sample one[] = {{8, 500, 0}}, one_width[] = {{8, 400, 0}, {8, 900, 0}};
-    struct sample two[] = {{2, 2000, 0}, {12, 4500, 0}}, falling[] = {{2, 900, 0}, {12, 400, 0}};
-    struct sample unbounded[] = {{1, 10, 0}, {2, 20, 0}, {4, 40, 0}, {8, 80, 0}, {16, 160, 0}};
+    struct sample one[] = {{8, .mflops = 500}},
+                  one_width[] = {{8, .mflops = 400}, {8, .mflops = 900}};
+    struct sample two[] = {{2, .mflops = 2000}, {12, .mflops = 4500}},
+                  falling[] = {{2, .mflops = 900}, {12, .mflops = 400}};
+    struct sample unbounded[] = {{1, .mflops = 10},
+                                 {2, .mflops = 20},
+                                 {4, .mflops = 40},
+                                 {8, .mflops = 80},
+                                 {16, .mflops = 160}};
 
     assert_int_equal(fitted(one, 1).fit, FIT_CONSTANT);
     assert_within(fitted(one, 1).alpha, 500.0, 1e-12);
@@ -107,7 +115,7 @@ TEST(stays_near_any_samples)
             uint64_t n = 3 * (uint64_t)i;
             samples[i] = (struct sample){pow(10, 2 * random_unit(seed, n)),
                                          pow(10, decades * random_unit(seed, n + 1)),
-                                         pow(random_unit(seed, n + 2), 4)};
+                                         .spread = pow(random_unit(seed, n + 2), 4)};
             slowest = fmin(slowest, samples[i].mflops);
             fastest = fmax(fastest, samples[i].mflops);
         }
@@ -122,14 +130,18 @@ TEST(stays_near_any_samples)
 
 TEST(keeps_the_time_per_row_below_the_narrowest_sample)
 {
-    struct sample samples[] = {{2, 2000, 0}, {12, 4500, 0}};
+    struct sample samples[] = {{2, .mflops = 2000}, {12, .mflops = 4500}};
     struct curve curve = fitted(samples, 2);
     assert_within(curve_mflops(&curve, 0.5), 500.0, 1e-9);
 }
 
 TEST(refuses_impossible_samples)
 {
-    struct sample bad[] = {{0, 1, 0}, {1, NAN, 0}, {1, INFINITY, 0}, {1, -5, 0}, {1, 1, -1}};
+    struct sample bad[] = {{0, .mflops = 1},
+                           {1, .mflops = NAN},
+                           {1, .mflops = INFINITY},
+                           {1, .mflops = -5},
+                           {1, 1, .spread = -1}};
     struct calibration calibration = {0};
     for (int i = 0; i < COUNT_OF(bad); i++) {
         struct curve curve = {.samples = &bad[i], .sample_count = 1};

@@ -168,8 +168,34 @@ static double share_of_waits_for_memory(const char *recipe)
 
 TEST(a_small_x_stays_in_the_last_cache)
 {
-    assert_float_equal(share_of_waits_for_memory("random:rows=32768,degree=12"), 0.5, 1e-6);
-    assert_float_equal(share_of_waits_for_memory("random:rows=131072,degree=3"), 1, 1e-6);
+    assert_float_equal(share_of_waits_for_memory("random:rows=32768,degree=12"), 0, 1e-6);
+    assert_float_equal(share_of_waits_for_memory("random:rows=131072,degree=3"), 0.75, 1e-6);
+}
+
+/* In cache and out of it. */
+static double count_of(enum cpu_term term, const char *recipe, const char *name)
+{
+    struct scene scene;
+    open_scene(&scene, recipe, NULL);
+    const struct estimate estimate = find(&scene, name).estimate;
+    close_scene(&scene);
+    return estimate.terms[term] + estimate.terms[TERM_COUNT + term];
+}
+
+TEST(only_uneven_rows_are_moved_by_sorting)
+{
+    assert_float_equal(count_of(TERM_SORTED, "band:rows=20000,degree=9", "slices"), 0, 0);
+    assert_float_equal(count_of(TERM_SORTED, "random:rows=20000,degree=9", "ell"), 0, 0);
+    assert_in_range(2 * count_of(TERM_SORTED, "random:rows=20000,degree=9", "slices"), 16000,
+                    21000);
+}
+
+TEST(blocks_on_the_grid_are_as_uneven_as_groups)
+{
+    const char *recipe = "mesh:rows=9000,block=6,symmetry=symmetric";
+    assert_in_range(100 * count_of(TERM_UNEVEN, recipe, "6x6-sym") /
+                        count_of(TERM_UNEVEN, recipe, "groups-6x6-sym"),
+                    85, 115);
 }
 
 int main(void)
@@ -180,6 +206,8 @@ int main(void)
         cmocka_unit_test(trained_curves_set_the_times),
         cmocka_unit_test(beta_and_gamma_slow_the_short_rows),
         cmocka_unit_test(a_small_x_stays_in_the_last_cache),
+        cmocka_unit_test(only_uneven_rows_are_moved_by_sorting),
+        cmocka_unit_test(blocks_on_the_grid_are_as_uneven_as_groups),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

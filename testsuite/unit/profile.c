@@ -22,7 +22,7 @@ static struct curve_key blocks(int r, int c)
 
 static rsbg_profile *profile_of(struct identity identity, int r, double mflops, int64_t time)
 {
-    struct sample sample = {8, mflops, 0};
+    struct sample sample = {8, .mflops = mflops};
     struct curve curve = {blocks(r, r),        mflops,
                           .fit = FIT_CONSTANT, .measured_at = time,
                           .samples = &sample,  .sample_count = 1};

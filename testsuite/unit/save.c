@@ -43,7 +43,7 @@ static rsbg_status save_model(int r, rsbg_error *error)
     struct calibration calibration = {.identity = test_cpu};
     struct curve_key key = {"new", .r = r, .c = 1};
     rsbg_profile *profile = profile_create();
-    calibration_add_sample(&calibration, &key, (struct sample){8, 1000, 0}, NULL);
+    calibration_add_sample(&calibration, &key, (struct sample){8, .mflops = 1000}, NULL);
     profile_add(profile, &calibration, NULL);
     rsbg_status status = rsbg_profile_save(profile, "profile", error);
     calibration_destroy(&calibration);

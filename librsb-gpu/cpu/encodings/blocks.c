@@ -140,16 +140,17 @@ static bool is_offered_off_grid(__attribute__((unused)) const struct view *view,
 /* A wide block adds each piece of a row to the same sum, and must wait for the one before. */
 static struct cycles cycles(struct core core, struct format format)
 {
-    const double r = format.r, c = format.c, latency = 4;
+    const double r = format.r, c = format.c, latency = 4, loop = core.sweep == SWEEP_SCATTER;
     if (block_is_column_major(format.r, format.c)) {
         const double column = vector_work(core, format.r) * 0.8;
-        return (struct cycles){1 + c * (column + 0.5), 1 + c * (column + 4), .strip = 6};
+        return (struct cycles){1 + c * (column + 0.5), loop + c * (column + 2.5), .strip = 6};
     }
     const double pieces = vector_work(core, format.c);
+    const double rows = 0.7 * r * (pieces + (format.c % 4 == 3 ? 0.25 : 0)); /* masked loads */
     const bool in_pairs = format.r == 1 && pieces == 1 && core.sweep == SWEEP_GATHER;
-    return (struct cycles){1 + pieces * (0.7 * r + 0.5), 1 + pieces * (0.7 * r + 2.5),
+    return (struct cycles){1 + rows + 0.5 * pieces, loop + rows + 1.3 * pieces,
                            core.sweep & SWEEP_GATHER ? latency * pieces / (1 + in_pairs) : 0,
-                           3 + (c > 1 ? 2.5 : 1.2) * r};
+                           3 + ((c > 1 ? 2.5 : 1.2) + (core.sweep == SWEEP_BOTH)) * r};
 }
 
 #define BLOCKS                                                                                     \

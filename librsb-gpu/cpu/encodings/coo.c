@@ -33,7 +33,7 @@ static bool encode(struct draft *draft, const struct tile *tile)
 static struct cycles cycles(struct core core, __attribute__((unused)) struct format format)
 {
     const double parts = 1 + type_is_complex(core.type);
-    return (struct cycles){.gather = 2 * parts, .scatter = 2 * parts};
+    return (struct cycles){.gather = 2.5 + 1.5 * parts, .scatter = 2 * parts};
 }
 
 const struct cpu_encoding coo_encoding = {.encoding = {"coo", "coo", .triangles = TRIANGLES_EITHER},

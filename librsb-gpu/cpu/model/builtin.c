@@ -1,29 +1,32 @@
 #include "cpu/model/builtin.h"
 
 /* A core at 3 GHz that loads two vectors a cycle and streams 32 bytes a cycle from its cache. */
-static const double cycle = 1 / 3e9, near_bytes_per_cycle = 32;
+const double builtin_cycle = 1 / 3e9;
+static const double near_bytes_per_cycle = 32;
 
 double builtin_bandwidth(const struct machine *machine, double bytes, int threads)
 {
     if (bytes <= (double)machine->l2 * threads)
-        return threads * near_bytes_per_cycle / cycle;
+        return threads * near_bytes_per_cycle / builtin_cycle;
     if (bytes <= (double)machine->llc / 2)
         return threads * 45e9;
     return fmin(threads * 15e9, 25e9 * sqrt(threads));
 }
 
+/* A core starts on the next strip while the last few steps of a chain are still waiting. */
 double builtin_seconds(struct core core, struct format format, struct tally tally)
 {
     const struct cycles cycles = format.encoding->cycles(core, format);
     double step = (core.sweep & SWEEP_GATHER ? cycles.gather : 0) +
                   (core.sweep & SWEEP_SCATTER ? cycles.scatter : 0);
+    double chain = cycles.chain * tally.steps / fmax(1, tally.steps + 4 * tally.strips);
     double streamed = format.r * format.c * (double)type_size(core.type) / near_bytes_per_cycle;
-    return cycle *
-           (tally.steps * fmax(fmax(step, cycles.chain), streamed) + tally.strips * cycles.strip);
+    return builtin_cycle *
+           (tally.steps * fmax(fmax(step, chain), streamed) + tally.strips * cycles.strip);
 }
 
 double builtin_many_seconds(struct core core, struct format format, double rows, double values)
 {
     double per_value = form_of(format) & BLOCKED ? 0.6 + 1.2 / format.r : 1.6;
-    return cycle * vector_work(core, 8) * (values * per_value + rows * 4);
+    return builtin_cycle * vector_work(core, 8) * (values * per_value + rows * 4);
 }

@@ -14,4 +14,6 @@ double builtin_seconds(struct core core, struct format format, struct tally tall
 /* The same for eight vectors. */
 double builtin_many_seconds(struct core core, struct format format, double rows, double values);
 
+extern const double builtin_cycle; /* in seconds */
+
 #endif

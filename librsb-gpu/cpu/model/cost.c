@@ -11,6 +11,7 @@
 #define TERMS_IN(regime) \
     {regime ".kernels", "streaming the matrix and the vectors", 2}, \
     {regime ".uneven", "strips of unforeseen length", 0.3}, \
+    {regime ".sorted", "rows out of their order", 0.3}, \
     {regime ".near_miss", "reads of x past the first-level cache", 0.3}, \
     {regime ".far_miss", "reads of x past the second", 0.3}, \
     {regime ".stall", "waits for memory", 0.3}, \
@@ -18,18 +19,19 @@
     {regime ".revisit", "lines of y visited again", 0.3}, \
     {regime ".spill", "elements of y handed to another thread", 0.3}, \
     {regime ".pack", "elements of x packed", 0.3}, \
-    {regime ".leaf", "leaves", 0.3}
+    {regime ".leaf", "leaves", 0.3}, \
+    {regime ".team", "threads waiting for each other", 0.1}
 
 static const struct formula formula = {
     (int)REGIME_COUNT * TERM_COUNT, {TERMS_IN("cache"), TERMS_IN("memory")},
     .spread_names = {"cache.deviation", "memory.deviation"},
-    .untrained_spread = 0.4, .unseen_spread = 0.1};
+    .untrained_spread = 0.4, .unseen_spread = 0.04};
 
 /* The first is a factor; the others are seconds for each thing that a term counts. */
 static const struct weights builtin = {&formula, .of = {
-    /* kernels uneven    near     far  stall  of rows revisit spill  pack    leaf */
-             1,  4e-9, 0.7e-9, 1.5e-9,  2e-9,   8e-9,  1e-9, 3e-9, 3e-9,  80e-9,
-             1,  4e-9, 0.4e-9,   2e-9, 80e-9, 200e-9,  4e-9, 1e-9, 2e-9, 100e-9}};
+    /* kernels uneven  sorted    near   far  stall of rows revisit spill  pack    leaf    team */
+             1,  7e-9, 0.5e-9, 0.6e-9, 1e-9,  2e-9,   8e-9,  1e-9, 2.5e-9, 2e-9,  70e-9, 0.3e-6,
+             1,  7e-9, 1.3e-9, 0.7e-9, 1.5e-9, 50e-9, 190e-9,  3e-9,   1e-9, 2e-9, 100e-9, 0.3e-6}};
 /* clang-format on */
 
 struct conditions conditions_of(const struct problem *problem, const struct view *view)
@@ -45,7 +47,8 @@ struct conditions conditions_of(const struct problem *problem, const struct view
                                     problem->device->threads,
                                     .variety = view->variety,
                                     .learnt = builtin};
-    conditions.x_bytes = (double)view_cols(view) * conditions.vectors * (double)type_size(type);
+    conditions.x_bytes = (double)view_cols(view) * (1 + view->triangle) * conditions.vectors *
+                         (double)type_size(type);
     snprintf(conditions.learnt.kind, NAME_SIZE, "%s",
              type_names[calibration_nearest_type(problem->calibration, type)]);
     weights_recall(&conditions.learnt, problem->calibration);
@@ -57,13 +60,13 @@ static double blend(double share, double in_cache, double in_memory)
     return in_cache + share * (in_memory - in_cache);
 }
 
-/* A small x stays in the last cache while the matrix streams past. No core gets more than this much
- * of that cache for it: the rest belongs to other dies. */
+/* While the matrix streams past, the last cache keeps this much of x. More of a larger one belongs
+ * to other dies. */
 static double x_in_memory(const struct conditions *conditions)
 {
     const struct device *device = conditions->device;
-    const double room = fmin(16 << 20, (double)device->machine.llc / 2 / fmax(1, device->ranks));
-    return fmin(1, conditions->x_bytes / room);
+    const double room = fmin(5 << 20, (double)device->machine.llc / 4 / fmax(1, device->ranks));
+    return fmax(0, 1 - room / fmax(conditions->x_bytes, 1));
 }
 
 void conditions_settle(struct conditions *conditions, double working_set)
@@ -146,57 +149,58 @@ double coded_bytes(const struct conditions *conditions, struct format format, st
     return tally_bytes(tally, format, conditions->type) - prospect.share * tally.steps * saved;
 }
 
-/* How much longer a core takes than with whole values, which the curves were measured on. */
-static double decoding(const struct conditions *conditions, struct format format)
+/* What a core takes more than with whole values, which the curves were measured on. A byte is
+ * looked up in about a cycle, unless the table is in registers; some of that hides behind a gather.
+ */
+static double decoding_seconds(const struct conditions *conditions, struct format format,
+                               struct tally tally, double whole_seconds)
 {
     const struct prospect prospect = prospect_of(conditions, format);
-    const bool permutes = conditions->device->isa == ISA_AVX512 &&
-                          type_size(conditions->type) == 8 && form_of(format) & SKEWED &&
-                          conditions->variety.distinct < 14;
-    const bool expands = conditions->sweep == SWEEP_SCATTER || conditions->vectors > 1;
+    const bool skewed = form_of(format) & SKEWED;
+    const bool permutes = conditions->device->isa == ISA_AVX512 && skewed &&
+                          type_size(conditions->type) == 8 && conditions->variety.distinct < 14;
+    const struct task task = task_of(conditions, format);
+    if (conditions->sweep == SWEEP_SCATTER || conditions->vectors > 1)
+        return prospect.share * whole_seconds; /* each leaf is expanded first */
+    if (prospect.storage == STORAGE_BYTES && !permutes)
+        return prospect.share * tally.steps * STRIP * (skewed ? 1.25 : 0.75) * cycle_seconds(&task);
     const bool loads_none = prospect.storage == STORAGE_STEPS && conditions->variety.distinct < 1.5;
-    const double more = expands                                         ? 1
-                        : loads_none                                    ? -0.08
-                        : prospect.storage != STORAGE_BYTES || permutes ? 0.04
-                                                                        : 0.9;
-    return 1 + prospect.share * more;
+    return prospect.share * whole_seconds * (loads_none ? -0.08 : 0.02);
 }
 
-/* Most strays are left by rows that are far longer than their neighbours. */
+/* The strays of a strip's rows take turns, so few wait for the one before. */
 static struct tally tally_of_strays(double strays)
 {
-    const double typical_row = 32;
-    return (struct tally){.strips = strays / typical_row, .steps = strays};
+    const double in_a_run = 5;
+    return (struct tally){.strips = strays / in_a_run, .steps = strays};
 }
 
-/* The core's time already holds that of streaming from the second-level cache. What a kernel loses
- * out of cache is partly lost to the memory's latency, so half of it counts in the last cache. */
+/* What a kernel loses out of cache is partly lost to the memory's latency, so half of it counts for
+ * streaming from the last cache. */
 struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
                                struct tally tally)
 {
     const struct task task = task_of(conditions, format);
-    const struct tally strays = tally_of_strays(tally.strays);
-    const double bytes = coded_bytes(conditions, format, tally),
-                 far = bytes / conditions->bandwidth;
-    struct kernel_time time = {.streaming = far};
-    time.in_cache =
-        (decoding(conditions, format) *
-             computing_seconds(conditions, format, tally, &time.readings[REGIME_CACHE]) +
-         computing_seconds(conditions, FORMAT_COO, strays, NULL)) /
-        conditions->threads;
-    double beyond = hidden_in(far, bytes / conditions->near_bandwidth);
-    if (beyond > 0 && tally.steps > 0)
-        beyond *=
-            blend((1 + conditions->memory_share) / 2, 1,
-                  streaming_loss(&task, width_of(format, tally), &time.readings[REGIME_MEMORY]));
-    time.seconds = overlapped(time.in_cache, beyond);
+    struct kernel_time time = {.streaming = coded_bytes(conditions, format, tally) *
+                                            byte_seconds(conditions)};
+    const double whole = computing_seconds(conditions, format, tally, &time.readings[REGIME_CACHE]);
+    time.core = (whole + decoding_seconds(conditions, format, tally, whole) +
+                 computing_seconds(conditions, FORMAT_COO, tally_of_strays(tally.strays), NULL)) /
+                conditions->threads;
+    if (time.streaming > 0 && tally.steps > 0) {
+        const double share = conditions->memory_share,
+                     loss = loss_out_of_cache(&task, width_of(format, tally),
+                                              &time.readings[REGIME_MEMORY]);
+        time.core *= blend(share, 1, loss);
+        time.streaming *= blend((1 + share) / 2, 1, loss);
+    }
     return time;
 }
 
-double vector_seconds(const struct conditions *conditions, double rows, double cols)
+double leaves_seconds(const struct conditions *conditions, struct format format, struct tally tally)
 {
-    double bytes = (cols + 2 * rows) * conditions->vectors * (double)type_size(conditions->type);
-    return bytes * fmax(0, 1 / conditions->bandwidth - 1 / conditions->near_bandwidth);
+    const struct kernel_time time = kernel_time(conditions, format, tally);
+    return overlapped(time.core, time.streaming);
 }
 
 /* Each is picked from anywhere in its vector, which costs a core a few cycles while that lies in
@@ -220,15 +224,15 @@ struct offer kernel_offer(const struct conditions *conditions, struct format for
     struct tally longer = tally, stray = tally_of_strays(1);
     longer.steps *= 1.25;
     double weight = conditions->weights[TERM_KERNELS];
-    double seconds = weight * kernel_time(conditions, format, tally).seconds;
-    double per_step = (weight * kernel_time(conditions, format, longer).seconds - seconds) /
+    double seconds = weight * leaves_seconds(conditions, format, tally);
+    double per_step = (weight * leaves_seconds(conditions, format, longer) - seconds) /
                       (longer.steps - tally.steps);
     per_step = fmax(0, fmin(per_step, seconds / tally.steps));
     return (struct offer){format,
                           {.strips = (seconds - per_step * tally.steps) / tally.strips,
                            .steps = per_step,
                            .uneven = conditions->weights[TERM_UNEVEN] / conditions->threads,
-                           .strays = weight * kernel_time(conditions, FORMAT_COO, stray).seconds}};
+                           .strays = weight * leaves_seconds(conditions, FORMAT_COO, stray)}};
 }
 
 /* It was timed on one thread in cache, and on all out of it. Untrained, a value takes two

@@ -10,6 +10,7 @@
 enum cpu_term {
     TERM_KERNELS,   /* the seconds that the curves and the bandwidth give */
     TERM_UNEVEN,    /* strips whose end the processor cannot foresee */
+    TERM_SORTED,    /* rows that sorting has taken from their places */
     TERM_NEAR_MISS, /* scattered reads of x, past the first-level cache */
     TERM_FAR_MISS,  /* and past the second */
     TERM_STALL,     /* and all the way to memory, with nothing to do meanwhile */
@@ -18,6 +19,7 @@ enum cpu_term {
     TERM_SPILL,     /* elements of y that another thread must collect */
     TERM_PACK,      /* elements of x to be packed */
     TERM_LEAF,
+    TERM_TEAM, /* meetings of the threads, which never quite come together */
     TERM_COUNT
 };
 
@@ -30,7 +32,7 @@ struct conditions {
     int vectors, threads;
     enum codec codec;
     struct variety variety;
-    double x_bytes;
+    double x_bytes; /* for a triangle with y, which it visits as widely */
 
     /* Set by conditions_settle */
     double bandwidth;          /* bytes per second over the working set, */
@@ -49,16 +51,24 @@ void conditions_settle(struct conditions *conditions, double working_set);
 /* Of the leaves of one format, with their values as the codec is likely to leave them. */
 double coded_bytes(const struct conditions *conditions, struct format format, struct tally tally);
 
-/* The seconds that the leaves of one format take, and two lower bounds on them. */
+/* What streaming a byte takes, beyond the streaming from those caches that the curves hold. */
+static inline double byte_seconds(const struct conditions *conditions)
+{
+    return hidden_in(1 / conditions->bandwidth, 1 / conditions->near_bandwidth);
+}
+
+/* The seconds that the leaves of one format take, of which the two parts overlap. */
 struct kernel_time {
-    double seconds;
-    double in_cache;  /* if bandwidth were no limit */
-    double streaming; /* if nothing else were */
+    double core;      /* with everything in the second-level caches */
+    double streaming; /* from further off */
     struct reading readings[REGIME_COUNT];
 };
 
 struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
                                struct tally tally);
+
+double leaves_seconds(const struct conditions *conditions, struct format format,
+                      struct tally tally);
 
 /* Those seconds, with uneven strips, as a linear function of tallies near this one. */
 struct offer kernel_offer(const struct conditions *conditions, struct format format,
@@ -72,9 +82,6 @@ static inline double columns_read(const struct view *view)
                ? view->pattern.cols
                : fmin(view->pattern.cols, line * (double)pattern_entries(&view->pattern));
 }
-
-/* What x and y add to the curves, which were measured with them in cache. */
-double vector_seconds(const struct conditions *conditions, double rows, double cols);
 
 /* Of moving so many elements of each vector to another order. */
 double moving_seconds(const struct conditions *conditions, double elements);

@@ -12,7 +12,7 @@
 /* Of entering a product, whatever its size. */
 static const double call_seconds = 50e-9;
 /* A mixture's time is the least of several estimates for each part, and so comes out too low. */
-static const double mixing = 1.04;
+static const double mixing = 1.02;
 
 /* A variant's leaves, by format, and how they read x. */
 struct contents {
@@ -24,6 +24,8 @@ struct contents {
     } shares[REGIONS];
     struct tally total;
     double values, bytes;
+    double sorted_rows; /* that leave their places */
+    bool lone_diagonal;
     struct locality locality;
 };
 
@@ -47,9 +49,10 @@ static bool has_whole_rows(struct format format)
 }
 
 /* The blocks of the grid are known from the fill, and their strips from those of single rows. */
-static rsbg_status tally_on_grid(struct tally *tally, const struct view *view, struct format format,
-                                 rsbg_error *error)
+static rsbg_status tally_on_grid(struct tally *tally, const struct study *study,
+                                 struct format format, rsbg_error *error)
 {
+    const struct view *view = study->view;
     const struct tally rows = *tally;
     struct fill fill;
     if (!view->scattered)
@@ -59,7 +62,8 @@ static rsbg_status tally_on_grid(struct tally *tally, const struct view *view, s
                                          (format.r * format.c);
     double strips =
         fmin(fmin(steps, rows.strips), fmax(rows.strips, view->pattern.rows) / format.r);
-    *tally = (struct tally){strips, steps, fmin(strips, rows.uneven), 0};
+    *tally = (struct tally){strips, steps,
+                            fmin(strips, format.r > 1 ? study_changes(study) : rows.uneven), 0};
     return RSBG_OK;
 }
 
@@ -75,13 +79,27 @@ rsbg_status forecast_tally(struct tally *tally, struct study *study, struct form
         tally->strips = fmin(tally->strips, study->view->pattern.rows);
         tally->uneven = fmin(tally->uneven, tally->strips);
     }
-    return format.encoding->on_grid ? tally_on_grid(tally, study->view, format, error) : RSBG_OK;
+    return format.encoding->on_grid ? tally_on_grid(tally, study, format, error) : RSBG_OK;
 }
 
 static bool has_lone_diagonal(const struct study *study, struct format format)
 {
     return codec_has_tables(study->conditions.codec) &&
            wants_lone_diagonal(study->view, &study->view->variety, format);
+}
+
+/* Sorting moves a row that is not as long as the one before. A triangle's scattering hides the
+ * cost. */
+static rsbg_status count_sorted_rows(struct contents *contents, struct study *study,
+                                     rsbg_error *error)
+{
+    for (const struct share *at = contents->shares; at < contents->shares + contents->count; at++)
+        if (form_of(at->format) & LISTS_ROWS && !study->view->triangle) {
+            struct tally rows;
+            TRY(forecast_tally(&rows, study, (struct format){&groups_encoding, 1, 1}, error));
+            contents->sorted_rows += at->tally.strips * STRIP * rows.uneven / fmax(1, rows.strips);
+        }
+    return RSBG_OK;
 }
 
 static rsbg_status list_contents(struct contents *contents, struct study *study,
@@ -103,9 +121,10 @@ static rsbg_status list_contents(struct contents *contents, struct study *study,
         if (study->choices[region])
             add_share(contents, study, study->choices[region]->format,
                       study->choices[region]->regions[region]);
-    if (has_lone_diagonal(study, format))
+    contents->lone_diagonal = has_lone_diagonal(study, format);
+    if (contents->lone_diagonal)
         contents->bytes += study->view->pattern.rows * ((double)type_size(conditions->type) + 1);
-    return RSBG_OK;
+    return count_sorted_rows(contents, study, error);
 }
 
 /* The elements of the threads' spill buffers: as far as their leaves reach past their own. */
@@ -141,6 +160,11 @@ static double far_misses(const struct study *study, const struct contents *conte
     return fmax(locality->far_misses, outside * locality->near_misses);
 }
 
+static int barriers_of(const struct study *study)
+{
+    return (study->conditions.sweep != SWEEP_GATHER) + study->view->scattered;
+}
+
 /* A mirrored entry fetches a line of x and one of y, which has to be written back. */
 enum { MIRRORED_LINES = 3 };
 
@@ -153,6 +177,7 @@ static void count_terms(double terms[TERM_COUNT], const struct study *study,
     const double lines = study->view->triangle ? MIRRORED_LINES : 1;
     double reads = study->survey.entries * lines;
     terms[TERM_UNEVEN] = contents->total.uneven * strips / (strips + remembered);
+    terms[TERM_SORTED] = contents->sorted_rows;
     terms[TERM_NEAR_MISS] = reads * contents->locality.near_misses;
     terms[TERM_FAR_MISS] = reads * far_misses(study, contents);
     terms[has_whole_rows(contents->format) ? TERM_ROW_STALL : TERM_STALL] =
@@ -166,8 +191,8 @@ static void count_terms(double terms[TERM_COUNT], const struct study *study,
     terms[TERM_LEAF] = study->survey.leaves;
     for (int term = TERM_UNEVEN; term < TERM_COUNT; term++)
         terms[term] /= threads;
-    if (threads > 1)
-        terms[TERM_PACK] *= threads; /* every thread then fetches it from the others' caches */
+    terms[TERM_PACK] *= threads; /* every thread fetches it from the others' caches */
+    terms[TERM_TEAM] = threads > 1 ? 1 + barriers_of(study) : 0;
 }
 
 static double missing_seconds(const double terms[TERM_COUNT], const double *weights)
@@ -186,13 +211,14 @@ static enum limit limit_of(const struct candidate *candidate, const double terms
     double seconds = candidate->seconds, ends = weights[TERM_UNEVEN] * terms[TERM_UNEVEN];
     double gathers = candidate->moving_seconds + weights[TERM_PACK] * terms[TERM_PACK] +
                      missing_seconds(terms, weights);
-    if (candidate->estimate.known - call_seconds > 0.4 * seconds)
+    if (candidate->estimate.known - call_seconds + weights[TERM_TEAM] * terms[TERM_TEAM] >
+        0.4 * seconds)
         return LIMIT_LAUNCH;
     if (skew > 1.25)
         return LIMIT_IMBALANCE;
     if (gathers > 0.3 * seconds)
         return LIMIT_GATHERS;
-    if (time.streaming > 0.8 * (time.in_cache + ends))
+    if (time.streaming > 0.8 * time.core)
         return LIMIT_BANDWIDTH;
     if (ends > 0.3 * seconds || contents->total.steps < 5 * contents->total.strips)
         return LIMIT_SHORT_ROWS;
@@ -221,22 +247,51 @@ static struct traffic traffic_of(const struct study *study, const struct content
         .written = (backward ? cols : rows) * element + copies};
 }
 
+/* x and y stream as the matrix does. */
 static struct kernel_time time_of_kernels(const struct conditions *conditions,
-                                          const struct contents *contents)
+                                          const struct view *view, const struct contents *contents)
 {
     struct kernel_time sum = {0};
-    double longest = 0;
+    double longest = 0, bytes = 0;
     for (const struct share *share = contents->shares; share < contents->shares + contents->count;
          share++) {
-        struct kernel_time time = kernel_time(conditions, share->format, share->tally);
-        sum.seconds += time.seconds;
-        sum.in_cache += time.in_cache;
+        const struct kernel_time time = kernel_time(conditions, share->format, share->tally);
+        sum.core += time.core;
         sum.streaming += time.streaming;
-        if (time.seconds > longest)
+        bytes += coded_bytes(conditions, share->format, share->tally);
+        if (time.core > longest)
             memcpy(sum.readings, time.readings, sizeof sum.readings);
-        longest = fmax(longest, time.seconds);
+        longest = fmax(longest, time.core);
     }
+    const double elements =
+        columns_read(view) +
+        (vector_passes(view->triangle || contents->lone_diagonal) - 1) * view->pattern.rows;
+    sum.streaming += elements * conditions->vectors * (double)type_size(conditions->type) *
+                     (bytes > 0 ? sum.streaming / bytes : byte_seconds(conditions));
     return sum;
+}
+
+/* What scaling y takes more than in the second-level caches. */
+static double scaling_seconds(const struct conditions *conditions, const struct view *view)
+{
+    const double elements = view->backward ? view->pattern.cols : view->pattern.rows;
+    return elements * conditions->vectors * (double)type_size(conditions->type) *
+           fmax(0, 1 / conditions->bandwidth - 1 / conditions->near_bandwidth);
+}
+
+/* Mispredicted ends of strips are the core's work, and hide behind the streaming with the rest of
+ * it. Only the streaming that shows is out of cache. */
+static void overlap(double terms[TERM_COUNT], struct kernel_time *time,
+                    struct conditions *conditions, double factor, double scaling)
+{
+    const double core = time->core + conditions->weights[TERM_UNEVEN] * terms[TERM_UNEVEN],
+                 whole = overlapped(core, time->streaming),
+                 streaming = exposure(time->streaming, whole) * time->streaming + scaling,
+                 shown = exposure(core, whole) * time->core + streaming;
+    terms[TERM_UNEVEN] *= exposure(core, whole);
+    terms[TERM_KERNELS] = factor * shown;
+    conditions->shares[TERM_KERNELS] *= shown > 0 ? streaming / shown : 0;
+    time->core = core;
 }
 
 /* Each term counts in cache and out of it, by the share of its data that is there. */
@@ -285,20 +340,18 @@ static bool time_on(struct candidate *candidate, const struct study *study,
     struct conditions conditions = study->conditions;
     conditions.threads = candidate->variant.threads = threads;
     candidate->traffic = traffic_of(study, contents, threads);
-    conditions_settle(&conditions, candidate->traffic.least + (candidate->bytes - contents->bytes));
-    const struct kernel_time time = time_of_kernels(&conditions, contents);
+    const double buffers =
+        spilled_elements(study, contents, threads) * (double)type_size(conditions.type);
+    conditions_settle(&conditions,
+                      candidate->traffic.least + (candidate->bytes - contents->bytes) + buffers);
+    struct kernel_time time = time_of_kernels(&conditions, view, contents);
     const double skew = imbalance(study, contents->format, threads), rows = view->pattern.rows;
-    double terms[TERM_COUNT] = {
-        [TERM_KERNELS] =
-            (is_mixed(contents->format) ? mixing : 1) * skew * time.seconds +
-            vector_seconds(&conditions, rows,
-                           columns_read(view) +
-                               (view->triangle || has_lone_diagonal(study, contents->format)) *
-                                   rows)};
+    double terms[TERM_COUNT] = {0};
     count_terms(terms, study, contents, threads);
+    overlap(terms, &time, &conditions, (is_mixed(contents->format) ? mixing : 1) * skew,
+            scaling_seconds(&conditions, view));
     memcpy(candidate->readings, time.readings, sizeof time.readings);
-    candidate->estimate =
-        estimate_of(terms, &conditions, (conditions.sweep != SWEEP_GATHER) + view->scattered);
+    candidate->estimate = estimate_of(terms, &conditions, barriers_of(study));
     candidate->moving_seconds = moving_seconds(&conditions, (double)view->permuted);
     candidate->order_seconds =
         missing_seconds(terms, conditions.weights) - moving_seconds(&conditions, 2 * rows);
@@ -310,8 +363,8 @@ static bool time_on(struct candidate *candidate, const struct study *study,
             ? 0
             : update_seconds(&conditions, contents->values, contents->values / fmax(rows, 1));
     const double *weights = study->conditions.weights;
-    return candidate->estimate.known - call_seconds + weights[TERM_SPILL] * terms[TERM_SPILL] +
-               weights[TERM_PACK] * terms[TERM_PACK] >
+    return candidate->estimate.known - call_seconds + weights[TERM_TEAM] * terms[TERM_TEAM] +
+               weights[TERM_SPILL] * terms[TERM_SPILL] + weights[TERM_PACK] * terms[TERM_PACK] >
            0.25 * candidate->seconds;
 }
 
@@ -321,7 +374,7 @@ static double dense_mflops(const struct study *study, struct format format)
     double uses =
         tally_values(dense, format) * (study->view->triangle ? 2 : 1) * study->conditions.vectors;
     return 1e-6 * type_flops(study->conditions.type) * uses /
-           kernel_time(&study->conditions, format, dense).seconds;
+           leaves_seconds(&study->conditions, format, dense);
 }
 
 /* Of a mixture, the format with the most values; without any, the first on the menu. */
@@ -400,10 +453,12 @@ struct appraisal cpu_appraise(const struct problem *problem)
     struct conditions conditions = conditions_of(problem, &view);
     const double bytes = tally_bytes(tally, csr, conditions.type);
     conditions_settle(&conditions, bytes);
+    const struct kernel_time time =
+        time_of_kernels(&conditions, &view, &(struct contents){csr, 1, .shares = {{csr, tally}}});
     const struct building least = {entries, rows, entries, .nanoseconds = 0};
-    return (struct appraisal){
-        {&csr_encoding.encoding, 1, 1, .transforms = 0},
-        team_seconds(&conditions, 0) + kernel_time(&conditions, csr, tally).seconds +
-            vector_seconds(&conditions, rows, columns_read(&view)),
-        choosing_seconds(entries) + build_seconds(&conditions, least, conditions.threads)};
+    return (struct appraisal){{&csr_encoding.encoding, 1, 1, .transforms = 0},
+                              team_seconds(&conditions, 0) + overlapped(time.core, time.streaming) +
+                                  scaling_seconds(&conditions, &view),
+                              choosing_seconds(entries) +
+                                  build_seconds(&conditions, least, conditions.threads)};
 }

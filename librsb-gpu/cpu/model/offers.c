@@ -40,7 +40,7 @@ static rsbg_status shortlist_shapes(uint64_t *shortlist, struct study *study,
         struct tally tally;
         TRY(forecast_tally(&tally, study, format, error));
         const int shape = shape_number(format);
-        costs[shape] = kernel_time(&study->conditions, format, tally).seconds;
+        costs[shape] = leaves_seconds(&study->conditions, format, tally);
         least = fmin(least, costs[shape]);
         allowed |= (uint64_t)1 << shape;
     }

@@ -79,37 +79,38 @@ double core_seconds(const struct task *task, double width, struct reading *readi
     return seconds;
 }
 
+double cycle_seconds(const struct task *task)
+{
+    return calibration_pace(task->calibration, as_trained(task).type, REGIME_CACHE) * builtin_cycle;
+}
+
 /* ---- Out of cache ---- */
 
-/* What a stored value of a band takes there, on all the threads of the training. */
-struct parts {
-    double core, matrix, vectors;
-};
-
-static struct parts parts_of(const struct task *task, double width)
+/* What a stored value of a band should take there, on all the threads of the training. */
+static double band_seconds(const struct task *task, double width)
 {
     const struct calibration *calibration = task->calibration;
     const struct format format = task->format;
     const double bandwidth = calibration->bandwidths[calibration->bandwidth_count - 1].all_threads;
-    return (struct parts){core_seconds(task, width, NULL) / fmax(1, calibration->identity.threads),
-                          tally_bytes(tally_of_row(width / format.c), format, task->type) /
-                              (width * format.r) / bandwidth,
-                          vector_passes(task->operation == OPERATION_SYMMETRIC) *
-                              (double)type_size(task->type) / width / bandwidth};
+    const double element = (double)type_size(task->type);
+    const double bytes =
+        tally_bytes(tally_of_row(width / format.c), format, task->type) / format.r +
+        vector_passes(task->operation == OPERATION_SYMMETRIC) * element;
+    const double core = core_seconds(task, width, NULL) / fmax(1, calibration->identity.threads);
+    return overlapped(core, bytes / width / bandwidth) + element / width / bandwidth;
 }
 
 /* With this loss, the band's time is exactly that of the curve. */
-double streaming_loss(const struct task *task, double width, struct reading *reading)
+double loss_out_of_cache(const struct task *task, double width, struct reading *reading)
 {
     const struct task trained = as_trained(task);
     const struct curve *curve = curve_of(&trained, REGIME_MEMORY);
     if (!curve || !task->calibration->bandwidth_count)
         return calibration_pace(task->calibration, trained.type, REGIME_MEMORY);
     const double at = nearest_sampled(curve, width), mflops = curve_mflops(curve, at);
-    const struct parts parts = parts_of(&trained, at);
     if (reading)
         *reading = (struct reading){curve, width, at, mflops};
-    return hidden_in(inverse(&trained, at, mflops) - parts.vectors, parts.core) / parts.matrix;
+    return inverse(&trained, at, mflops) / band_seconds(&trained, at);
 }
 
 /* ---- For the fit ---- */
@@ -147,6 +148,5 @@ double counted_mflops(const struct calibration *calibration, const struct curve_
         return inverse(&task, width, counted_core_seconds(&task, width));
     if (!calibration->bandwidth_count)
         return 0;
-    const struct parts parts = parts_of(&task, width);
-    return inverse(&task, width, overlapped(parts.core, parts.matrix) + parts.vectors);
+    return inverse(&task, width, band_seconds(&task, width));
 }

@@ -31,12 +31,22 @@ struct tally trial_total(const struct trial *trial)
     return total;
 }
 
+/* Where rows change their length is much the same for all shapes, but a triangle's rows differ even
+ * within a block. The trials of groups have seen through that. */
+double study_changes(const struct study *study)
+{
+    double least = INFINITY;
+    for (const struct trial *at = study->trials; at < study->trials + study->trial_count; at++)
+        if (at->format.encoding == &groups_encoding)
+            least = fmin(least, trial_total(at).uneven);
+    return least;
+}
+
 static double seconds_in(const struct study *study, const struct trial *trial, int region)
 {
     const struct conditions *conditions = &study->conditions;
     struct tally tally = trial->regions[region];
-    return conditions->weights[TERM_KERNELS] *
-               kernel_time(conditions, trial->format, tally).seconds +
+    return conditions->weights[TERM_KERNELS] * leaves_seconds(conditions, trial->format, tally) +
            conditions->weights[TERM_UNEVEN] * tally.uneven / conditions->threads;
 }
 

@@ -34,6 +34,8 @@ rsbg_status study_trial(const struct trial **out, struct study *study, struct fo
                         rsbg_error *error);
 
 struct tally trial_total(const struct trial *trial);
+/* How often the length of the blocks' rows changes, by the trials so far. */
+double study_changes(const struct study *study);
 
 /* With prices, which also balance the threads. Only `mixed` takes a study. */
 rsbg_status menu_for(struct menu *menu, const struct problem *problem, const struct view *view,
