@@ -109,7 +109,8 @@ enum {
     RSBG_UNIT_DIAGONAL = 1 << 6,
     /* The matrix and its plans may go on reading the arrays, and those of rsbg_matrix_set_values.
      * Keep them until that is over, and follow any change with that call and rsbg_plan_update. */
-    RSBG_BORROW = 1 << 7
+    RSBG_BORROW = 1 << 7,
+    RSBG_PLAIN_ONLY = 1 << 8 /* a triangle that refuses transposed solves, at half the cost */
 };
 
 typedef enum { RSBG_COO = 0, RSBG_CSR = 1, RSBG_CSC = 2 } rsbg_format;
@@ -254,7 +255,8 @@ RSBG_API rsbg_status rsbg_spmm_device(rsbg_plan *plan, rsbg_transpose op, rsbg_o
 
 typedef struct rsbg_triangle rsbg_triangle;
 
-/* Prepares the lower part T of a square matrix. Flags: RSBG_UPPER, RSBG_UNIT_DIAGONAL. */
+/* Prepares the lower part T of a square matrix. Flags: RSBG_UPPER, RSBG_UNIT_DIAGONAL,
+ * RSBG_PLAIN_ONLY. */
 RSBG_API rsbg_status rsbg_triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix,
                                           unsigned flags, const rsbg_options *options,
                                           rsbg_error *error);

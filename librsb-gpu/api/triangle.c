@@ -10,9 +10,10 @@
 
 static rsbg_status check_triangle(const rsbg_matrix *matrix, unsigned flags, rsbg_error *error)
 {
-    if (flags & ~(unsigned)(RSBG_UPPER | RSBG_UNIT_DIAGONAL))
-        return FAIL(error, RSBG_ERROR_ARGUMENT,
-                    "a triangle takes no flags but RSBG_UPPER and RSBG_UNIT_DIAGONAL");
+    if (flags & ~(unsigned)(RSBG_UPPER | RSBG_UNIT_DIAGONAL | RSBG_PLAIN_ONLY))
+        return FAIL(
+            error, RSBG_ERROR_ARGUMENT,
+            "a triangle takes no flags but RSBG_UPPER, RSBG_UNIT_DIAGONAL and RSBG_PLAIN_ONLY");
     if (matrix->pattern.rows != matrix->pattern.cols)
         return FAIL(error, RSBG_ERROR_ARGUMENT, "a solve needs a square matrix, not %d by %d",
                     matrix->pattern.rows, matrix->pattern.cols);
@@ -43,7 +44,8 @@ rsbg_status rsbg_triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix,
     TRY(check_triangle(matrix, flags, error));
     warn_of_other_types(matrix, options_or_defaults(options));
     struct triangle_form form = {.upper = flags & RSBG_UPPER,
-                                 .unit_diagonal = flags & RSBG_UNIT_DIAGONAL};
+                                 .unit_diagonal = flags & RSBG_UNIT_DIAGONAL,
+                                 .plain_only = flags & RSBG_PLAIN_ONLY};
     return triangle_create(out, matrix, form, machine_threads(options_or_defaults(options)), error);
 }
 
@@ -75,6 +77,9 @@ rsbg_status rsbg_spsm(rsbg_triangle *triangle, rsbg_transpose op, rsbg_order ord
         .op = op, .x = b, .y = x, .vectors = vectors, .order = order, .ldx = ldb, .ldy = ldx};
     size_t size = type_size(triangle->type);
     TRY(check_form(&system, error));
+    if (triangle->plain_only && op_transposes(op))
+        return FAIL(error, RSBG_ERROR_ARGUMENT,
+                    "the triangle was made for plain solves only, and has no transpose");
     TRY(check_vectors("b", b, triangle->rows, ldb, &system, size, error));
     TRY(check_vectors("x", x, triangle->rows, ldx, &system, size, error));
     if (!vectors || !triangle->rows)

@@ -59,6 +59,21 @@ static void wake_others(struct crew *crew, int number, int shares)
         bell_ring(&crew->workers[other].bell);
 }
 
+/* With no core idle, as when BLAS's threads poll between their jobs, the scheduler wakes a worker
+ * on its caller's. There it adds nothing, while those threads would yield theirs. */
+static void step_aside(const struct crew *crew, int shares)
+{
+    const int cpu = sched_getcpu();
+    cpu_set_t allowed, others;
+    if (cpu != atomic_load_explicit(&crew->callers_cpu, memory_order_relaxed) ||
+        sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) < shares)
+        return;
+    others = allowed;
+    CPU_CLR((size_t)cpu, &others);
+    sched_setaffinity(0, sizeof others, &others);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static void *work(void *context)
 {
     struct worker *worker = context;
@@ -67,6 +82,7 @@ static void *work(void *context)
     openmp_unbind();
     for (struct tickets tickets = {0}; await_job(crew, &tickets, number);) {
         wake_others(crew, number, tickets.shares);
+        step_aside(crew, tickets.shares);
         board_take_part(crew->board, tickets, number);
     }
     return NULL;
@@ -97,6 +113,7 @@ void crew_run(struct crew *crew, struct board *board, struct tickets tickets)
 {
     if (!crew->hired)
         crew->board = board;
+    atomic_store_explicit(&crew->callers_cpu, sched_getcpu(), memory_order_relaxed);
     announce(crew, tickets);
     if (crew->hired < tickets.shares - 1)
         hire(crew, tickets.shares - 1);

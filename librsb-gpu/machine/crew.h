@@ -17,7 +17,7 @@ struct worker {
 struct crew {
     /* The latest job's tickets; `first` is 0 while they change. */
     APART _Atomic uint64_t first;
-    atomic_int steps, shares;
+    atomic_int steps, shares, callers_cpu;
     atomic_bool dismissed;
 
     APART struct board *board;

@@ -106,7 +106,7 @@ static rsbg_status invert_pivots(rsbg_triangle *triangle, const rsbg_matrix *mat
 static void fill_sweeps(rsbg_triangle *triangle, const rsbg_matrix *matrix)
 {
     sweep_set_values(&triangle->plain, matrix, triangle->reciprocals, triangle->threads);
-    if (triangle->transposed.values)
+    if (!triangle->plain_only)
         sweep_set_values(&triangle->transposed, matrix, triangle->reciprocals, triangle->threads);
 }
 
@@ -161,6 +161,7 @@ rsbg_status triangle_create(rsbg_triangle **out, const rsbg_matrix *matrix,
                                 .rows = matrix->pattern.rows,
                                 .pattern_hash = matrix_hash(matrix),
                                 .unit_diagonal = form.unit_diagonal,
+                                .plain_only = form.plain_only,
                                 .threads = threads};
     rsbg_status status = build(triangle, matrix, form, error);
     if (status != RSBG_OK) {

@@ -8,10 +8,10 @@ struct rsbg_triangle {
     rsbg_type type;
     int32_t rows;
     uint64_t pattern_hash;
-    bool unit_diagonal;
+    bool unit_diagonal, plain_only;
     int threads;
     void *reciprocals; /* of the pivots, by row: room to check new ones before anything changes */
-    struct sweep plain, transposed; /* a preconditioner needs both, and no solve may allocate */
+    struct sweep plain, transposed; /* both are built at once, since no solve may allocate */
 };
 
 struct triangle_form {

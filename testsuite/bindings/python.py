@@ -86,6 +86,9 @@ class Solves(unittest.TestCase):
     def test_a_unit_diagonal_and_new_values(self):
         a, x = sp.tril(sparse(50), -1, "csr"), integers(50)
         self.assertRaisesRegex(rsb_gpu.Error, "pivot in row 0", rsb_gpu.TriangularInverse, a)
+        plain = rsb_gpu.TriangularInverse(a, unit_diagonal=True, plain_only=True)
+        self.assertRaisesRegex(rsb_gpu.Error, "plain solves only", plain.rmatvec,
+                               np.ones(a.shape[0]))
         inverse = rsb_gpu.TriangularInverse(a, unit_diagonal=True)
         inverse.update(2 * a)
         assert_array_equal(inverse @ (2 * a @ x + x), x)

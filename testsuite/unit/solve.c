@@ -268,6 +268,20 @@ TEST(training_gives_the_curves_that_predictions_follow)
     calibration_destroy(&calibration);
 }
 
+TEST(a_triangle_for_plain_solves_has_no_transpose)
+{
+    const struct recipe recipe = {GRAPH_MESH, RSBG_DOUBLE, .rows = 130, .degree = 9};
+    struct system system = system_of(recipe, RSBG_UPPER | RSBG_PLAIN_ONLY, 2);
+    double x[130] = {0};
+    tame_values(system.matrix, 2);
+    assert_ok(rsbg_triangle_update(system.triangle, system.matrix, NULL));
+    assert_solves(&system, RSBG_NO_TRANS, RSBG_ROW_MAJOR, 3, false);
+    assert_null(system.triangle->transposed.values);
+    assert_int_equal(rsbg_spsv(system.triangle, RSBG_TRANS, x, x, NULL), RSBG_ERROR_ARGUMENT);
+    assert_int_equal(rsbg_spsv(system.triangle, RSBG_CONJ_TRANS, x, x, NULL), RSBG_ERROR_ARGUMENT);
+    system_destroy(system);
+}
+
 TEST(wrong_calls_are_refused)
 {
     struct system system = system_of((struct recipe){GRAPH_DENSE, RSBG_DOUBLE, .rows = 4}, 0, 1);
@@ -301,6 +315,7 @@ int main(void)
         cmocka_unit_test(new_and_scaled_values_are_taken_unless_a_pivot_is_zero),
         cmocka_unit_test(the_predicted_schedule_is_the_built_one),
         cmocka_unit_test(training_gives_the_curves_that_predictions_follow),
+        cmocka_unit_test(a_triangle_for_plain_solves_has_no_transpose),
         cmocka_unit_test(wrong_calls_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

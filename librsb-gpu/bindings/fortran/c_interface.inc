@@ -14,7 +14,7 @@ module rsb_gpu_constants
         enumerator :: RSBG_NO_TRANS = 0, RSBG_TRANS, RSBG_CONJ_TRANS
         enumerator :: RSBG_NORM_ONE = 0, RSBG_NORM_INFINITY, RSBG_NORM_FROBENIUS
         enumerator :: RSBG_SYMMETRIC = 2, RSBG_HERMITIAN = 4, RSBG_SKEW = 8, RSBG_UPPER = 32, &
-            RSBG_UNIT_DIAGONAL = 64
+            RSBG_UNIT_DIAGONAL = 64, RSBG_PLAIN_ONLY = 256
     end enum
 
     type, bind(c) :: rsbg_error

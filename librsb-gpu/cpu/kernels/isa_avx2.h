@@ -18,12 +18,20 @@ INLINE vec load_some(const void *from, int bytes)
     return (vec)_mm256_maskload_ps(from, mask_of(bytes));
 }
 
-/* Masked stores are microcoded on AMD's processors, so the whole vector is spared them. */
+/* Masked stores are microcoded on AMD's processors, so whole doubles are spared them. */
 INLINE void store_some(void *to, vec v, int bytes)
 {
+    const __m128 low = _mm256_castps256_ps128((__m256)v);
     if (bytes == sizeof v)
         _mm256_storeu_ps(to, (__m256)v);
-    else
+    else if (bytes == 16)
+        _mm_storeu_ps(to, low);
+    else if (bytes == 8)
+        _mm_storel_pi(to, low);
+    else if (bytes == 24) {
+        _mm_storeu_ps(to, low);
+        _mm_storel_pi((__m64 *)to + 2, _mm256_extractf128_ps((__m256)v, 1));
+    } else
         _mm256_maskstore_ps(to, mask_of(bytes), (__m256)v);
 }
 

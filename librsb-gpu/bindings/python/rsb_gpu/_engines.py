@@ -17,7 +17,7 @@ from ._options import Options, c_options
 ROW_MAJOR = 1
 
 # Fewer vectors would leave most of a register idle in that pass.
-FEWEST_IN_ONE_PASS = 4
+FEWEST_IN_ONE_PASS = 3
 
 # The quickest way to the address of a writable array.
 _address: Callable[[Any], Any] = (c_char * 0).from_buffer

@@ -98,11 +98,11 @@ class Smoothers:
         matrix = _scaled(self._a, inverses) if by_blocks else self._matrix
         factors: list[Any] = [_block_diagonal(inverses)] if by_blocks else []
         if sweep != "backward":
-            factors.append(TriangularInverse(matrix, True, by_blocks))
+            factors.append(TriangularInverse(matrix, True, by_blocks, plain_only=True))
         if sweep == "symmetric" and not by_blocks:
             factors.append(self._plan.diagonal())
         if sweep != "forward":
-            factors.append(TriangularInverse(matrix, False, by_blocks))
+            factors.append(TriangularInverse(matrix, False, by_blocks, plain_only=True))
         return factors
 
     def _checked(self, original: Any, name: str, settings: dict[str, Any]) -> Optional[Smoother]:

@@ -16,7 +16,7 @@ from ._options import Option, Options, c_options
 from ._profile import ProfileOrPath, c_profile
 from ._views import NO_TRANS, applied
 
-_UPPER, _UNIT_DIAGONAL = 32, 64
+_UPPER, _UNIT_DIAGONAL, _PLAIN_ONLY = 32, 64, 256
 
 # Each step gains the 53 bits of a double, less the logarithm of the condition number, and a long
 # double has at most 113.
@@ -33,11 +33,15 @@ def _prepare_again(flags: int, options: Options, entries: Entries, dtype: np.dty
 
 
 class TriangularInverse(Operator):
-    """The inverse of a square matrix's lower or upper part T: `inverse @ b` solves T x = b."""
+    """The inverse of a square matrix's lower or upper part T: `inverse @ b` solves T x = b.
+
+    With `plain_only` it is made in half the time and memory, and refuses transposed solves.
+    """
 
     def __init__(self, matrix: Union[Matrix, Sparse], lower: bool = True,
-                 unit_diagonal: bool = False, **options: Option) -> None:
-        flags = (0 if lower else _UPPER) | (_UNIT_DIAGONAL if unit_diagonal else 0)
+                 unit_diagonal: bool = False, plain_only: bool = False, **options: Option) -> None:
+        flags = ((0 if lower else _UPPER) | (_UNIT_DIAGONAL if unit_diagonal else 0)
+                 | (_PLAIN_ONLY if plain_only else 0))
         self._prepare(*snapshot(matrix), flags, options, NO_TRANS)
 
     def _prepare(self, entries: Entries, imported: Handle, flags: int, options: Options,
