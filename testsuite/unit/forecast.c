@@ -172,6 +172,23 @@ TEST(a_small_x_stays_in_the_last_cache)
     assert_float_equal(share_of_waits_for_memory("random:rows=131072,degree=3"), 0.75, 1e-6);
 }
 
+static double far_misses_from_memory(const char *recipe)
+{
+    struct scene scene;
+    open_scene(&scene, recipe, NULL);
+    const struct estimate sym = find(&scene, "slices-sym").estimate;
+    close_scene(&scene);
+    assert_true(sym.memory_share == 1 && sym.terms[TERM_FAR_MISS] > 0);
+    return sym.terms[TERM_COUNT + TERM_FAR_MISS];
+}
+
+TEST(and_so_does_all_that_a_banded_triangle_reads)
+{
+    assert_true(far_misses_from_memory("random:rows=131072,degree=6,symmetry=symmetric") > 1000);
+    assert_true(
+        far_misses_from_memory("random:rows=131072,degree=6,reach=12000,symmetry=symmetric") == 0);
+}
+
 /* In cache and out of it. */
 static double count_of(enum cpu_term term, const char *recipe, const char *name)
 {
@@ -206,6 +223,7 @@ int main(void)
         cmocka_unit_test(trained_curves_set_the_times),
         cmocka_unit_test(beta_and_gamma_slow_the_short_rows),
         cmocka_unit_test(a_small_x_stays_in_the_last_cache),
+        cmocka_unit_test(and_so_does_all_that_a_banded_triangle_reads),
         cmocka_unit_test(only_uneven_rows_are_moved_by_sorting),
         cmocka_unit_test(blocks_on_the_grid_are_as_uneven_as_groups),
     };

@@ -47,8 +47,7 @@ struct conditions conditions_of(const struct problem *problem, const struct view
                                     problem->device->threads,
                                     .variety = view->variety,
                                     .learnt = builtin};
-    conditions.x_bytes = (double)view_cols(view) * (1 + view->triangle) * conditions.vectors *
-                         (double)type_size(type);
+    conditions.x_bytes = (double)view_cols(view) * conditions.vectors * (double)type_size(type);
     snprintf(conditions.learnt.kind, NAME_SIZE, "%s",
              type_names[calibration_nearest_type(problem->calibration, type)]);
     weights_recall(&conditions.learnt, problem->calibration);

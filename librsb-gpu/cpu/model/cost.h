@@ -32,7 +32,7 @@ struct conditions {
     int vectors, threads;
     enum codec codec;
     struct variety variety;
-    double x_bytes; /* for a triangle with y, which it visits as widely */
+    double x_bytes; /* that scattered reads range over */
 
     /* Set by conditions_settle */
     double bandwidth;          /* bytes per second over the working set, */

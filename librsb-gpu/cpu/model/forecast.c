@@ -331,6 +331,14 @@ static double bsr_seconds(const struct candidate *candidate, const struct condit
            conditions->bandwidth;
 }
 
+/* A triangle reads only what its diagonal has passed, as far back as it reaches; but of y too. */
+static double share_of_x_ranged_over(const struct view *view, const struct contents *contents)
+{
+    return view->triangle
+               ? 2 * fmin(1, (double)contents->locality.reach / fmax(1, view->pattern.cols))
+               : 1;
+}
+
 /* Returns whether the team costs so much that fewer threads may be faster. Elsewhere the model's
  * noise must not leave cores idle. */
 static bool time_on(struct candidate *candidate, const struct study *study,
@@ -339,6 +347,7 @@ static bool time_on(struct candidate *candidate, const struct study *study,
     const struct view *view = study->view;
     struct conditions conditions = study->conditions;
     conditions.threads = candidate->variant.threads = threads;
+    conditions.x_bytes *= share_of_x_ranged_over(view, contents);
     candidate->traffic = traffic_of(study, contents, threads);
     const double buffers =
         spilled_elements(study, contents, threads) * (double)type_size(conditions.type);
