@@ -138,12 +138,26 @@ static bool is_offered_off_grid(__attribute__((unused)) const struct view *view,
 }
 
 /* A wide block adds each piece of a row to the same sum, and must wait for the one before. */
+/* The multiply-adds of a step that wait for each other. A tall block's columns take turns at four
+ * vectors of sums, and the smallest blocks go in pairs. */
+static double tall_chain(struct core core, struct format format)
+{
+    const double parts = 1 + type_is_complex(core.type),
+                 vectors = vector_work(core, format.r) / parts;
+    const bool in_pairs = core.sweep == SWEEP_GATHER && format.c <= 2 &&
+                          vector_work(core, format.r * format.c) == parts;
+    return parts * ceil(format.c / fmax(1, floor(4 / vectors))) / (1 + in_pairs);
+}
+
 static struct cycles cycles(struct core core, struct format format)
 {
-    const double r = format.r, c = format.c, latency = 4, loop = core.sweep == SWEEP_SCATTER;
+    const double r = format.r, c = format.c, latency = 4, loop = core.sweep == SWEEP_SCATTER,
+                 parts = 1 + type_is_complex(core.type);
     if (block_is_column_major(format.r, format.c)) {
         const double column = vector_work(core, format.r) * 0.8;
-        return (struct cycles){1 + c * (column + 0.5), loop + c * (column + 2.5), .strip = 6};
+        return (struct cycles){1 + c * (column + 0.5 * parts), loop + c * (column + 2.5 * parts),
+                               core.sweep & SWEEP_GATHER ? latency * tall_chain(core, format) : 0,
+                               6};
     }
     const double pieces = vector_work(core, format.c);
     const double rows = 0.7 * r * (pieces + (format.c % 4 == 3 ? 0.25 : 0)); /* masked loads */
