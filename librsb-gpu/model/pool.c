@@ -21,7 +21,7 @@ enum { MOST_SAMPLES = 32, ROUNDS = 4 }; /* a curve with more samples needs no he
 static const struct leeway {
     double level; /* its mean size */
     double bend;  /* a standard deviation */
-} leeways[REGIME_COUNT] = {[REGIME_CACHE] = {0.15, 0.12}, [REGIME_MEMORY] = {0.02, 0.03}};
+} leeways[REGIME_COUNT] = {[REGIME_CACHE] = {0.15, 0.12}, [REGIME_MEMORY] = {0.02, 0.05}};
 /* Where the samples cannot show their own. */
 static const double usual_noise = 0.05;
 /* Noise only ever slows, so a sample that lies this far below the others counts a quarter. */

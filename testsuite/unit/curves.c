@@ -105,9 +105,9 @@ TEST(kernels_that_are_fitted_together_survive_noise)
 {
     const struct mood unseen = {-1, .ruined = 0.2}, seen = {-1, .ruined = 0.5, .flagged = true};
     assert_in_range(1000 * error_after(quiet, counted_mflops), 0, 15);
-    assert_in_range(1000 * error_after(unseen, counted_mflops), 0, 90);
+    assert_in_range(1000 * error_after(unseen, counted_mflops), 0, 80);
     assert_in_range(1000 * error_after(unseen, NULL), 200, 1000);
-    assert_in_range(1000 * error_after(seen, counted_mflops), 0, 90);
+    assert_in_range(1000 * error_after(seen, counted_mflops), 0, 80);
     assert_in_range(1000 * error_after(seen, NULL), 150, 1000);
 }
 
@@ -119,10 +119,10 @@ TEST(an_old_profile_predicts_refitted_and_stays_as_it_is)
     assert_ok(profile_add(profile, &alone, NULL));
     assert_ok(profile_refresh(profile, RSBG_OK, NULL));
     assert_true(error_of(profile->calibrations) == error_of(&alone));
-    assert_true(error_of(profile_find(profile, &alone.identity, mismatch)) < 0.09);
+    assert_true(error_of(profile_find(profile, &alone.identity, mismatch)) < 0.08);
     assert_ok(rsbg_profile_refit(profile, NULL));
     assert_ptr_equal(profile_find(profile, &alone.identity, mismatch), profile->calibrations);
-    assert_true(error_of(profile->calibrations) < 0.09);
+    assert_true(error_of(profile->calibrations) < 0.08);
     profile_destroy(profile);
     calibration_destroy(&alone);
 }

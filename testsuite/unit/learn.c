@@ -111,7 +111,7 @@ static void check_learning(struct world *world, double widest)
 
     observe(world, &builtin, SAMPLES);
     assert_in_range(100 * world->below, world->disturbed ? 30 : 43, 55);
-    assert_in_range(100 * world->within, world->disturbed ? 85 : 88, 97);
+    assert_in_range(100 * world->within, 88, 97);
     assert_in_range(100 * world->last.interval.high / world->last.interval.low, 140, 100 * widest);
     const struct weights *learnt = &world->last.estimate.weights;
     int heavy = 0;

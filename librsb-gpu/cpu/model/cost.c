@@ -25,7 +25,7 @@
 static const struct formula formula = {
     (int)REGIME_COUNT * TERM_COUNT, {TERMS_IN("cache"), TERMS_IN("memory")},
     .spread_names = {"cache.deviation", "memory.deviation"},
-    .untrained_spread = 0.4, .unseen_spread = 0.04};
+    .untrained_spread = 0.4, .unseen_spread = 0.05};
 
 /* The first is a factor; the others are seconds for each thing that a term counts. */
 static const struct weights builtin = {&formula, .of = {
