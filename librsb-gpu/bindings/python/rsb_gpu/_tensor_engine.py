@@ -1,6 +1,7 @@
 """The library's plan for CSR arrays of CuPy or PyTorch, on the device where those lie."""
 
 import threading
+from ctypes import byref, c_void_p
 from typing import Any, Optional
 
 import numpy as np
@@ -8,10 +9,12 @@ import numpy as np
 from ._engines import ROW_MAJOR, Scalars, create_plan
 from ._entries import BORROW, INDEX_64, TYPES, symmetry_flag
 from ._formats import CSR
-from ._library import Handle, call
+from ._library import ErrorStruct, Handle, call, unchecked
 from ._options import Options
 from ._packages import Arrays, Package, Tensor, numpy_type
 from ._profile import Profile, c_profile
+
+_spmv, _spmv_device = unchecked("spmv"), unchecked("spmv_device")
 
 
 class TensorEngine:
@@ -35,6 +38,7 @@ class TensorEngine:
         self.matrix = self._import()
         self.handle = create_plan(self.matrix, c_profile(profile), options)
         self.lock, self.updates, self._scalars = threading.RLock(), 0, Scalars(self.dtype)
+        self._error, self._units = ErrorStruct(), Scalars(self.dtype).holding(1, 0)
 
     def address(self, x: Tensor) -> int:
         address, gpu = self.package.place(x)
@@ -72,6 +76,14 @@ class TensorEngine:
             self._give(self.values)
             raise
         self.values, self.updates = values, self.updates + 1
+
+    def one_vector(self, op: int, x: Tensor, y: Tensor) -> None:
+        """Both are contiguous, and of the plan's type."""
+        one, zero = self._units
+        product = (self.handle, op, one, c_void_p(self.address(x)), zero, c_void_p(self.address(y)))
+        if (_spmv(*product, byref(self._error)) if self.gpu is None else
+                _spmv_device(*product, c_void_p(self.package.stream(x)), byref(self._error))):
+            raise self._error.exception()
 
     def multiply(self, op: int, vectors: int, alpha: Any, x: Tensor, beta: Any, y: Tensor) -> None:
         """Both are row-major, with so many columns of the plan's type."""

@@ -13,6 +13,8 @@ from ._profile import Profile
 from ._tensor_engine import TensorEngine
 from ._views import CONJ, NO_TRANS, MatrixView, applied
 
+_ONE, _ZERO = 1, 0  # the defaults, which are known by identity: alpha may be an array on the GPU
+
 
 class TensorPlan(MatrixView):
     """What `Plan` gives for such a matrix. CuPy's solvers take it for a LinearOperator."""
@@ -77,12 +79,22 @@ class TensorPlan(MatrixView):
     def _native(self, array: Array) -> Tensor:
         return self._package.from_numpy(array, self._engine.values)
 
-    def matvec(self, x: Tensor, out: Optional[Tensor] = None, alpha: Any = 1,
-               beta: Any = 0) -> Tensor:
+    def _is_plain(self, x: Tensor) -> bool:
+        """What solvers pass. On a GPU, their pace is often set by the interpreter."""
+        return (x.shape == self.shape[1:] and x.dtype == self.dtype and self._op != CONJ
+                and not self._package.tracks(x))
+
+    def matvec(self, x: Tensor, out: Optional[Tensor] = None, alpha: Any = _ONE,
+               beta: Any = _ZERO) -> Tensor:
         """alpha A x + beta out, for a vector or the columns of an array, on the current stream."""
         if not self._package.holds(x):
             raise TypeError(f"an array of {self._package.module.__name__} is needed, "
                             f"not {type(x).__name__}")
+        if out is None and alpha is _ONE and beta is _ZERO and self._is_plain(x):
+            y = self._package.empty(self.shape[:1], x)
+            with self._engine.lock:
+                self._engine.one_vector(self._op, self._package.contiguous(x, self.dtype), y)
+            return y
         if x.ndim not in (1, 2) or x.shape[0] != self.shape[1]:
             raise ValueError(f"x needs {self.shape[1]} rows, not the shape {tuple(x.shape)}")
         if out is None and beta != 0:
@@ -95,8 +107,8 @@ class TensorPlan(MatrixView):
         y = self._package.recorded(self._as_it_is_now(), x)
         return y if isinstance(alpha, int) and alpha == 1 else alpha * y
 
-    def rmatvec(self, x: Tensor, out: Optional[Tensor] = None, alpha: Any = 1,
-                beta: Any = 0) -> Tensor:
+    def rmatvec(self, x: Tensor, out: Optional[Tensor] = None, alpha: Any = _ONE,
+                beta: Any = _ZERO) -> Tensor:
         return self._adjoint().matvec(x, out, alpha, beta)
 
     dot = matmat = __matmul__ = __call__ = matvec
