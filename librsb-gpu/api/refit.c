@@ -17,18 +17,13 @@ rsbg_status profile_refit(rsbg_profile *profile, rsbg_error *error)
     return RSBG_OK;
 }
 
-static bool is_outdated(const struct calibration *calibration)
-{
-    return count_for(calibration) && !calibration_is_pooled(calibration);
-}
-
 static rsbg_status add_refitted_copy(rsbg_profile *profile, rsbg_error *error)
 {
     rsbg_profile *copy = profile_create();
     rsbg_status status =
         copy ? profile_merge(copy, profile, error) : OUT_OF_MEMORY(error, "a profile");
     for (int64_t i = 0; status == RSBG_OK && i < copy->count; i++)
-        if (is_outdated(&copy->calibrations[i]))
+        if (!calibration_is_pooled(&copy->calibrations[i]))
             status =
                 calibration_fit(&copy->calibrations[i], count_for(&copy->calibrations[i]), error);
     if (status == RSBG_OK)
@@ -42,7 +37,7 @@ rsbg_status profile_refresh(rsbg_profile *profile, rsbg_status status, rsbg_erro
 {
     bool outdated = false;
     for (int64_t i = 0; i < profile->count; i++)
-        outdated |= is_outdated(&profile->calibrations[i]);
+        outdated |= !calibration_is_pooled(&profile->calibrations[i]);
     profile_destroy(profile->refitted);
     profile->refitted = NULL;
     if (status != RSBG_OK || !outdated || fit_check_available(NULL) != RSBG_OK)

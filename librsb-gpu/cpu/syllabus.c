@@ -167,6 +167,7 @@ static struct sizes sizes(const struct device *device, const struct calibration 
                            {near / 5, 2.5, .shapes = 1},
                            {far, 1.8, .shapes = 1},
                            {near / 2, 2.5, .shapes = 1},
+                           {48e3 * device->threads, 1.6, .shapes = 1},
                            {fmin(2 * near, far / 8), 2.5, .shapes = 1}}};
 }
 

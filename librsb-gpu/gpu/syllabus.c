@@ -4,7 +4,7 @@
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "gpu/gpu.h"
-#include "gpu/model/known.h"
+#include "gpu/model/rates.h"
 #include "gpu/probe.h"
 
 #include <math.h>
@@ -14,7 +14,8 @@ static struct sizes sizes(const struct device *device, const struct calibration 
 {
     const struct gpu_properties *gpu = &device->gpu->properties;
     const int64_t most = device->memory / 16, cache = gpu_last_cache(calibration, gpu->cache);
-    const int64_t near = min64(cache / 3, most), far = min64(cache * 2, most);
+    const int64_t near = min64((int64_t)gpu_band_bytes(cache, REGIME_CACHE), most),
+                  far = min64((int64_t)gpu_band_bytes(cache, REGIME_MEMORY), most);
     const int64_t most_read = min64(min64(256 * gpu->cache, INT64_C(2) << 30), 2 * most);
     const double unit = (double)far;
     return (struct sizes){gpu->cache / 64,
@@ -83,16 +84,19 @@ static unsigned operations_for(struct gpu_variant v, const struct device *device
            (unsigned)updates << OPERATION_UPDATE;
 }
 
+/* A small matrix is sliced more coarsely for many vectors, which would slow a plain product. */
 static struct lesson lesson(const struct device *device, const struct calibration *calibration,
                             struct variant variant, rsbg_type type, enum regime regime)
 {
     const struct gpu_variant v = gpu_variant_of(variant);
     return (struct lesson){gpu_curve_key(v, type, regime), operations_for(v, device, regime),
-                           .overhead = gpu_launch_seconds(calibration, v)};
+                           .apart = (unsigned)(regime == REGIME_CACHE) << OPERATION_MANY,
+                           .overhead = gpu_launch_seconds(calibration, v),
+                           .widest = gpu_widest_band(v)};
 }
 
 const struct syllabus gpu_syllabus = {
-    .widths = {[REGIME_CACHE] = {{3, 10, 40, DENSE, NO_WIDTH}, {5, 40, NO_WIDTH}},
+    .widths = {[REGIME_CACHE] = {{3, 8, 20, 56, NO_WIDTH}, {5, 24, NO_WIDTH}},
                [REGIME_MEMORY] = {{5, 14, 50, NO_WIDTH}, {24, NO_WIDTH}}},
     .protocols = {{{3, 0.2e-3}, {3, 0.1e-3}}, {{3, 0.2e-3}, {3, 0.1e-3}}},
     .stages = {[STAGE_MACHINE] = {{0.25, 1, 0}, {0.25, 1, 0}},
@@ -101,4 +105,5 @@ const struct syllabus gpu_syllabus = {
     .sizes = sizes,
     .open_reader = open_reader,
     .probe = probe,
-    .lesson = lesson};
+    .lesson = lesson,
+    .count = gpu_counted_mflops};

@@ -58,6 +58,7 @@ struct sizes {
 struct lesson {
     struct curve_key key; /* its operation is taken from `operations` */
     unsigned operations;  /* a bit for each enum operation; none if it has no curves of its own */
+    unsigned apart;       /* those of them for which a band is stored otherwise */
     int threads;
     double overhead; /* seconds of each call that are not the kernel's: a fork, a launch */
     bool scattered;  /* the bands' entries are not to lie side by side */

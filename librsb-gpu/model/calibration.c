@@ -206,8 +206,8 @@ struct bandwidth calibration_bandwidth(const struct calibration *calibration, do
         return (struct bandwidth){bytes, low->one_thread, low->all_threads};
     const struct bandwidth *high = low + 1;
     double t = log(bytes / low->bytes) / log(high->bytes / low->bytes);
-    return (struct bandwidth){bytes, (1 - t) * low->one_thread + t * high->one_thread,
-                              (1 - t) * low->all_threads + t * high->all_threads};
+    return (struct bandwidth){bytes, 1 / ((1 - t) / low->one_thread + t / high->one_thread),
+                              1 / ((1 - t) / low->all_threads + t / high->all_threads)};
 }
 
 rsbg_status calibration_add_bandwidth(struct calibration *calibration, struct bandwidth point,

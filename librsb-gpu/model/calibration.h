@@ -54,7 +54,7 @@ bool calibration_has_type(const struct calibration *calibration, rsbg_type type)
 /* `wanted` if it has curves of that type, or of none; else the most like it of those it has. */
 rsbg_type calibration_nearest_type(const struct calibration *calibration, rsbg_type wanted);
 
-/* Interpolated in the logarithm of the working set; there must be a point. */
+/* A byte's time is interpolated in the logarithm of the working set; there must be a point. */
 struct bandwidth calibration_bandwidth(const struct calibration *calibration, double bytes);
 
 /* These three note the time. They leave out what cannot have been measured: a number that is not

@@ -24,6 +24,12 @@ static double formula_at(const struct curve *curve, double width)
     return curve->alpha + curve->beta / (width + curve->gamma);
 }
 
+double curve_nearest_sampled(const struct curve *curve, double width)
+{
+    const struct span span = curve_span(curve);
+    return fmax(span.narrowest, fmin(width, span.widest));
+}
+
 double curve_mflops(const struct curve *curve, double width)
 {
     const double narrowest = curve_span(curve).narrowest;

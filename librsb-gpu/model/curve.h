@@ -64,6 +64,7 @@ struct span {
 };
 
 struct span curve_span(const struct curve *curve);
+double curve_nearest_sampled(const struct curve *curve, double width);
 
 /* Positive and finite for every width > 0. Below the narrowest sample, time per row stays. */
 double curve_mflops(const struct curve *curve, double width);

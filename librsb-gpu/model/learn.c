@@ -68,23 +68,28 @@ static void write_observation(struct lesson *lesson, int row, const double *weig
 }
 
 /* A last row for each weight pulls it towards the built-in one, and settles those that no
- * observation speaks of. */
-static rsbg_status fit(double *weights, struct lesson *lesson, int left_out, rsbg_error *error)
+ * observation speaks of. Machines differ by factors, so above that the pull is on its logarithm. */
+static void write_pull(struct lesson *lesson, int term, const double *weights)
 {
     const struct formula *formula = lesson->builtin.formula;
-    const int terms = formula->count;
-    double *pulls = lesson->matrix + (ptrdiff_t)lesson->count * terms;
-    memset(pulls, 0, (size_t)terms * (size_t)terms * sizeof *pulls);
-    for (int term = 0; term < terms; term++) {
-        const double usual = lesson->builtin.of[term];
-        const double stiffness = formula->terms[term].pull / fmax(usual, formula->least_weight);
-        pulls[term * terms + term] = stiffness;
-        lesson->target[lesson->count + term] = stiffness * usual;
-    }
+    const double usual = lesson->builtin.of[term], unit = fmax(usual, formula->least_weight);
+    const double at = weights ? fmax(weights[term], usual) : usual, size = unit + at - usual;
+    const double pull = formula->terms[term].pull;
+    double *row = lesson->matrix + (ptrdiff_t)(lesson->count + term) * formula->count;
+    memset(row, 0, (size_t)formula->count * sizeof *row);
+    row[term] = pull / size;
+    lesson->target[lesson->count + term] = pull * (at / size - log(size / unit));
+}
+
+static rsbg_status fit(double *weights, struct lesson *lesson, int left_out, rsbg_error *error)
+{
+    const int terms = lesson->builtin.formula->count;
     for (int round = 0; round < ROUNDS; round++) {
         discount_disturbances(lesson, round ? weights : lesson->builtin.of);
         for (int row = 0; row < lesson->count; row++)
             write_observation(lesson, row, round ? weights : NULL, left_out);
+        for (int term = 0; term < terms; term++)
+            write_pull(lesson, term, round ? weights : NULL);
         TRY(fit_nonnegative(weights, lesson->matrix, lesson->target, lesson->count + terms, terms,
                             error));
     }

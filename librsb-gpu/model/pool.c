@@ -56,12 +56,33 @@ static double surplus_of(const struct pool *pool, const struct curve *curve,
     return log(sample->mflops / pool->count(pool->calibration, &curve->key, sample->width));
 }
 
-static bool joins(const struct pool *pool, const struct curve *curve)
+static bool joins(const struct pool *pool, const struct curve *curve, const struct sample *sample)
 {
-    bool counted = pool->count && curve->sample_count <= MOST_SAMPLES;
-    for (int64_t n = 0; counted && n < curve->sample_count; n++)
-        counted = isfinite(surplus_of(pool, curve, &curve->samples[n]));
-    return counted;
+    return pool->count && curve->sample_count <= MOST_SAMPLES &&
+           isfinite(surplus_of(pool, curve, sample));
+}
+
+/* The curve with only those samples that join the pool, which are copied to `room`. */
+static struct curve part_in_pool(const struct pool *pool, const struct curve *curve,
+                                 struct sample room[MOST_SAMPLES])
+{
+    struct curve part = *curve;
+    part.samples = room;
+    part.sample_count = 0;
+    for (int64_t n = 0; n < curve->sample_count; n++)
+        if (joins(pool, curve, &curve->samples[n]))
+            room[part.sample_count++] = curve->samples[n];
+    return part;
+}
+
+static rsbg_status fit_to_part(struct curve *curve, struct curve part, rsbg_error *error)
+{
+    TRY(curve_fit(&part, error));
+    part.samples = curve->samples;
+    part.sample_count = curve->sample_count;
+    part.residual = curve_residual(&part);
+    *curve = part;
+    return RSBG_OK;
 }
 
 static double trust_in(const struct sample *sample)
@@ -129,26 +150,32 @@ static double level_of(const struct pool *pool, const struct curve *curve, const
     return level;
 }
 
+static rsbg_status fit_alone(struct curve *curve, const struct pool *pool, rsbg_error *error)
+{
+    struct sample samples[MOST_SAMPLES];
+    const struct curve part = part_in_pool(pool, curve, samples);
+    return fit_to_part(curve, part.sample_count ? part : *curve, error);
+}
+
 static rsbg_status fit_in_company(struct curve *curve, const struct pool *pool, rsbg_error *error)
 {
-    struct sample *measured = curve->samples, cleaned[MOST_SAMPLES];
+    struct sample samples[MOST_SAMPLES];
+    const struct curve part = part_in_pool(pool, curve, samples);
     double gains[MOST_SAMPLES] = {0};
-    for (int64_t n = 0; n < curve->sample_count; n++)
-        gains[n] = surplus_of(pool, curve, &measured[n]) -
-                   expected_surplus(pool, curve, measured[n].width);
-    const double level = level_of(pool, curve, gains), bend = leeways[curve->key.regime].bend;
-    for (int64_t n = 0; n < curve->sample_count; n++) {
-        const double lag = level - gains[n], variance = suspected_variance(pool, &measured[n], lag);
+    if (!part.sample_count)
+        return RSBG_OK;
+    for (int64_t n = 0; n < part.sample_count; n++)
+        gains[n] =
+            surplus_of(pool, curve, &samples[n]) - expected_surplus(pool, curve, samples[n].width);
+    const double level = level_of(pool, &part, gains), bend = leeways[curve->key.regime].bend;
+    for (int64_t n = 0; n < part.sample_count; n++) {
+        const double lag = level - gains[n], variance = suspected_variance(pool, &samples[n], lag);
         const double noisy = variance / (variance + square(bend));
-        cleaned[n] = (struct sample){measured[n].width, measured[n].mflops * exp(noisy * lag),
-                                     .spread = sqrt(noisy) * bend};
-        cleaned[n] = sample_is_sound(cleaned[n]) ? cleaned[n] : measured[n];
+        const struct sample cleaned = {samples[n].width, samples[n].mflops * exp(noisy * lag),
+                                       .spread = sqrt(noisy) * bend};
+        samples[n] = sample_is_sound(cleaned) ? cleaned : samples[n];
     }
-    curve->samples = cleaned;
-    const rsbg_status status = curve_fit(curve, error);
-    curve->samples = measured;
-    curve->residual = curve_residual(curve);
-    return status;
+    return fit_to_part(curve, part, error);
 }
 
 static int compare_members(const void *left, const void *right)
@@ -161,10 +188,11 @@ static void fill_pool(struct pool *pool, const struct curve *curves, int64_t cou
 {
     pool->size = 0;
     for (const struct curve *curve = curves; curve < curves + count; curve++)
-        for (int64_t n = joins(pool, curve) ? curve->sample_count : 0; n-- > 0;)
-            pool->members[pool->size++] =
-                (struct member){curve, &curve->samples[n], log(curve->samples[n].width),
-                                surplus_of(pool, curve, &curve->samples[n])};
+        for (int64_t n = curve->sample_count; n-- > 0;)
+            if (joins(pool, curve, &curve->samples[n]))
+                pool->members[pool->size++] =
+                    (struct member){curve, &curve->samples[n], log(curve->samples[n].width),
+                                    surplus_of(pool, curve, &curve->samples[n])};
     qsort(pool->members, (size_t)pool->size, sizeof *pool->members, compare_members);
 }
 
@@ -225,13 +253,12 @@ static rsbg_status fit_together(struct calibration *calibration, struct pool *po
 {
     for (struct curve *curve = curves; curve < curves + count; curve++) {
         restate(curve, pool);
-        TRY(curve_fit(curve, error));
+        TRY(fit_alone(curve, pool, error));
     }
     fill_pool(pool, curves, count);
     pool->noise = noise_in(pool);
     for (struct curve *curve = curves; curve < curves + count; curve++)
-        if (joins(pool, curve))
-            TRY(fit_in_company(curve, pool, error));
+        TRY(fit_in_company(curve, pool, error));
     return pool->size && curves->key.operation == OPERATION_PLAIN
                ? note_pace(calibration, pool, error)
                : RSBG_OK;

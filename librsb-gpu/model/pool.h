@@ -5,11 +5,13 @@
 #include "model/calibration.h"
 
 /* The MFLOPS that a count of a kernel's cycles and bytes gives at this width; 0 if the device has
- * no count for it. Out of cache it may go by the calibration's curves in cache. */
+ * no count for it or for that width. Out of cache it may go by the calibration's curves in cache.
+ */
 typedef double counted_rate(const struct calibration *calibration, const struct curve_key *key,
                             double width);
 
-/* Fits every curve to its samples. With no `count`, each stands alone. */
+/* Fits every curve to those of its samples that have a count. One that has none such, or any if
+ * there is no `count`, stands alone with all of its own. */
 rsbg_status calibration_fit(struct calibration *calibration, counted_rate *count,
                             rsbg_error *error);
 

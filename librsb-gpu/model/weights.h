@@ -4,7 +4,7 @@
 
 #include "model/calibration.h"
 
-enum { MOST_TERMS = 24 };
+enum { MOST_TERMS = 26 };
 
 /* Either side of the middle, for nine times in ten. */
 #define SPREADS_IN_INTERVAL 1.645
@@ -13,7 +13,7 @@ enum { MOST_TERMS = 24 };
 struct formula {
     int count;
     struct term {
-        const char *name;    /* what precedes a dot in it is a regime */
+        const char *name;    /* what precedes a dot in it is a regime or a group */
         const char *meaning; /* of what it counts, for people */
         /* To move its weight by the built-in size costs a fit as much as this error in the
          * logarithm of one time. */

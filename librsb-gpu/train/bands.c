@@ -49,11 +49,10 @@ static struct recipe band_for(const struct bands *bands, struct variant v, bool 
                            .c = c};
 }
 
-static bool add_exercise(struct bands *bands, struct variant variant, int step, uint64_t seed)
+static bool add_exercise(struct bands *bands, struct variant variant, struct lesson lesson,
+                         int step, uint64_t seed)
 {
     const struct trainer *trainer = bands->trainer;
-    const struct lesson lesson = trainer->syllabus->lesson(trainer->device, trainer->calibration,
-                                                           variant, bands->type, bands->regime);
     const int width = bands->widths[step];
     if (!lesson.operations || (lesson.widest && (width == DENSE || width > lesson.widest)))
         return true;
@@ -66,6 +65,18 @@ static bool add_exercise(struct bands *bands, struct variant variant, int step, 
         trainer->syllabus->protocols[bands->regime][trainer->options->quick], .calm_visits = 0};
     exercise->recipe.seed = seed;
     return true;
+}
+
+static bool add_lesson(struct bands *bands, struct variant variant, int step, uint64_t seed)
+{
+    const struct trainer *trainer = bands->trainer;
+    struct lesson most = trainer->syllabus->lesson(trainer->device, trainer->calibration, variant,
+                                                   bands->type, bands->regime),
+                  others = most;
+    most.operations &= ~most.apart;
+    others.operations &= most.apart;
+    return add_exercise(bands, variant, most, step, seed) &&
+           add_exercise(bands, variant, others, step, seed);
 }
 
 /* Variants of one shape come together, and so share a band. */
@@ -89,7 +100,7 @@ static bool add_turn(struct bands *bands, enum use first, enum use last, int ste
         struct variants all = device_variants(bands->trainer->device, transforms);
         for (struct variant variant; variants_next(&variant, &all);)
             if (use_of(variant) >= first && use_of(variant) <= last &&
-                !add_exercise(bands, variant, step, seed))
+                !add_lesson(bands, variant, step, seed))
                 return false;
     }
     if (bands->count > before)

@@ -190,12 +190,13 @@ TEST(finds_the_best_nonnegative_weights)
                      RSBG_ERROR_NUMERIC);
 }
 
-TEST(interpolates_bandwidth_in_the_logarithm)
+TEST(interpolates_a_bytes_time_in_the_logarithm)
 {
     struct calibration calibration = {0};
     assert_ok(calibration_add_bandwidth(&calibration, (struct bandwidth){1e6, 10, 20}, NULL));
     assert_ok(calibration_add_bandwidth(&calibration, (struct bandwidth){1e4, 50, 100}, NULL));
-    assert_within(calibration_bandwidth(&calibration, 1e5).all_threads, 60.0, 1e-12);
+    assert_within(calibration_bandwidth(&calibration, 1e5).all_threads, 2 / (1 / 20.0 + 1 / 100.0),
+                  1e-12);
     assert_within(calibration_bandwidth(&calibration, 0).one_thread, 50.0, 0);
     assert_within(calibration_bandwidth(&calibration, 1e9).one_thread, 10.0, 0);
     calibration_destroy(&calibration);
@@ -213,7 +214,7 @@ int main(void)
         cmocka_unit_test(keeps_the_time_per_row_below_the_narrowest_sample),
         cmocka_unit_test(refuses_impossible_samples),
         cmocka_unit_test(finds_the_best_nonnegative_weights),
-        cmocka_unit_test(interpolates_bandwidth_in_the_logarithm),
+        cmocka_unit_test(interpolates_a_bytes_time_in_the_logarithm),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

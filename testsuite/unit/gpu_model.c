@@ -31,10 +31,9 @@ static void assert_near(double estimate, double exact, double tolerance, const c
         fail_msg("%s of %s: estimated %g, and built %g", what, variant, estimate, exact);
 }
 
-static void check_longest(const struct gpu_study *study, struct gpu_variant variant,
-                          const char *name)
+static void check_longest(const struct pattern *pattern, const struct gpu_study *study,
+                          struct gpu_variant variant, const char *name)
 {
-    const struct pattern *pattern = study->pattern;
     const struct blocking blocking = {variant.r, variant.c, .off_grid = false};
     int64_t longest = 0;
     for (int32_t row = 0; row < pattern->rows; row += variant.r) {
@@ -60,7 +59,7 @@ TEST(long_rows_are_known_without_building)
         for (int k = 0; k < COUNT_OF(names); k++) {
             struct variant named;
             assert_true(variant_parse(&named, names[k], device_variants(&device, 0)));
-            check_longest(&study, gpu_variant_of(named), names[k]);
+            check_longest(&matrix->pattern, &study, gpu_variant_of(named), names[k]);
         }
         rsbg_matrix_free(matrix);
     }

@@ -150,7 +150,7 @@ TEST(so_does_a_gpu)
     static const struct gpu_properties gpu = {
         .cache = 1 << 20, .shared_memory = 32 << 10, .multiprocessors = 4, .own_kernels = true};
     static struct world world = {{&gpu_device, "cuda:0", .identity.kind = "cuda", .threads = 2},
-                                 {"memory_bytes", "chain"},
+                                 {"memory.kernels", "tail.chain"},
                                  3,
                                  .most_doublings = 6};
     assert_ok(gpu_note_properties(&world.calibration, &gpu, NULL));

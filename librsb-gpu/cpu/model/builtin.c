@@ -13,6 +13,14 @@ double builtin_bandwidth(const struct machine *machine, double bytes, int thread
     return fmin(threads * 15e9, 25e9 * sqrt(threads));
 }
 
+/* Vectors of 64 bytes have fewer ports than shorter ones, and a part of one is masked and lies
+ * across two lines of cache. */
+static double breadth(struct core core, struct format format)
+{
+    const int64_t bytes = max64(format.r, format.c) * (int64_t)type_size(core.type);
+    return core.isa != ISA_AVX512 || bytes <= 32 ? 1 : bytes % 64 ? 1.45 : 1.05;
+}
+
 /* A core starts on the next strip while the last few steps of a chain are still waiting. */
 double builtin_seconds(struct core core, struct format format, struct tally tally)
 {
@@ -21,7 +29,7 @@ double builtin_seconds(struct core core, struct format format, struct tally tall
                   (core.sweep & SWEEP_SCATTER ? cycles.scatter : 0);
     double chain = cycles.chain * tally.steps / fmax(1, tally.steps + 4 * tally.strips);
     double streamed = format.r * format.c * (double)type_size(core.type) / near_bytes_per_cycle;
-    return builtin_cycle *
+    return builtin_cycle * breadth(core, format) *
            (tally.steps * fmax(fmax(step, chain), streamed) + tally.strips * cycles.strip);
 }
 

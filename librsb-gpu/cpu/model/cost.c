@@ -12,6 +12,7 @@
     {regime ".kernels", "streaming the matrix and the vectors", 2}, \
     {regime ".uneven", "strips of unforeseen length", 0.3}, \
     {regime ".sorted", "rows out of their order", 0.3}, \
+    {regime ".loose", "entries added to y one by one", 0.3}, \
     {regime ".near_miss", "reads of x past the first-level cache", 0.3}, \
     {regime ".far_miss", "reads of x past the second", 0.3}, \
     {regime ".stall", "waits for memory", 0.3}, \
@@ -29,9 +30,9 @@ static const struct formula formula = {
 
 /* The first is a factor; the others are seconds for each thing that a term counts. */
 static const struct weights builtin = {&formula, .of = {
-    /* kernels uneven  sorted    near   far  stall of rows revisit spill  pack    leaf    team */
-             1,  7e-9, 0.5e-9, 0.6e-9, 1e-9,  2e-9,   8e-9,  1e-9, 2.5e-9, 2e-9,  70e-9, 0.3e-6,
-             1,  7e-9, 1.3e-9, 0.7e-9, 1.5e-9, 50e-9, 190e-9,  3e-9,   1e-9, 2e-9, 100e-9, 0.3e-6}};
+    /* kernels uneven sorted   loose    near    far  stall of rows revisit spill  pack    leaf    team */
+             1, 7e-9, 0.5e-9, 0.3e-9, 0.6e-9,   1e-9,  2e-9,   8e-9, 1e-9, 1.6e-9, 2e-9,  70e-9, 0.3e-6,
+             1, 7e-9, 1.3e-9, 0.3e-9, 0.7e-9, 1.5e-9, 50e-9, 190e-9, 3e-9,   1e-9, 2e-9, 100e-9, 0.3e-6}};
 /* clang-format on */
 
 struct conditions conditions_of(const struct problem *problem, const struct view *view)
@@ -162,7 +163,7 @@ static double decoding_seconds(const struct conditions *conditions, struct forma
     if (conditions->sweep == SWEEP_SCATTER || conditions->vectors > 1)
         return prospect.share * whole_seconds; /* each leaf is expanded first */
     if (prospect.storage == STORAGE_BYTES && !permutes)
-        return prospect.share * tally.steps * STRIP * (skewed ? 1.25 : 0.75) * cycle_seconds(&task);
+        return prospect.share * tally.steps * STRIP * (skewed ? 0.9 : 0.75) * cycle_seconds(&task);
     const bool loads_none = prospect.storage == STORAGE_STEPS && conditions->variety.distinct < 1.5;
     return prospect.share * whole_seconds * (loads_none ? -0.08 : 0.02);
 }
@@ -202,6 +203,15 @@ double leaves_seconds(const struct conditions *conditions, struct format format,
     return overlapped(time.core, time.streaming);
 }
 
+double leaves_price(const struct conditions *conditions, struct format format, struct tally tally)
+{
+    const double *weights = conditions->weights;
+    return weights[TERM_KERNELS] * leaves_seconds(conditions, format, tally) +
+           (weights[TERM_UNEVEN] * tally.uneven +
+            weights[TERM_LOOSE] * loose_entries(format, tally)) /
+               conditions->threads;
+}
+
 /* Each is picked from anywhere in its vector, which costs a core a few cycles while that lies in
  * the last cache. Its place is read, and it is written. */
 double moving_seconds(const struct conditions *conditions, double elements)
@@ -219,19 +229,18 @@ struct offer kernel_offer(const struct conditions *conditions, struct format for
 {
     tally.strips = fmax(tally.strips, 1);
     tally.steps = fmax(tally.steps, tally.strips);
-    tally.strays = 0;
+    tally.strays = tally.uneven = 0;
     struct tally longer = tally, stray = tally_of_strays(1);
     longer.steps *= 1.25;
-    double weight = conditions->weights[TERM_KERNELS];
-    double seconds = weight * leaves_seconds(conditions, format, tally);
-    double per_step = (weight * leaves_seconds(conditions, format, longer) - seconds) /
-                      (longer.steps - tally.steps);
+    double seconds = leaves_price(conditions, format, tally);
+    double per_step =
+        (leaves_price(conditions, format, longer) - seconds) / (longer.steps - tally.steps);
     per_step = fmax(0, fmin(per_step, seconds / tally.steps));
     return (struct offer){format,
                           {.strips = (seconds - per_step * tally.steps) / tally.strips,
                            .steps = per_step,
                            .uneven = conditions->weights[TERM_UNEVEN] / conditions->threads,
-                           .strays = weight * leaves_seconds(conditions, FORMAT_COO, stray)}};
+                           .strays = leaves_price(conditions, FORMAT_COO, stray)}};
 }
 
 /* It was timed on one thread in cache, and on all out of it. Untrained, a value takes two

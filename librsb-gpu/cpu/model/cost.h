@@ -11,6 +11,7 @@ enum cpu_term {
     TERM_KERNELS,   /* the seconds that the curves and the bandwidth give */
     TERM_UNEVEN,    /* strips whose end the processor cannot foresee */
     TERM_SORTED,    /* rows that sorting has taken from their places */
+    TERM_LOOSE,     /* entries that are added to y one by one, in no order that it can foresee */
     TERM_NEAR_MISS, /* scattered reads of x, past the first-level cache */
     TERM_FAR_MISS,  /* and past the second */
     TERM_STALL,     /* and all the way to memory, with nothing to do meanwhile */
@@ -70,7 +71,15 @@ struct kernel_time kernel_time(const struct conditions *conditions, struct forma
 double leaves_seconds(const struct conditions *conditions, struct format format,
                       struct tally tally);
 
-/* Those seconds, with uneven strips, as a linear function of tallies near this one. */
+static inline double loose_entries(struct format format, struct tally tally)
+{
+    return tally.strays + (format_equals(format, FORMAT_COO) ? tally.steps : 0);
+}
+
+/* Those seconds with their weight, and those of uneven strips and loose entries. */
+double leaves_price(const struct conditions *conditions, struct format format, struct tally tally);
+
+/* That price, as a linear function of tallies near this one. */
 struct offer kernel_offer(const struct conditions *conditions, struct format format,
                           struct tally tally);
 

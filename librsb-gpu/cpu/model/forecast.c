@@ -23,7 +23,7 @@ struct contents {
         struct tally tally;
     } shares[REGIONS];
     struct tally total;
-    double values, bytes;
+    double values, bytes, loose;
     double sorted_rows; /* that leave their places */
     bool lone_diagonal;
     struct locality locality;
@@ -39,6 +39,7 @@ static void add_share(struct contents *contents, const struct study *study, stru
         contents->shares[contents->count++] = (struct share){.format = format};
     tally_add(&share->tally, tally, 1);
     tally_add(&contents->total, tally, 1);
+    contents->loose += loose_entries(format, tally);
     contents->values += tally_values(tally, format);
     contents->bytes += coded_bytes(&study->conditions, format, tally);
 }
@@ -140,6 +141,28 @@ static double spilled_elements(const struct study *study, const struct contents 
     return elements * study->conditions.vectors;
 }
 
+/* What the slowest thread clears, and then collects. The first rows of a triangle get a share of
+ * every buffer. */
+static double most_spilled(const struct study *study, const struct contents *contents, int threads)
+{
+    const double others = (double)study->view->pattern.cols * (threads - 1) / threads,
+                 sides = study->conditions.sweep == SWEEP_SCATTER && threads > 2 ? 2 : 1;
+    return study->conditions.sweep == SWEEP_GATHER
+               ? 0
+               : fmin(sides * (double)contents->locality.reach, others) * study->conditions.vectors;
+}
+
+/* Panels are cut for the threads that will run, and the survey's were for all. */
+static double leaves_on(const struct study *study, int threads)
+{
+    const struct conditions *all = &study->conditions;
+    const struct limits limits = limits_for(&all->device->machine, all->type, all->vectors);
+    const double surveyed = (double)panel_entries(&study->view->pattern, limits, all->threads),
+                 own = (double)panel_entries(&study->view->pattern, limits, threads);
+    return fmax(study->survey.leaves * fmax(1, surveyed) / fmax(1, own),
+                fmin(study->survey.leaves, study->survey.entries / (double)limits.entries));
+}
+
 /* The longest thread's work over the mean, where strips are too few to share out. */
 static double imbalance(const struct study *study, struct format format, int threads)
 {
@@ -178,6 +201,7 @@ static void count_terms(double terms[TERM_COUNT], const struct study *study,
     double reads = study->survey.entries * lines;
     terms[TERM_UNEVEN] = contents->total.uneven * strips / (strips + remembered);
     terms[TERM_SORTED] = contents->sorted_rows;
+    terms[TERM_LOOSE] = contents->loose;
     terms[TERM_NEAR_MISS] = reads * contents->locality.near_misses;
     terms[TERM_FAR_MISS] = reads * far_misses(study, contents);
     terms[has_whole_rows(contents->format) ? TERM_ROW_STALL : TERM_STALL] =
@@ -186,12 +210,13 @@ static void count_terms(double terms[TERM_COUNT], const struct study *study,
         has_whole_rows(contents->format)
             ? 0
             : lines * fmax(0, study->survey.visits - (double)study->view->pattern.rows / STRIP);
-    terms[TERM_SPILL] = spilled_elements(study, contents, threads);
-    terms[TERM_PACK] = (double)study->view->moved * study->conditions.vectors;
-    terms[TERM_LEAF] = study->survey.leaves;
+    terms[TERM_LEAF] = leaves_on(study, threads);
     for (int term = TERM_UNEVEN; term < TERM_COUNT; term++)
         terms[term] /= threads;
-    terms[TERM_PACK] *= threads; /* every thread fetches it from the others' caches */
+    terms[TERM_SPILL] = most_spilled(study, contents, threads);
+    /* Every thread fetches what it reads of the packed x from the others' caches. */
+    terms[TERM_PACK] = fmin((double)study->view->moved, study->survey.entries / threads) *
+                       study->conditions.vectors;
     terms[TERM_TEAM] = threads > 1 ? 1 + barriers_of(study) : 0;
 }
 

@@ -43,12 +43,6 @@ static struct task as_trained(const struct task *task)
     return trained;
 }
 
-static double nearest_sampled(const struct curve *curve, double width)
-{
-    const struct span span = curve_span(curve);
-    return fmax(span.narrowest, fmin(width, span.widest));
-}
-
 /* ---- In cache ---- */
 
 static double counted_core_seconds(const struct task *task, double width)
@@ -68,7 +62,7 @@ double core_seconds(const struct task *task, double width, struct reading *readi
 {
     const struct task trained = as_trained(task);
     const struct curve *curve = curve_of(&trained, REGIME_CACHE);
-    const double at = curve ? nearest_sampled(curve, width) : width;
+    const double at = curve ? curve_nearest_sampled(curve, width) : width;
     double seconds = curve ? inverse(&trained, at, curve_mflops(curve, at))
                            : calibration_pace(task->calibration, trained.type, REGIME_CACHE) *
                                  counted_core_seconds(task, width);
@@ -107,7 +101,7 @@ double loss_out_of_cache(const struct task *task, double width, struct reading *
     const struct curve *curve = curve_of(&trained, REGIME_MEMORY);
     if (!curve || !task->calibration->bandwidth_count)
         return calibration_pace(task->calibration, trained.type, REGIME_MEMORY);
-    const double at = nearest_sampled(curve, width), mflops = curve_mflops(curve, at);
+    const double at = curve_nearest_sampled(curve, width), mflops = curve_mflops(curve, at);
     if (reading)
         *reading = (struct reading){curve, width, at, mflops};
     return inverse(&trained, at, mflops) / band_seconds(&trained, at);

@@ -42,14 +42,6 @@ double study_changes(const struct study *study)
     return least;
 }
 
-static double seconds_in(const struct study *study, const struct trial *trial, int region)
-{
-    const struct conditions *conditions = &study->conditions;
-    struct tally tally = trial->regions[region];
-    return conditions->weights[TERM_KERNELS] * leaves_seconds(conditions, trial->format, tally) +
-           conditions->weights[TERM_UNEVEN] * tally.uneven / conditions->threads;
-}
-
 struct leader {
     const struct trial *trial;
     double seconds;
@@ -59,7 +51,7 @@ static rsbg_status challenge(struct leader *leader, const struct trial **tried, 
                              struct format format, int region, rsbg_error *error)
 {
     TRY(study_trial(tried, study, format, error));
-    double seconds = seconds_in(study, *tried, region);
+    double seconds = leaves_price(&study->conditions, format, (*tried)->regions[region]);
     if (!leader->trial || seconds < leader->seconds)
         *leader = (struct leader){*tried, seconds};
     return RSBG_OK;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "gpu/engine.h"
 #include "gpu/gpu.h"
+#include "gpu/model/rates.h"
 #include "gpu/model/weights.h"
 #include "gpu/remote.h"
 
@@ -55,13 +56,14 @@ static double moving_seconds(const struct forecaster *f, int64_t elements, int l
  * has fewer bytes under way waits longer for each. */
 static double decoding_seconds(const struct gpu_subject *s)
 {
-    return s->variant.codec ? 0.15 * s->layout.saved / s->bandwidth + 0.2e-6 : 0;
+    return s->variant.codec ? 0.15 * s->layout.saved / s->bandwidth + 0.05e-6 : 0;
 }
 
 /* The terms give the median of a log-normal time. Its mean is what many calls cost, and keeps an
  * erratic kernel from coming first by chance. */
 static void add_up(struct candidate *candidate, const struct forecaster *f,
-                   const struct gpu_subject *s, double passes, bool has_gaps)
+                   const struct gpu_subject *s, const enum limit *limits, double passes,
+                   bool has_gaps)
 {
     const double bandwidth = s->bandwidth;
     const struct estimate *estimate = &candidate->estimate;
@@ -72,7 +74,7 @@ static void add_up(struct candidate *candidate, const struct forecaster *f,
                                                    moving_seconds(f, f->view->moved, 1, bandwidth),
                                  [LIMIT_TRANSFERS] = transfer_seconds(f->problem)};
     for (enum gpu_term term = 0; term < GPU_TERM_COUNT; term++)
-        parts[gpu_term_limits[term]] += passes * estimate->weights.of[term] * estimate->terms[term];
+        parts[limits[term]] += passes * estimate->weights.of[term] * estimate->terms[term];
     candidate->order_seconds =
         parts[LIMIT_GATHERS] - moving_seconds(f, 2 * (int64_t)f->view->pattern.rows, 2, bandwidth);
     for (enum limit limit = 0; limit < LIMIT_COUNT; limit++) {
@@ -153,7 +155,8 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
                                         gpu_layout_of(&f->study, v, &f->view->variety, vectors > 1),
                                         vectors / passes,
                                         gpu_memory_bandwidth(calibration, f->study.gpu)};
-    const struct gpu_terms terms = gpu_count_terms(&subject);
+    struct gpu_terms terms = gpu_count_terms(&subject);
+    gpu_follow_curves(&terms, &subject);
     const int copies = 1 + gpu_keeps_both(f->problem, v);
     candidate->padded = gpu_variant_padded(v);
     candidate->repeatable = !v.family->varies;
@@ -175,7 +178,7 @@ static void forecast(struct candidate *candidate, struct forecaster *f)
     memcpy(candidate->readings, terms.readings, sizeof terms.readings);
     /* One vector of many at a time is read and written with gaps. */
     const bool has_gaps = vectors > 1 && !many;
-    add_up(candidate, f, &subject, passes * (1 + has_gaps), has_gaps);
+    add_up(candidate, f, &subject, terms.limits, passes * (1 + has_gaps), has_gaps);
     candidate->estimate.incomplete = passes > 1 || v.codec;
     if (is_vendors(v) && (v.family->format == VENDOR_BLOCKS || candidate->baseline) &&
         !(candidate->variant.transforms & TRANSFORM_REORDER))

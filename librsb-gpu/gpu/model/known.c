@@ -56,11 +56,21 @@ int64_t gpu_last_cache(const struct calibration *calibration, int64_t l2)
     return (int64_t)fmin(sqrt(knee->bytes * knee[1].bytes), 1e4 * (double)l2);
 }
 
+double gpu_band_bytes(int64_t last_cache, enum regime regime)
+{
+    return regime == REGIME_CACHE ? (double)last_cache / 3 : 2 * (double)last_cache;
+}
+
+int gpu_widest_band(struct gpu_variant variant)
+{
+    return variant.family->diagonals ? MAX_PAGES : 256;
+}
+
 double gpu_memory_bandwidth(const struct calibration *calibration, const struct gpu_properties *gpu)
 {
-    const double usual_for_a_multiprocessor = 20e9;
+    const double usual_for_a_multiprocessor = 24e9;
     if (calibration && calibration->bandwidth_count)
-        return calibration_bandwidth(calibration, 20 * (double)gpu->cache).all_threads;
+        return calibration->bandwidths[calibration->bandwidth_count - 1].all_threads;
     return usual_for_a_multiprocessor * gpu->multiprocessors;
 }
 

@@ -16,6 +16,11 @@ struct gpu_properties gpu_recall_properties(const struct calibration *calibratio
 /* In bytes. The runtimes tell only of the L2, and many of AMD's GPUs have a far larger one. */
 int64_t gpu_last_cache(const struct calibration *calibration, int64_t l2);
 
+/* The bands that the curves are measured on. A wider one has too few rows to occupy a GPU, or too
+ * many diagonals to be stored as such. */
+double gpu_band_bytes(int64_t last_cache, enum regime regime);
+int gpu_widest_band(struct gpu_variant variant);
+
 double gpu_memory_bandwidth(const struct calibration *calibration,
                             const struct gpu_properties *gpu);
 double gpu_launch_seconds(const struct calibration *calibration, struct gpu_variant variant);

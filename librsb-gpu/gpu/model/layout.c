@@ -8,7 +8,7 @@ static const double sorting_gain = 6;
 static void count_blocks(struct gpu_layout *layout, const struct gpu_study *study,
                          struct gpu_variant v)
 {
-    const double entries = (double)pattern_entries(study->pattern), rows = study->pattern->rows;
+    const double entries = study->entries, rows = study->rows;
     layout->block_rows = ceil(rows / v.r);
     layout->stored = entries * study->fill.ratio[v.r - 1][v.c - 1];
     layout->blocks = layout->stored / (v.r * v.c);
@@ -69,8 +69,8 @@ static void count_slices(struct gpu_layout *layout, const struct gpu_study *stud
                          const struct slicing *slicing)
 {
     const struct row_census *census = &study->census;
-    const double entries = fmax(1, (double)pattern_entries(study->pattern));
-    const double per_row = layout->block_rows / fmax(1, study->pattern->rows);
+    const double entries = fmax(1, study->entries);
+    const double per_row = layout->block_rows / fmax(1, study->rows);
     const double shrink = layout->blocks / entries / fmax(per_row, 1e-9);
     const double longest = ceil(layout->longest - 0.01);
     double lanes[MAX_SPLIT + 1] = {0}, all_lanes = 0;
@@ -99,8 +99,7 @@ static void lay_out_slices(struct gpu_layout *layout, const struct gpu_study *st
 {
     const struct slicing slicing = slicing_choose(v, study->type, layout->blocks, many, study->gpu);
     const double diagonal = v.family->diagonals ? study->diagonal : 0;
-    const double unevenness = (double)study->census.idle * (1 - diagonal) /
-                              fmax(1, (double)pattern_entries(study->pattern));
+    const double unevenness = (double)study->census.idle * (1 - diagonal) / fmax(1, study->entries);
     const double index_bytes =
         sizeof(uint16_t) * (1 - diagonal + (v.family->hot ? 1 : study->wide));
     layout->batch = slicing.batch;
@@ -135,7 +134,7 @@ struct gpu_layout gpu_layout_of(const struct gpu_study *study, struct gpu_varian
     const bool by_rows = format == VENDOR_CSR || format == VENDOR_BLOCKS;
     struct gpu_layout layout = {0};
     count_blocks(&layout, study, variant);
-    layout.width = layout.stored / fmax(1, study->pattern->rows);
+    layout.width = layout.stored / fmax(1, study->rows);
     layout.bytes = layout.stored * (double)type_size(study->type);
     if (is_vendors(variant))
         layout.bytes += sizeof(int32_t) * (layout.blocks * (1 + (format == VENDOR_COO)) +

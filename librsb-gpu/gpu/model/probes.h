@@ -117,12 +117,20 @@ ANYWHERE int distinct_runs(const int32_t *columns, int count, size_t unit, int32
     return distinct;
 }
 
+/* The logarithm of the lanes that a probe takes to share a row. */
+ANYWHERE int sampled_split(int64_t length)
+{
+    int split = 0;
+    while (split < MAX_SPLIT && length > SAMPLED_STEPS << split)
+        split++;
+    return split;
+}
+
 /* The columns that the lanes read in one step of the slice that has this row. */
 ANYWHERE int read_step(int32_t *columns, const struct pattern *pattern, int32_t row, int64_t step)
 {
-    int split = 0, count = 0;
-    while (split < MAX_SPLIT && pattern_row_length(pattern, row) > SAMPLED_STEPS << split)
-        split++;
+    const int split = sampled_split(pattern_row_length(pattern, row));
+    int count = 0;
     const int32_t rows = SLICE_LANES >> split, first = row & -rows;
     for (int64_t i = first; i < min64((int64_t)first + rows, pattern->rows); i++) {
         const int64_t begin = pattern->row_start[i] + (step << split);

@@ -199,7 +199,47 @@ rsbg_status gpu_study_of(struct gpu_study *study, const struct view *view,
     whole.triangle = false;
     TRY(feature_of(study, &feature, view, &(int64_t){hot_column_room(view->matrix->type, gpu)},
                    error));
-    study->pattern = &view->pattern;
+    study->rows = view->pattern.rows;
+    study->cols = view->pattern.cols;
+    study->entries = (double)pattern_entries(&view->pattern);
     study->gpu = gpu;
     return fill_of(&study->fill, &whole, error);
+}
+
+/* ---- A band ---- */
+
+/* Between whole numbers of blocks, some rows have one more than the others. */
+static struct row_census census_of_band(double rows, double length, int c)
+{
+    const double shorter = c * floor(length / c), longer_rows = rows * (length - shorter) / c;
+    const double longest = c * ceil(length / c);
+    struct row_census census = {.longest = (uint64_t)longest << 32, (uint64_t)(rows * longest)};
+    census.rows[1] = (uint32_t)longer_rows;
+    census.rows[0] = (uint32_t)rows - census.rows[1];
+    census.entries[0] = census.rows[0] * (uint32_t)shorter;
+    census.entries[1] = census.rows[1] * (uint32_t)longest;
+    return census;
+}
+
+/* A slice reads a run of x that is as long as its rows and their lanes, and moves along by a row's
+ * length. */
+struct gpu_study gpu_study_of_band(struct gpu_variant v, rsbg_type type, double width, double bytes,
+                                   const struct gpu_properties *gpu)
+{
+    const double size = (double)type_size(type), row_bytes = width * (size + 2.0 / (v.r * v.c));
+    const double length = is_triangle(v) ? fmax(width, 2 * width - v.c) : width;
+    const double rows = SLICE_LANES * ceil(fmin(bytes, 4e9) / (row_bytes + 2 * size) / SLICE_LANES);
+    const int lanes = 1 << sampled_split((int64_t)ceil(length)), together = SLICE_LANES / lanes;
+    struct gpu_study band = {rows,
+                             rows,
+                             rows * length,
+                             type,
+                             gpu,
+                             .census = census_of_band(rows, length, v.c),
+                             .lines =
+                                 (1 + (together + lanes - 2) * size / LINE_BYTES) / SLICE_LANES,
+                             .sectors = (1 / length + 1.0 / together) * size / SECTOR_BYTES,
+                             .diagonal = 1};
+    band.fill.ratio[v.r - 1][v.c - 1] = 1;
+    return band;
 }

@@ -6,7 +6,7 @@
 #include "gpu/encodings.h"
 
 struct gpu_study {
-    const struct pattern *pattern;
+    double rows, cols, entries;
     rsbg_type type;
     const struct gpu_properties *gpu;
     struct fill fill;
@@ -31,5 +31,10 @@ struct gpu_study {
 /* A triangle is judged by the whole pattern. */
 rsbg_status gpu_study_of(struct gpu_study *study, const struct view *view,
                          const struct gpu_properties *gpu, rsbg_error *error);
+
+/* Of one of training's bands, of about so many bytes, in which the variant stores `width` values a
+ * row. It is known without drawing the band. */
+struct gpu_study gpu_study_of_band(struct gpu_variant variant, rsbg_type type, double width,
+                                   double bytes, const struct gpu_properties *gpu);
 
 #endif

@@ -1,36 +1,28 @@
 #include "gpu/model/terms.h"
 
-#include <math.h>
-#include <string.h>
+#include "gpu/model/weights.h"
 
-/* Each term, with its name, the cause that it counts towards, and its meaning. */
+#include <math.h>
+
+/* Each term, with its name, its meaning, its pull, and the cause that it counts towards. */
 /* clang-format off */
 #define TERMS(TERM) \
-    TERM(CACHED_CURVE, "cached_curve", BANDWIDTH, "streaming from the cache, by the curve") \
-    TERM(MEMORY_CURVE, "memory_curve", BANDWIDTH, "streaming from memory, by the curve") \
-    TERM(CACHED_BYTES, "cached_bytes", BANDWIDTH, "streaming from the cache, by the bytes") \
-    TERM(MEMORY_BYTES, "memory_bytes", BANDWIDTH, "streaming from memory, by the bytes") \
-    TERM(CACHED_SLICES, "cached_slices", SHORT_ROWS, "starting slices, in cache") \
-    TERM(MEMORY_SLICES, "memory_slices", SHORT_ROWS, "starting slices, out of cache") \
-    TERM(ROUNDS, "rounds", BANDWIDTH, "waiting for loads") \
-    TERM(VALUES, "values", ARITHMETIC, "multiplying") \
-    TERM(COLUMNS, "columns", ARITHMETIC, "decoding columns") \
-    TERM(SHUFFLES, "shuffles", SHORT_ROWS, "adding up lanes") \
-    TERM(CACHED_LINES, "cached_lines", GATHERS, "lines of x, in cache") \
-    TERM(MEMORY_LINES, "memory_lines", GATHERS, "lines of x, out of cache") \
-    TERM(SECTORS, "sectors", GATHERS, "sectors of x from the shared cache") \
-    TERM(SCATTERED, "scattered", GATHERS, "sectors from all over x") \
-    TERM(FAR, "far", GATHERS, "sectors of x from memory") \
-    TERM(START, "start", LAUNCH, "starting the last slice") \
-    TERM(HEIGHT, "height", LAUNCH, "its rows") \
-    TERM(CHAIN, "chain", IMBALANCE, "its dependent loads") \
-    TERM(DEPTH, "depth", IMBALANCE, "its values") \
-    TERM(JOIN, "join", IMBALANCE, "joining long rows")
-#define NAMED(term, name, limit, meaning) [GPU_TERM_##term] = {name, meaning, .pull = 0.25},
-#define CAUSED(term, name, limit, meaning) [GPU_TERM_##term] = LIMIT_##limit,
+    TERM(CACHED_KERNEL, "cache.kernels", "streaming the matrix and the vectors", 0.6, BANDWIDTH) \
+    TERM(MEMORY_KERNEL, "memory.kernels", "streaming the matrix and the vectors", 0.6, BANDWIDTH) \
+    TERM(CACHED_LINES, "cache.lines", "lines of x", 0.25, GATHERS) \
+    TERM(MEMORY_LINES, "memory.lines", "lines of x", 0.25, GATHERS) \
+    TERM(SECTORS, "x.sectors", "sectors of x from the shared cache", 0.25, GATHERS) \
+    TERM(SCATTERED, "x.scattered", "sectors from all over x", 0.25, GATHERS) \
+    TERM(FAR, "x.far", "sectors of x from memory", 0.25, GATHERS) \
+    TERM(START, "tail.start", "starting the last slice", 0.25, LAUNCH) \
+    TERM(HEIGHT, "tail.height", "its rows", 0.25, LAUNCH) \
+    TERM(WIDTH, "tail.width", "its blocks' columns", 0.25, LAUNCH) \
+    TERM(CHAIN, "tail.chain", "its dependent loads", 0.25, IMBALANCE) \
+    TERM(DEPTH, "tail.depth", "its values", 0.25, IMBALANCE) \
+    TERM(JOIN, "tail.join", "joining long rows", 0.25, IMBALANCE)
+#define NAMED(term, name, meaning, pull, limit) [GPU_TERM_##term] = {name, meaning, pull},
+#define CAUSED(term, name, meaning, pull, limit) [GPU_TERM_##term] = LIMIT_##limit,
 /* clang-format on */
-
-const enum limit gpu_term_limits[GPU_TERM_COUNT] = {TERMS(CAUSED)};
 
 const struct formula gpu_formula = {
     GPU_TERM_COUNT,          {TERMS(NAMED)},
@@ -51,62 +43,9 @@ static double turn(const struct gpu_subject *s)
     return cycle / s->study->gpu->multiprocessors;
 }
 
-/* ---- Streaming ---- */
-
 static double least_bytes(const struct gpu_subject *s)
 {
-    const struct pattern *pattern = s->study->pattern;
-    return s->layout.bytes + ((double)pattern->rows + pattern->cols) * value_bytes(s) * s->vectors;
-}
-
-static double streaming_seconds(const struct gpu_subject *s, enum regime regime)
-{
-    return least_bytes(s) / s->bandwidth / (regime == REGIME_CACHE ? cache_speedup : 1);
-}
-
-/* What stands for a curve that was not trained. Vendors' kernels reach less of the bandwidth. */
-static double builtin_curve_seconds(const struct gpu_subject *s, enum regime regime)
-{
-    const struct gpu_family *family = s->variant.family;
-    const double slowness = is_triangle(s->variant)           ? 1.5
-                            : !is_vendors(s->variant)         ? 1.1
-                            : family->format == VENDOR_BLOCKS ? 1.8
-                                                              : 1.4;
-    return slowness * (s->vectors > 1 ? 2 : 1) * streaming_seconds(s, regime);
-}
-
-static double curve_seconds(struct reading *reading, const struct gpu_subject *s,
-                            enum regime regime)
-{
-    const struct gpu_study *study = s->study;
-    struct curve_key key = gpu_curve_key(s->variant, study->type, regime);
-    if (s->variant.family->diagonals && study->diagonal < 0.5)
-        strcpy(key.kernel, "blocks");
-    if (s->vectors > 1) {
-        key.operation = OPERATION_MANY;
-        key.c = key.c == key.r ? key.r : 1;
-    }
-    const struct curve *curve = calibration_curve(s->calibration, &key);
-    if (!curve || s->layout.stored == 0)
-        return builtin_curve_seconds(s, regime);
-    const double vectors = s->vectors > 1 ? MANY_VECTORS * ceil(s->vectors / MANY_VECTORS) : 1;
-    const double flops =
-        (double)pattern_entries(study->pattern) * s->layout.fill * type_flops(study->type);
-    const double kept = least_bytes(s) / (least_bytes(s) + s->layout.saved);
-    const double width = s->layout.width;
-    *reading = (struct reading){curve, width, width, curve_mflops(curve, width)};
-    return kept * vectors * flops / (1e6 * reading->mflops);
-}
-
-static void count_streaming(struct gpu_terms *terms, const struct gpu_subject *s)
-{
-    const double share = terms->memory_share;
-    terms->seconds[GPU_TERM_CACHED_CURVE] =
-        (1 - share) * curve_seconds(&terms->readings[REGIME_CACHE], s, REGIME_CACHE);
-    terms->seconds[GPU_TERM_MEMORY_CURVE] =
-        share * curve_seconds(&terms->readings[REGIME_MEMORY], s, REGIME_MEMORY);
-    terms->seconds[GPU_TERM_CACHED_BYTES] = (1 - share) * streaming_seconds(s, REGIME_CACHE);
-    terms->seconds[GPU_TERM_MEMORY_BYTES] = share * streaming_seconds(s, REGIME_MEMORY);
+    return s->layout.bytes + (s->study->rows + s->study->cols) * value_bytes(s) * s->vectors;
 }
 
 /* ---- Gathers ---- */
@@ -116,14 +55,14 @@ static void count_gathers(struct gpu_terms *terms, const struct gpu_subject *s)
     const struct gpu_study *study = s->study;
     const struct gpu_variant v = s->variant;
     const double share = terms->memory_share, row_bytes = value_bytes(s) * s->vectors;
-    const double entries = (double)pattern_entries(study->pattern) / (1 + is_triangle(v));
+    const double entries = study->entries / (1 + is_triangle(v));
     const double cold = v.family->hot && s->vectors == 1 ? 1 - study->hot : 1;
     const double lines =
         cold * fmin(s->layout.blocks * v.c, entries * study->lines * s->layout.fill);
     const double sectors = entries * study->sectors * fmax(1, row_bytes / SECTOR_BYTES);
     /* The cache keeps the hot columns and, beside the matrix, a third of its size of the rest. */
     const double uncached =
-        fmax(0, 1 - (double)study->gpu->cache / 3 / fmax(1, study->pattern->cols * row_bytes));
+        fmax(0, 1 - (double)study->gpu->cache / 3 / fmax(1, study->cols * row_bytes));
     const double far_bytes = sectors * SECTOR_BYTES * study->wide * (1 - study->hot) * uncached;
     terms->seconds[GPU_TERM_CACHED_LINES] = (1 - share) * lines * turn(s);
     terms->seconds[GPU_TERM_MEMORY_LINES] = share * lines * turn(s);
@@ -134,7 +73,7 @@ static void count_gathers(struct gpu_terms *terms, const struct gpu_subject *s)
     terms->traffic =
         (struct traffic){least, least + far_bytes,
                          least + s->layout.blocks * fmax(SECTOR_BYTES, v.c * row_bytes) + far_bytes,
-                         study->pattern->rows * row_bytes};
+                         study->rows * row_bytes};
 }
 
 /* ---- Slices ---- */
@@ -199,27 +138,46 @@ static struct gait gait_of_vendor(const struct gpu_subject *s)
     return gait;
 }
 
-static void count_slices(struct gpu_terms *terms, const struct gpu_subject *s)
+static struct gait gait_of(const struct gpu_subject *s)
+{
+    return is_vendors(s->variant) ? gait_of_vendor(s)
+           : s->vectors > 1       ? gait_for_many(s)
+                                  : gait_for_one(s);
+}
+
+static void count_kernel(struct gpu_terms *terms, const struct gpu_subject *s, struct gait gait,
+                         enum regime regime)
 {
     const struct gpu_variant v = s->variant;
-    const struct gait gait = is_vendors(v)    ? gait_of_vendor(s)
-                             : s->vectors > 1 ? gait_for_many(s)
-                                              : gait_for_one(s);
-    const double doubles = value_bytes(s) / sizeof(double);
     const double together = is_vendors(v) ? s->vectors : s->vectors > 1 ? VECTOR_GROUP : 1;
     const double columns = gait.steps * v.c * together;
-    const double slices = 16 * gait.slices * gait.crowding * turn(s);
-    double *seconds = terms->seconds;
-    seconds[GPU_TERM_CACHED_SLICES] = (1 - terms->memory_share) * slices;
-    seconds[GPU_TERM_MEMORY_SLICES] = terms->memory_share * slices;
-    seconds[GPU_TERM_ROUNDS] = 16 * gait.rounds * gait.crowding * turn(s);
-    seconds[GPU_TERM_VALUES] = 2 * columns * gait.height * doubles * turn(s);
-    seconds[GPU_TERM_COLUMNS] = 2 * columns * turn(s);
-    seconds[GPU_TERM_SHUFFLES] = s->layout.shuffles * v.r * s->vectors * turn(s);
+    double work[WORK_COUNT] = {
+        [WORK_BYTES] = least_bytes(s) / s->bandwidth / (regime == REGIME_CACHE ? cache_speedup : 1),
+        [WORK_SLICES] = 16 * gait.slices * gait.crowding * turn(s),
+        [WORK_ROUNDS] = 16 * gait.rounds * gait.crowding * turn(s),
+        [WORK_VALUES] = 2 * columns * gait.height * value_bytes(s) / sizeof(double) * turn(s),
+        [WORK_COLUMNS] = 2 * columns * turn(s),
+        [WORK_SHUFFLES] = s->layout.shuffles * v.r * s->vectors * turn(s)};
+    for (enum gpu_work part = 0; part < WORK_COUNT; part++)
+        work[part] *= gpu_cost_of(part, regime, v, s->vectors > 1);
+    const double streaming = work[WORK_BYTES] + work[WORK_ROUNDS],
+                 rows = work[WORK_SLICES] + work[WORK_SHUFFLES],
+                 arithmetic = work[WORK_VALUES] + work[WORK_COLUMNS];
+    const int term = regime == REGIME_CACHE ? GPU_TERM_CACHED_KERNEL : GPU_TERM_MEMORY_KERNEL;
+    terms->seconds[term] =
+        regime_share(terms->memory_share, regime) * (streaming + rows + arithmetic);
+    if (streaming < fmax(rows, arithmetic))
+        terms->limits[term] = rows > arithmetic ? LIMIT_SHORT_ROWS : LIMIT_ARITHMETIC;
+}
+
+static void count_tail(double seconds[GPU_TERM_COUNT], const struct gpu_subject *s,
+                       struct gait gait)
+{
     seconds[GPU_TERM_START] = microsecond;
     seconds[GPU_TERM_HEIGHT] = gait.height * s->vectors * microsecond / 8;
+    seconds[GPU_TERM_WIDTH] = s->vectors > 1 ? 0 : (s->variant.c - 1) * microsecond / 8;
     seconds[GPU_TERM_CHAIN] = gait.chain * microsecond / 2;
-    seconds[GPU_TERM_DEPTH] = gait.depth * doubles * microsecond / 64;
+    seconds[GPU_TERM_DEPTH] = gait.depth * value_bytes(s) / sizeof(double) * microsecond / 64;
     seconds[GPU_TERM_JOIN] = s->layout.joins ? microsecond : 0;
 }
 
@@ -228,9 +186,11 @@ static void count_slices(struct gpu_terms *terms, const struct gpu_subject *s)
 struct gpu_terms gpu_count_terms(const struct gpu_subject *subject)
 {
     const double filled = least_bytes(subject) / fmax(1, (double)subject->study->gpu->cache);
-    struct gpu_terms terms = {.memory_share = fmin(1, fmax(0, (filled - 0.4) / 0.5))};
-    count_streaming(&terms, subject);
+    const struct gait gait = gait_of(subject);
+    struct gpu_terms terms = {.limits = {TERMS(CAUSED)}, fmin(1, fmax(0, (filled - 0.4) / 0.5))};
+    count_kernel(&terms, subject, gait, REGIME_CACHE);
+    count_kernel(&terms, subject, gait, REGIME_MEMORY);
     count_gathers(&terms, subject);
-    count_slices(&terms, subject);
+    count_tail(terms.seconds, subject, gait);
     return terms;
 }

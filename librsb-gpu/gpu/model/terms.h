@@ -7,20 +7,21 @@
 #include "gpu/model/layout.h"
 #include "method/candidate.h"
 
-enum gpu_term {
-    /* Streaming the matrix, from the cache and from memory */
-    GPU_TERM_CACHED_CURVE, /* at the kernel's rate on regular bands */
-    GPU_TERM_MEMORY_CURVE,
-    GPU_TERM_CACHED_BYTES, /* at the device's, which evens out the curves' errors */
-    GPU_TERM_MEMORY_BYTES,
+/* What a kernel does with any matrix, shared between the multiprocessors. */
+enum gpu_work {
+    WORK_BYTES,
+    WORK_SLICES, /* which count for more where few can run at once */
+    WORK_ROUNDS, /* of waiting for loads; likewise */
+    WORK_VALUES, /* multiplied, by idle lanes too */
+    WORK_COLUMNS,
+    WORK_SHUFFLES,
+    WORK_COUNT
+};
 
-    /* The work of all slices, shared between the multiprocessors */
-    GPU_TERM_CACHED_SLICES, /* which count for more where few can run at once */
-    GPU_TERM_MEMORY_SLICES,
-    GPU_TERM_ROUNDS, /* of waiting for loads; likewise */
-    GPU_TERM_VALUES, /* multiplied, by idle lanes too */
-    GPU_TERM_COLUMNS,
-    GPU_TERM_SHUFFLES,
+enum gpu_term {
+    /* All that work */
+    GPU_TERM_CACHED_KERNEL,
+    GPU_TERM_MEMORY_KERNEL,
 
     /* Gathering x */
     GPU_TERM_CACHED_LINES, /* a load takes a turn for each line of cache that its lanes touch */
@@ -29,17 +30,18 @@ enum gpu_term {
     GPU_TERM_SCATTERED, /* those from all over x, while the matrix streams through that cache */
     GPU_TERM_FAR,       /* those that it cannot hold */
 
-    /* The slice that ends last, which is all of a small product */
+    /* The tail: the slice that ends last, which is all of a small product */
     GPU_TERM_START,
     GPU_TERM_HEIGHT,
+    GPU_TERM_WIDTH,
     GPU_TERM_CHAIN, /* loads that wait for each other */
     GPU_TERM_DEPTH, /* a lane's values */
     GPU_TERM_JOIN,
-    GPU_TERM_COUNT
+    GPU_TERM_COUNT,
+    GPU_TAIL = GPU_TERM_START
 };
 
 extern const struct formula gpu_formula;
-extern const enum limit gpu_term_limits[GPU_TERM_COUNT];
 
 /* One variant of one matrix. */
 struct gpu_subject {
@@ -53,11 +55,13 @@ struct gpu_subject {
 
 struct gpu_terms {
     double seconds[GPU_TERM_COUNT];
-    double memory_share; /* 0: all in cache; 1: all from memory */
+    enum limit limits[GPU_TERM_COUNT]; /* the cause that each counts towards */
+    double memory_share;               /* 0: all in cache; 1: all from memory */
     struct reading readings[REGIME_COUNT];
     struct traffic traffic;
 };
 
+/* By the count alone, which knows nothing of the curves. */
 struct gpu_terms gpu_count_terms(const struct gpu_subject *subject);
 
 #endif
