@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The benchmark of `make bench`, which checks every contender's result itself.
+# The benchmarks, which check every contender's result themselves.
 . "$srcdir/testsuite/tool/lib.sh"
 
 bench() {
@@ -32,6 +32,14 @@ links_beside_librsb() {
     contains table "    librsb tuned "
 }
 check_with LIBRSB "one program multiplies with this library and with librsb" links_beside_librsb
+
+judges_each_model() {
+    "$builddir/bench/model-bench" --details mesh:rows=900,block=3 random:rows=700 >table
+    equal "$(grep -c 'timed; shares [01]\.[0-9]*$' table)" 2
+    equal "$(grep -cE '^(none|always CSR) +[01]\.[0-9]{3} ' table)" 2
+    fails_with 1 missing.profile "$builddir/bench/model-bench" -p missing.profile band:
+}
+check "the benchmark of predictions gives shares for each matrix and model" judges_each_model
 
 check "an unknown case is wrong usage" fails_with 2 sideways "$builddir/bench/cpu-bench" -c sideways band:
 finish

@@ -1,0 +1,34 @@
+/* A heat: the variants of one matrix that any of several rankings favours, timed in turns. */
+#ifndef BENCH_MODEL_HEAT_H
+#define BENCH_MODEL_HEAT_H
+
+#include "measure/timing.h"
+#include "plan/ranking.h"
+
+enum { MAX_ENTRANTS = 256 };
+
+struct entrant {
+    const struct candidate *candidate; /* of the ranking that entered it */
+    struct rig rig;
+    struct stopwatch stopwatch;
+    struct timing timing;
+};
+
+struct heat {
+    struct workload *workload;
+    struct entrant entrants[MAX_ENTRANTS];
+    int count;
+};
+
+void heat_open(struct heat *heat, const rsbg_matrix *matrix, const rsbg_options *options);
+/* Builds and checks the variant, unless it has been entered. The ranking must outlive the heat. */
+void heat_enter(struct heat *heat, const struct ranking *ranking,
+                const struct candidate *candidate);
+void heat_run(struct heat *heat, int turns);
+void heat_close(struct heat *heat);
+
+/* The same variant on as many threads; NULL if it was not entered. */
+const struct entrant *heat_find(const struct heat *heat, const struct candidate *candidate);
+const struct entrant *heat_winner(const struct heat *heat);
+
+#endif
