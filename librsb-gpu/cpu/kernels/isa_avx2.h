@@ -13,12 +13,36 @@ INLINE __m256i mask_of(int bytes)
                               _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
 }
 
-INLINE vec load_some(const void *from, int bytes)
+INLINE __m128 load_quad(const float *from, int bytes)
 {
-    return (vec)_mm256_maskload_ps(from, mask_of(bytes));
+    if (bytes >= 16)
+        return _mm_loadu_ps(from);
+    if (bytes == 4)
+        return _mm_load_ss(from);
+    const __m128 two = _mm_castsi128_ps(_mm_loadl_epi64((const void *)from));
+    return bytes == 8 ? two : _mm_insert_ps(two, _mm_load_ss(from + 2), 0x20);
 }
 
-/* Masked stores are microcoded on AMD's processors, so whole doubles are spared them. */
+INLINE vec load_bytes(const void *from, int bytes)
+{
+    if (bytes == sizeof(vec))
+        return (vec)_mm256_loadu_ps(from);
+    const __m128 low = load_quad(from, bytes);
+    return bytes <= 16 ? (vec)_mm256_zextps128_ps256(low)
+                       : (vec)_mm256_set_m128(load_quad((const float *)from + 4, bytes - 16), low);
+}
+
+/* On the first Zen a masked load takes ten cycles, so whole doubles are spared it. */
+INLINE vec load_some(const void *from, int bytes)
+{
+    return bytes == 32   ? load_bytes(from, 32)
+           : bytes == 16 ? load_bytes(from, 16)
+           : bytes == 24 ? load_bytes(from, 24)
+           : bytes == 8  ? load_bytes(from, 8)
+                         : (vec)_mm256_maskload_ps(from, mask_of(bytes));
+}
+
+/* Likewise: masked stores are microcoded on all of AMD's processors. */
 INLINE void store_some(void *to, vec v, int bytes)
 {
     const __m128 low = _mm256_castps256_ps128((__m256)v);
@@ -33,22 +57,6 @@ INLINE void store_some(void *to, vec v, int bytes)
         _mm_storel_pi((__m64 *)to + 2, _mm256_extractf128_ps((__m256)v, 1));
     } else
         _mm256_maskstore_ps(to, mask_of(bytes), (__m256)v);
-}
-
-INLINE vec load_bytes(const void *from, int bytes)
-{
-    switch (bytes) {
-    case 4:
-        return (vec)_mm256_zextps128_ps256(_mm_load_ss(from));
-    case 8:
-        return (vec)_mm256_zextsi128_si256(_mm_loadl_epi64(from));
-    case 16:
-        return (vec)_mm256_zextps128_ps256(_mm_loadu_ps(from));
-    case 32:
-        return (vec)_mm256_loadu_ps(from);
-    default:
-        return load_some(from, bytes);
-    }
 }
 
 INLINE vec join_quads(const quad quads[], int count)

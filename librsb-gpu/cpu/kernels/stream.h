@@ -19,6 +19,7 @@ struct step {
     enum storage storage;
     const scalar *table;
     int words;
+    int size; /* in values */
 };
 
 /* The streams queue up: the one in front gives a step, and goes to the back. */
@@ -44,6 +45,7 @@ INLINE struct step next_step(struct streams *streams, int size, bool dealt)
     UNROLLED (k, last)
         streams->queue[k] = streams->queue[k + 1];
     streams->queue[last] = front + stored_step_bytes(step.storage, size, SCALAR_BYTES);
+    step.size = size;
     step.at =
         step.storage == STORAGE_STEPS ? step.table + *(const uint16_t *)front : (const void *)front;
     return step;
@@ -88,13 +90,13 @@ INLINE vec look_up(struct step step, int piece)
 /* One piece of `count` of the step's values, from number `first`. */
 INLINE vec load_values(struct step step, int first, int count, int piece)
 {
-    const int before = first + piece * LANES;
     if (step.storage == STORAGE_BYTES)
         return look_up(step, piece);
-    if (step.storage == STORAGE_FLOATS)
-        return widen(load_bytes((const float *)step.at + (ptrdiff_t)before * PARTS,
-                                lanes_of(count, piece) * SCALAR_BYTES / 2));
-    return load_piece((const scalar *)step.at + first, count, piece);
+    const int each = step.storage == STORAGE_FLOATS ? SCALAR_BYTES / 2 : SCALAR_BYTES;
+    const int before = (first + piece * LANES) * each;
+    const vec stored = load_within((const char *)step.at + before, lanes_of(count, piece) * each,
+                                   step.size * each - before);
+    return step.storage == STORAGE_FLOATS ? widen(stored) : stored;
 }
 
 #endif

@@ -75,6 +75,20 @@ INLINE vec load_piece(const scalar *run, int count, int piece)
     return load_bytes(run + (ptrdiff_t)piece * LANES, lanes_of(count, piece) * SCALAR_BYTES);
 }
 
+/* As load_bytes, where `room` bytes may be read. Unless masks cost nothing, as with AVX-512, one
+ * load too wide is the cheapest way to an odd number. */
+INLINE vec load_within(const void *from, int bytes, int room)
+{
+    typedef int32_t words __attribute__((vector_size(sizeof(vec))));
+    const int wider = bytes > 16 ? 32 : 16;
+    if (sizeof(vec) > 32 || !(bytes & (bytes - 1)) || wider > room)
+        return load_bytes(from, bytes);
+    words kept = {0};
+    UNROLLED (word, bytes / 4)
+        kept[word] = -1;
+    return (vec)((words)load_bytes(from, wider) & kept);
+}
+
 INLINE vec repeat(const scalar *from)
 {
     return repeat_bytes(from, SCALAR_BYTES);
