@@ -15,28 +15,41 @@ void heat_open(struct heat *heat, const rsbg_matrix *matrix, const rsbg_options 
     require(workload_create(&heat->workload, matrix, options, &error), &error);
 }
 
-const struct entrant *heat_find(const struct heat *heat, const struct candidate *candidate)
+/* The same variant on as many threads; and of the same size, if `built` is given. */
+static const struct entrant *find(const struct heat *heat, const struct candidate *candidate,
+                                  const struct engine *built)
 {
     for (const struct entrant *next = heat->entrants; next < heat->entrants + heat->count; next++)
         if (strcmp(next->candidate->name, candidate->name) == 0 &&
-            next->candidate->variant.threads == candidate->variant.threads)
+            next->candidate->variant.threads == candidate->variant.threads &&
+            (!built || engine_bytes(built) == engine_bytes(next->rig.engine)))
             return next;
     return NULL;
 }
 
-void heat_enter(struct heat *heat, const struct ranking *ranking, const struct candidate *candidate)
+/* What `mixed` is made of depends on the model, so each ranking builds its own. */
+const struct entrant *heat_enter(struct heat *heat, const struct ranking *ranking,
+                                 const struct candidate *candidate)
 {
-    if (heat_find(heat, candidate))
-        return;
+    const struct entrant *same = find(heat, candidate, NULL);
+    if (same && strcmp(candidate_family(candidate), "mixed") != 0)
+        return same;
+    struct engine *engine;
+    rsbg_error error;
+    require(ranking_build(ranking, candidate, &engine, &error), &error);
+    if ((same = find(heat, candidate, engine))) {
+        engine_destroy(engine);
+        return same;
+    }
     if (heat->count == MAX_ENTRANTS)
         errx(EXIT_FAILURE, "over %d variants contend", MAX_ENTRANTS);
     struct entrant *entrant = &heat->entrants[heat->count++];
-    rsbg_error error;
     *entrant = (struct entrant){
-        candidate, .rig.workload = heat->workload,
+        candidate,
+        {engine, heat->workload},
         .stopwatch = {time_products, &entrant->rig, .batch_seconds = turn_seconds}};
-    require(ranking_build(ranking, candidate, &entrant->rig.engine, &error), &error);
     require(rig_check(&entrant->rig, &error), &error);
+    return entrant;
 }
 
 void heat_run(struct heat *heat, int turns)

@@ -8,7 +8,7 @@
 enum { MAX_ENTRANTS = 256 };
 
 struct entrant {
-    const struct candidate *candidate; /* of the ranking that entered it */
+    const struct candidate *candidate; /* of the ranking that entered it first */
     struct rig rig;
     struct stopwatch stopwatch;
     struct timing timing;
@@ -21,14 +21,12 @@ struct heat {
 };
 
 void heat_open(struct heat *heat, const rsbg_matrix *matrix, const rsbg_options *options);
-/* Builds and checks the variant, unless it has been entered. The ranking must outlive the heat. */
-void heat_enter(struct heat *heat, const struct ranking *ranking,
-                const struct candidate *candidate);
+/* The entrant for this variant, built and checked. The ranking must outlive the heat. */
+const struct entrant *heat_enter(struct heat *heat, const struct ranking *ranking,
+                                 const struct candidate *candidate);
 void heat_run(struct heat *heat, int turns);
 void heat_close(struct heat *heat);
 
-/* The same variant on as many threads; NULL if it was not entered. */
-const struct entrant *heat_find(const struct heat *heat, const struct candidate *candidate);
 const struct entrant *heat_winner(const struct heat *heat);
 
 #endif

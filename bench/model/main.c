@@ -4,6 +4,7 @@
 
 #include "../source.h"
 #include "api/devices.h"
+#include "base/arithmetic.h"
 #include "plan/pace.h"
 
 #include <argp.h>
@@ -27,6 +28,8 @@ struct model {
     const char *name;
     rsbg_profile *profile;
     struct ranking ranking;
+    const struct entrant *entrants[MAX_CONTENDERS]; /* for its first candidates */
+    int contenders;
     struct series shares;            /* one for each matrix */
     struct series errors, low, high; /* one for each contender */
     int covered;
@@ -68,26 +71,17 @@ static double geometric_mean(struct series list)
     return exp(sum / (double)list.count);
 }
 
-static const struct candidate *end_of_contenders(const struct ranking *ranking)
+static double share_of(const struct heat *heat, const struct entrant *entrant)
 {
-    const struct candidate *first = ranking->candidates.items, *end = first;
-    while (end - first < ranking->allowed && end - first < MAX_CONTENDERS &&
-           end->seconds <= cutoff * first->seconds)
-        end++;
-    return end;
-}
-
-static double share_of(const struct heat *heat, const struct candidate *candidate)
-{
-    return heat_winner(heat)->timing.seconds / heat_find(heat, candidate)->timing.seconds;
+    return heat_winner(heat)->timing.seconds / entrant->timing.seconds;
 }
 
 static void judge(struct model *model, const struct heat *heat, bool details)
 {
-    const struct candidate *first = model->ranking.candidates.items;
-    add(&model->shares, share_of(heat, first));
-    for (const struct candidate *c = first; c < end_of_contenders(&model->ranking); c++) {
-        const struct timing timing = heat_find(heat, c)->timing;
+    add(&model->shares, share_of(heat, model->entrants[0]));
+    for (int n = 0; n < model->contenders; n++) {
+        const struct candidate *c = &model->ranking.candidates.items[n];
+        const struct timing timing = model->entrants[n]->timing;
         add(&model->errors, fabs(c->seconds / timing.seconds - 1));
         add(&model->low, c->interval.low / c->seconds);
         add(&model->high, c->interval.high / c->seconds);
@@ -108,8 +102,13 @@ static void enter_contenders(struct heat *heat, struct model *model, const rsbg_
         ranking_create(ranking, NULL, matrix, model->profile, options, all_devices(false), &error),
         &error);
     require(ranking_take_pace(ranking, &error), &error);
-    for (const struct candidate *c = ranking->candidates.items; c < end_of_contenders(ranking); c++)
-        heat_enter(heat, ranking, c);
+    const struct candidate *first = ranking->candidates.items;
+    int n = 0;
+    for (;
+         n < min64(ranking->allowed, MAX_CONTENDERS) && first[n].seconds <= cutoff * first->seconds;
+         n++)
+        model->entrants[n] = heat_enter(heat, ranking, &first[n]);
+    model->contenders = n;
 }
 
 static void run_matrix(struct benchmark *benchmark, const char *source)
@@ -121,15 +120,15 @@ static void run_matrix(struct benchmark *benchmark, const char *source)
     heat_open(&heat, matrix, benchmark->options);
     for (struct model *model = models; model < end; model++)
         enter_contenders(&heat, model, matrix, benchmark->options);
-    const struct candidate *csr = ranking_baseline(&models->ranking);
-    heat_enter(&heat, &models->ranking, csr);
+    const struct entrant *csr =
+        heat_enter(&heat, &models->ranking, ranking_baseline(&models->ranking));
     heat_run(&heat, TURNS);
 
     const struct entrant *winner = heat_winner(&heat);
     printf("%-24s %s, %.2f us, of %d timed; shares", basename(source), winner->candidate->name,
            1e6 * winner->timing.seconds, heat.count);
     for (struct model *model = models; model < end; model++)
-        printf(" %.2f", share_of(&heat, model->ranking.candidates.items));
+        printf(" %.2f", share_of(&heat, model->entrants[0]));
     putchar('\n');
     for (struct model *model = models; model < end; model++)
         judge(model, &heat, benchmark->details);

@@ -33,12 +33,14 @@ static rsbg_status build_leaves(struct workshop *workshop, struct engine **out,
                                 const struct view *view, rsbg_error *error)
 {
     struct cpu_workshop *shop = (struct cpu_workshop *)workshop;
-    struct variety variety = {0};
-    if (codec_has_tables(shop->layout.codec))
-        TRY(variety_of(&variety, view->matrix, 0, error));
+    struct view sampled = *view;
+    if (shop->layout.codec)
+        TRY(variety_of(&sampled.variety, view->matrix, 0, error));
     shop->layout.triangle = view->triangle;
-    shop->layout.lone_diagonal = wants_lone_diagonal(view, &variety, format_of(shop->variant));
-    TRY(menu_for(&shop->layout.menu, shop->problem, view, format_of(shop->variant), error));
+    shop->layout.lone_diagonal =
+        codec_has_tables(shop->layout.codec) &&
+        wants_lone_diagonal(view, &sampled.variety, format_of(shop->variant));
+    TRY(menu_for(&shop->layout.menu, shop->problem, &sampled, shop->variant, error));
     return rsb_create(out, view, &shop->layout, error);
 }
 

@@ -4,7 +4,7 @@
 
 #include "model/calibration.h"
 
-enum { MOST_TERMS = 26 };
+enum { MOST_TERMS = 28 };
 
 /* Either side of the middle, for nine times in ten. */
 #define SPREADS_IN_INTERVAL 1.645

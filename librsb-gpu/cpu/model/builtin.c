@@ -4,13 +4,14 @@
 const double builtin_cycle = 1 / 3e9;
 static const double near_bytes_per_cycle = 32;
 
+/* The last cache loses a working set gradually, from half its size to a little over all of it. */
 double builtin_bandwidth(const struct machine *machine, double bytes, int threads)
 {
     if (bytes <= (double)machine->l2 * threads)
         return threads * near_bytes_per_cycle / builtin_cycle;
-    if (bytes <= (double)machine->llc / 2)
-        return threads * 45e9;
-    return fmin(threads * 15e9, 25e9 * sqrt(threads));
+    const double cached = threads * 45e9, memory = fmin(threads * 15e9, 25e9 * sqrt(threads));
+    const double lost = fmin(1, fmax(0, (bytes / fmax(1, (double)machine->llc) - 0.5) / 0.75));
+    return 1 / ((1 - lost) / cached + lost / memory);
 }
 
 /* Vectors of 64 bytes have fewer ports than shorter ones, and a part of one is masked and lies

@@ -10,6 +10,7 @@
 /* clang-format off */
 #define TERMS_IN(regime) \
     {regime ".kernels", "streaming the matrix and the vectors", 2}, \
+    {regime ".shared", "bytes kept in the shared cache", 0.3}, \
     {regime ".uneven", "strips of unforeseen length", 0.3}, \
     {regime ".sorted", "rows out of their order", 0.3}, \
     {regime ".loose", "entries added to y one by one", 0.3}, \
@@ -30,9 +31,9 @@ static const struct formula formula = {
 
 /* The first is a factor; the others are seconds for each thing that a term counts. */
 static const struct weights builtin = {&formula, .of = {
-    /* kernels uneven sorted   loose    near    far  stall of rows revisit spill  pack    leaf    team */
-             1, 7e-9, 0.5e-9, 0.3e-9, 0.6e-9,   1e-9,  2e-9,   8e-9, 1e-9, 1.6e-9, 2e-9,  70e-9, 0.3e-6,
-             1, 7e-9, 1.3e-9, 0.3e-9, 0.7e-9, 1.5e-9, 50e-9, 190e-9, 3e-9,   1e-9, 2e-9, 100e-9, 0.3e-6}};
+    /* kernels   shared uneven sorted   loose    near    far  stall of rows revisit spill  pack    leaf    team */
+             1,   4e-12, 7e-9, 0.5e-9, 0.3e-9, 0.6e-9,   1e-9,  2e-9,   8e-9, 1e-9, 1.6e-9, 2e-9,  70e-9, 0.3e-6,
+             1, 0.5e-12, 7e-9, 1.3e-9, 0.3e-9, 0.7e-9, 1.5e-9, 50e-9, 190e-9, 3e-9,   1e-9, 2e-9, 100e-9, 0.3e-6}};
 /* clang-format on */
 
 struct conditions conditions_of(const struct problem *problem, const struct view *view)
@@ -76,6 +77,8 @@ void conditions_settle(struct conditions *conditions, double working_set)
     conditions->bandwidth = bandwidths.far;
     conditions->near_bandwidth = bandwidths.near;
     conditions->memory_share = bandwidths.memory_share;
+    conditions->past_own_caches = fmax(0, 1 - (double)conditions->device->machine.l2 *
+                                                  conditions->threads / fmax(1, working_set));
     const double *learnt = conditions->learnt.of;
     for (int term = 0; term < TERM_COUNT; term++) {
         const bool of_x = term >= TERM_FAR_MISS && term <= TERM_REVISIT;
@@ -207,7 +210,9 @@ double leaves_price(const struct conditions *conditions, struct format format, s
 {
     const double *weights = conditions->weights;
     return weights[TERM_KERNELS] * leaves_seconds(conditions, format, tally) +
-           (weights[TERM_UNEVEN] * tally.uneven +
+           (weights[TERM_SHARED] * conditions->past_own_caches *
+                coded_bytes(conditions, format, tally) +
+            weights[TERM_UNEVEN] * tally.uneven +
             weights[TERM_LOOSE] * loose_entries(format, tally)) /
                conditions->threads;
 }

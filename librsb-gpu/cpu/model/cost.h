@@ -9,6 +9,7 @@
 /* What the time is made of. Each has a weight, in cache and out of it. */
 enum cpu_term {
     TERM_KERNELS,   /* the seconds that the curves and the bandwidth give */
+    TERM_SHARED,    /* bytes in the last cache, which other work wants too */
     TERM_UNEVEN,    /* strips whose end the processor cannot foresee */
     TERM_SORTED,    /* rows that sorting has taken from their places */
     TERM_LOOSE,     /* entries that are added to y one by one, in no order that it can foresee */
@@ -40,6 +41,7 @@ struct conditions {
     double near_bandwidth;     /* and over one that fits the second-level caches */
     double memory_share;       /* 0 in cache, 1 out of it */
     double shares[TERM_COUNT]; /* the same for each term */
+    double past_own_caches;    /* the share of the working set that the threads' own do not hold */
     double weights[TERM_COUNT];
 
     struct weights learnt; /* those in cache, and then those out of it */
@@ -76,7 +78,7 @@ static inline double loose_entries(struct format format, struct tally tally)
     return tally.strays + (format_equals(format, FORMAT_COO) ? tally.steps : 0);
 }
 
-/* Those seconds with their weight, and those of uneven strips and loose entries. */
+/* Those seconds with their weight, and the terms that their bytes, strips and strays add. */
 double leaves_price(const struct conditions *conditions, struct format format, struct tally tally);
 
 /* That price, as a linear function of tallies near this one. */

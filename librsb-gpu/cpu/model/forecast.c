@@ -119,9 +119,9 @@ static rsbg_status list_contents(struct contents *contents, struct study *study,
         add_share(contents, study, format, tally);
     }
     for (int region = 0; is_mixed(format) && region < REGIONS; region++)
-        if (study->choices[region])
-            add_share(contents, study, study->choices[region]->format,
-                      study->choices[region]->regions[region]);
+        if (study->mixture.choices[region])
+            add_share(contents, study, study->mixture.choices[region]->format,
+                      study->mixture.choices[region]->regions[region]);
     contents->lone_diagonal = has_lone_diagonal(study, format);
     if (contents->lone_diagonal)
         contents->bytes += study->view->pattern.rows * ((double)type_size(conditions->type) + 1);
@@ -376,12 +376,14 @@ static bool time_on(struct candidate *candidate, const struct study *study,
     candidate->traffic = traffic_of(study, contents, threads);
     const double buffers =
         spilled_elements(study, contents, threads) * (double)type_size(conditions.type);
-    conditions_settle(&conditions,
-                      candidate->traffic.least + (candidate->bytes - contents->bytes) + buffers);
+    const double working_set =
+        candidate->traffic.least + (candidate->bytes - contents->bytes) + buffers;
+    conditions_settle(&conditions, working_set);
     struct kernel_time time = time_of_kernels(&conditions, view, contents);
     const double skew = imbalance(study, contents->format, threads), rows = view->pattern.rows;
     double terms[TERM_COUNT] = {0};
     count_terms(terms, study, contents, threads);
+    terms[TERM_SHARED] = conditions.past_own_caches * working_set / threads;
     overlap(terms, &time, &conditions, (is_mixed(contents->format) ? mixing : 1) * skew,
             scaling_seconds(&conditions, view));
     memcpy(candidate->readings, time.readings, sizeof time.readings);
@@ -418,7 +420,7 @@ static struct format chief_format(const struct study *study, const struct conten
     for (const struct share *share = most; share < contents->shares + contents->count; share++)
         if (tally_values(share->tally, share->format) >= tally_values(most->tally, most->format))
             most = share;
-    return contents->count ? most->format : study->menu.offers[0].format;
+    return contents->count ? most->format : study->mixture.menu.offers[0].format;
 }
 
 static void describe(struct candidate *candidate, const struct study *study,
@@ -452,7 +454,7 @@ static struct building building_of(const struct study *study, struct variant var
         contents->values,
         view->nanoseconds + (variant.codec ? coding : 0) + (view->triangle ? passing : 0) +
             (form_of(chief_format(study, contents)) & BLOCKED ? merging : 0) +
-            (is_mixed(contents->format) ? trying * study->menu.count : 0)};
+            (is_mixed(contents->format) ? trying * study->mixture.menu.count : 0)};
 }
 
 rsbg_status forecast_variant(struct candidate *candidate, struct study *study, int threads,

@@ -9,8 +9,8 @@
 static bool is_offered(const struct study *study, struct format format, const struct variant *pin)
 {
     bool in_mixed = false;
-    for (int k = 0; k < study->menu.count; k++)
-        in_mixed |= format_equals(study->menu.offers[k].format, format);
+    for (int k = 0; k < study->mixture.menu.count; k++)
+        in_mixed |= format_equals(study->mixture.menu.offers[k].format, format);
     return !format.encoding->is_offered ||
            format.encoding->is_offered(study->view, format, in_mixed) ||
            (pin && format_equals(format_of(*pin), format));
@@ -40,7 +40,7 @@ static rsbg_status shortlist_shapes(uint64_t *shortlist, struct study *study,
         struct tally tally;
         TRY(forecast_tally(&tally, study, format, error));
         const int shape = shape_number(format);
-        costs[shape] = leaves_seconds(&study->conditions, format, tally);
+        costs[shape] = leaves_price(&study->conditions, format, tally);
         least = fmin(least, costs[shape]);
         allowed |= (uint64_t)1 << shape;
     }
@@ -56,19 +56,16 @@ static rsbg_status add_candidate(struct candidates *candidates, struct study *st
     struct candidate *candidate = candidates_add(candidates, variant);
     if (!candidate)
         return OUT_OF_MEMORY(error, "a ranking");
+    const struct mixture uncoded = study->mixture;
     study->conditions.codec = variant.codec;
-    const rsbg_status status = forecast_variant(candidate, study, threads, error);
+    rsbg_status status = RSBG_OK;
+    if (variant.codec && is_mixed(format_of(variant)))
+        status = study_draw_up_menu(study, error);
+    if (status == RSBG_OK)
+        status = forecast_variant(candidate, study, threads, error);
     study->conditions.codec = CODEC_NONE;
+    study->mixture = uncoded;
     return status;
-}
-
-/* Blocks repeat only where they are the matrix's own. Those that cut across them come in so many
- * mixtures of values and padding that no table holds them. */
-static bool has_doubtful_table(const struct candidate *candidate)
-{
-    const struct format format = format_of(candidate->variant);
-    return codec_has_tables(candidate->variant.codec) && !is_mixed(format) &&
-           form_of(format) & BLOCKED && candidate->fill > 1.1;
 }
 
 /* The view's codecs that a format has kernels for. A diagonal of many values that cannot be set
@@ -109,7 +106,8 @@ static rsbg_status forecast_all(struct candidates *candidates, struct study *stu
                 TRY(add_candidate(candidates, study, variant_with(variant, codec), options->threads,
                                   error));
                 candidates->count -=
-                    !pin && has_doubtful_table(candidates->items + candidates->count - 1);
+                    !pin &&
+                    table_is_doubtful(codec, format, candidates->items[candidates->count - 1].fill);
             }
     }
     return RSBG_OK;

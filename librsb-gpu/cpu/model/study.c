@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/scalar.h"
+#include "cpu/rsb/coding.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -47,11 +48,29 @@ struct leader {
     double seconds;
 };
 
+/* The first trial is of coordinates, whose steps are the entries. */
+static double entries_in(const struct study *study, int region)
+{
+    return study->trials->regions[region].steps;
+}
+
+static struct conditions conditions_for(const struct study *study, struct format format,
+                                        struct tally tally, double entries)
+{
+    struct conditions conditions = study->conditions;
+    if (table_is_doubtful(conditions.codec, format, tally_values(tally, format) / fmax(1, entries)))
+        conditions.codec = CODEC_NONE;
+    return conditions;
+}
+
 static rsbg_status challenge(struct leader *leader, const struct trial **tried, struct study *study,
                              struct format format, int region, rsbg_error *error)
 {
     TRY(study_trial(tried, study, format, error));
-    double seconds = leaves_price(&study->conditions, format, (*tried)->regions[region]);
+    const struct tally tally = (*tried)->regions[region];
+    const struct conditions conditions =
+        conditions_for(study, format, tally, entries_in(study, region));
+    const double seconds = leaves_price(&conditions, format, tally);
     if (!leader->trial || seconds < leader->seconds)
         *leader = (struct leader){*tried, seconds};
     return RSBG_OK;
@@ -84,6 +103,18 @@ static rsbg_status find_shape(struct leader *best, struct study *study,
     return RSBG_OK;
 }
 
+/* Only square blocks have tables, and that search may have passed them by. */
+static rsbg_status try_squares(struct leader *best, struct study *study,
+                               const struct cpu_encoding *encoding, int region, rsbg_error *error)
+{
+    const struct trial *tried;
+    for (struct format square = {encoding, 2, 2};
+         coding_applies(study->conditions.codec, form_of(square), square.r, square.c);
+         square.c = ++square.r)
+        TRY(challenge(best, &tried, study, square, region, error));
+    return RSBG_OK;
+}
+
 /* The encodings that are offered to leaves at least so readily, each in its first shape. */
 static bool next_for_leaves(struct format *format, struct variants *all, unsigned readiness)
 {
@@ -102,22 +133,30 @@ static rsbg_status choose_for_region(struct study *study, int region, rsbg_error
     for (struct format format; next_for_leaves(&format, &all, OFFERED_IF_CHOSEN);)
         TRY(form_of(format) & BLOCKED ? find_shape(&best, study, format.encoding, region, error)
                                       : challenge(&best, &tried, study, format, region, error));
-    study->choices[region] = best.trial;
+    if (codec_has_tables(study->conditions.codec) && best.trial &&
+        form_of(best.trial->format) & BLOCKED)
+        TRY(try_squares(&best, study, best.trial->format.encoding, region, error));
+    study->mixture.choices[region] = best.trial;
     return RSBG_OK;
 }
 
 /* Priced where it was chosen, if anywhere. */
 static void add_offer(struct study *study, const struct trial *trial)
 {
-    struct menu *menu = &study->menu;
+    struct menu *menu = &study->mixture.menu;
     for (int k = 0; k < menu->count; k++)
         if (format_equals(menu->offers[k].format, trial->format))
             return;
     struct tally chosen = {0};
+    double entries = 0;
     for (int region = 0; region < REGIONS; region++)
-        tally_add(&chosen, trial->regions[region], study->choices[region] == trial);
+        if (study->mixture.choices[region] == trial) {
+            tally_add(&chosen, trial->regions[region], 1);
+            entries += entries_in(study, region);
+        }
+    const struct conditions conditions = conditions_for(study, trial->format, chosen, entries);
     if (menu->count < MENU_SIZE)
-        menu->offers[menu->count++] = kernel_offer(&study->conditions, trial->format,
+        menu->offers[menu->count++] = kernel_offer(&conditions, trial->format,
                                                    chosen.steps > 0 ? chosen : trial_total(trial));
 }
 
@@ -126,6 +165,7 @@ rsbg_status study_draw_up_menu(struct study *study, rsbg_error *error)
 {
     struct variants all = device_variants(study->conditions.device, 0);
     const struct trial *trial;
+    study->mixture = (struct mixture){0};
     TRY(study_trial(&trial, study, FORMAT_COO, error));
     for (int region = 0; region < REGIONS; region++)
         if (trial->regions[region].steps > 0)
@@ -135,8 +175,8 @@ rsbg_status study_draw_up_menu(struct study *study, rsbg_error *error)
         add_offer(study, trial);
     }
     for (int region = 0; region < REGIONS; region++)
-        if (study->choices[region])
-            add_offer(study, study->choices[region]);
+        if (study->mixture.choices[region])
+            add_offer(study, study->mixture.choices[region]);
     return RSBG_OK;
 }
 
@@ -173,8 +213,9 @@ void study_close(struct study *study)
 
 /* A single format is priced as a typical strip. */
 rsbg_status menu_for(struct menu *menu, const struct problem *problem, const struct view *view,
-                     struct format format, rsbg_error *error)
+                     struct variant variant, rsbg_error *error)
 {
+    const struct format format = format_of(variant);
     if (!is_mixed(format)) {
         struct conditions conditions = conditions_of(problem, view);
         conditions_settle(&conditions, (double)matrix_csr_bytes(problem->matrix));
@@ -183,9 +224,10 @@ rsbg_status menu_for(struct menu *menu, const struct problem *problem, const str
     }
     struct study study;
     rsbg_status status = study_open(&study, problem, view, error);
+    study.conditions.codec = variant.codec;
     if (status == RSBG_OK)
         status = study_draw_up_menu(&study, error);
-    *menu = study.menu;
+    *menu = study.mixture.menu;
     study_close(&study);
     return status;
 }

@@ -11,14 +11,19 @@ struct trial {
     struct tally regions[REGIONS];
 };
 
+/* What `mixed` makes of the matrix, which depends on what a codec saves in each format. */
+struct mixture {
+    struct menu menu;
+    const struct trial *choices[REGIONS];
+};
+
 struct study {
     const struct view *view;
     struct conditions conditions; /* with all of the device's threads */
     struct survey survey;
     struct trial *trials;
     int trial_count; /* of at most one for each variant */
-    struct menu menu;
-    const struct trial *choices[REGIONS];
+    struct mixture mixture;
 };
 
 /* Surveys the view. The study must be closed even if this fails. */
@@ -26,8 +31,15 @@ rsbg_status study_open(struct study *study, const struct problem *problem, const
                        rsbg_error *error);
 void study_close(struct study *study);
 
-/* Fills in the menu and the choices. */
+/* Sets the mixture, for the codec of the conditions. */
 rsbg_status study_draw_up_menu(struct study *study, rsbg_error *error);
+
+/* Blocks repeat only where they are the matrix's own. Those that cut across them come in so many
+ * mixtures of values and padding that no table holds them. */
+static inline bool table_is_doubtful(enum codec codec, struct format format, double fill)
+{
+    return codec_has_tables(codec) && !is_mixed(format) && form_of(format) & BLOCKED && fill > 1.1;
+}
 
 /* Made when it is first asked for. Not for blocks on the grid, which the fill serves. */
 rsbg_status study_trial(const struct trial **out, struct study *study, struct format format,
@@ -39,6 +51,6 @@ double study_changes(const struct study *study);
 
 /* With prices, which also balance the threads. Only `mixed` takes a study. */
 rsbg_status menu_for(struct menu *menu, const struct problem *problem, const struct view *view,
-                     struct format format, rsbg_error *error);
+                     struct variant variant, rsbg_error *error);
 
 #endif
