@@ -28,6 +28,10 @@ class ndarray(np.ndarray):
     __module__ = "cupy"
     device = nullcontext()
 
+    @property
+    def data(self):
+        return SimpleNamespace(ptr=self.ctypes.data, device_id=0)
+
     def __array_ufunc__(self, ufunc, method, *inputs, **keywords):
         plain = [each.get() if isinstance(each, ndarray) else each for each in inputs]
         return asarray(getattr(ufunc, method)(*plain, **keywords))
@@ -83,5 +87,6 @@ class Stream:
         Stream.current = self.before
 
 
-cuda = SimpleNamespace(get_current_stream=lambda: Stream.current)
+cuda = SimpleNamespace(get_current_stream=lambda: Stream.current,
+                       runtime=SimpleNamespace(getDevice=lambda: 0))
 sys.modules["cupy"] = sys.modules["cupyx.scipy.sparse"] = sys.modules[__name__]

@@ -28,7 +28,8 @@ class Products:
                      (plan.H.T, whole.conj())),
                     (whole.real.dtype, np.promote_types(dtype, "F")), ((), (1,), (3,))):
                 x = integers((2 * a.shape[1], *columns), vectors)
-                assert_array_equal(self.back(view @ self.there(x)[::2]), a @ x[::2])
+                for part in slice(a.shape[1], None), slice(None, None, 2):
+                    assert_array_equal(self.back(view @ self.there(x)[part]), a @ x[part])
 
     def test_out_alpha_and_beta(self):
         a = sparse(50)

@@ -12,6 +12,7 @@ from ._library import Array
 
 Tensor = Any  # an array of either
 Arrays = tuple[Tensor, Tensor, Tensor]  # row starts, columns and values
+Operands = tuple[Tensor, int, int, int]  # a new y, the addresses of x and y, and a stream
 
 
 class Package:
@@ -44,6 +45,16 @@ class Package:
     def stream(self, x: Tensor) -> int:
         """The current one of this array's GPU."""
         raise NotImplementedError
+
+    def operands(self, x: Tensor, rows: int, gpu: Optional[int]) -> Optional[Operands]:
+        """For a vector on this GPU that can be multiplied just as it is; else None."""
+        if self.tracks(x) or self.contiguous(x, x.dtype) is not x:
+            return None
+        address, its_gpu = self.place(x)
+        if its_gpu != gpu:
+            return None
+        y = self.empty((rows,), x)
+        return y, address, self.place(y).address, 0 if gpu is None else self.stream(x)
 
     def tracks(self, x: Tensor) -> bool:
         """Whether what is computed from it must be recorded, for a derivative or a trace."""
@@ -89,6 +100,14 @@ class CuPy(Package):
     def stream(self, x: Tensor) -> int:
         with x.device:
             return int(self.module.cuda.get_current_stream().ptr)
+
+    def operands(self, x: Tensor, rows: int, gpu: Optional[int]) -> Optional[Operands]:
+        """With no capsules and no change of device: the interpreter sets its solvers' pace."""
+        cuda, data = self.module.cuda, x.data
+        if not (x.flags.c_contiguous and data.device_id == gpu == cuda.runtime.getDevice()):
+            return None
+        y = self.module.empty(rows, x.dtype)
+        return y, data.ptr, y.data.ptr, cuda.get_current_stream().ptr
 
 
 class Torch(Package):

@@ -77,12 +77,13 @@ class TensorEngine:
             raise
         self.values, self.updates = values, self.updates + 1
 
-    def one_vector(self, op: int, x: Tensor, y: Tensor) -> None:
-        """Both are contiguous, and of the plan's type."""
+    def one_vector(self, op: int, x: int, y: int, stream: int) -> None:
+        """At these addresses; both are contiguous, and of the plan's type."""
         one, zero = self._units
-        product = (self.handle, op, one, c_void_p(self.address(x)), zero, c_void_p(self.address(y)))
-        if (_spmv(*product, byref(self._error)) if self.gpu is None else
-                _spmv_device(*product, c_void_p(self.package.stream(x)), byref(self._error))):
+        if (_spmv(self.handle, op, one, c_void_p(x), zero, c_void_p(y), byref(self._error))
+                if self.gpu is None else
+                _spmv_device(self.handle, op, one, c_void_p(x), zero, c_void_p(y),
+                             c_void_p(stream), byref(self._error))):
             raise self._error.exception()
 
     def multiply(self, op: int, vectors: int, alpha: Any, x: Tensor, beta: Any, y: Tensor) -> None:

@@ -79,21 +79,18 @@ class TensorPlan(MatrixView):
     def _native(self, array: Array) -> Tensor:
         return self._package.from_numpy(array, self._engine.values)
 
-    def _is_plain(self, x: Tensor) -> bool:
-        """What solvers pass. On a GPU, their pace is often set by the interpreter."""
-        return (x.shape == self.shape[1:] and x.dtype == self.dtype and self._op != CONJ
-                and not self._package.tracks(x))
-
     def matvec(self, x: Tensor, out: Optional[Tensor] = None, alpha: Any = _ONE,
                beta: Any = _ZERO) -> Tensor:
         """alpha A x + beta out, for a vector or the columns of an array, on the current stream."""
         if not self._package.holds(x):
             raise TypeError(f"an array of {self._package.module.__name__} is needed, "
                             f"not {type(x).__name__}")
-        if out is None and alpha is _ONE and beta is _ZERO and self._is_plain(x):
-            y = self._package.empty(self.shape[:1], x)
+        if (out is None and alpha is _ONE and beta is _ZERO and self._op != CONJ
+                and x.shape == self.shape[1:] and x.dtype == self.dtype
+                and (operands := self._package.operands(x, self.shape[0], self._engine.gpu))):
+            y, source, target, stream = operands
             with self._engine.lock:
-                self._engine.one_vector(self._op, self._package.contiguous(x, self.dtype), y)
+                self._engine.one_vector(self._op, source, target, stream)
             return y
         if x.ndim not in (1, 2) or x.shape[0] != self.shape[1]:
             raise ValueError(f"x needs {self.shape[1]} rows, not the shape {tuple(x.shape)}")
