@@ -23,6 +23,7 @@ INLINE __m128 load_quad(const float *from, int bytes)
     return bytes == 8 ? two : _mm_insert_ps(two, _mm_load_ss(from + 2), 0x20);
 }
 
+/* In halves: on the first Zen a masked load takes ten cycles. */
 INLINE vec load_bytes(const void *from, int bytes)
 {
     if (bytes == sizeof(vec))
@@ -32,17 +33,12 @@ INLINE vec load_bytes(const void *from, int bytes)
                        : (vec)_mm256_set_m128(load_quad((const float *)from + 4, bytes - 16), low);
 }
 
-/* On the first Zen a masked load takes ten cycles, so whole doubles are spared it. */
 INLINE vec load_some(const void *from, int bytes)
 {
-    return bytes == 32   ? load_bytes(from, 32)
-           : bytes == 16 ? load_bytes(from, 16)
-           : bytes == 24 ? load_bytes(from, 24)
-           : bytes == 8  ? load_bytes(from, 8)
-                         : (vec)_mm256_maskload_ps(from, mask_of(bytes));
+    return (vec)_mm256_maskload_ps(from, mask_of(bytes));
 }
 
-/* Likewise: masked stores are microcoded on all of AMD's processors. */
+/* Masked stores are microcoded on AMD's processors, so whole doubles are spared them. */
 INLINE void store_some(void *to, vec v, int bytes)
 {
     const __m128 low = _mm256_castps256_ps128((__m256)v);
