@@ -30,8 +30,8 @@ struct model {
     struct ranking ranking;
     const struct entrant *entrants[MAX_CONTENDERS]; /* for its first candidates */
     int contenders;
-    struct series shares;            /* one for each matrix */
-    struct series errors, low, high; /* one for each contender */
+    struct series shares;                         /* one for each matrix */
+    struct series errors, calm_errors, low, high; /* one for each contender */
     int covered;
 };
 
@@ -83,6 +83,7 @@ static void judge(struct model *model, const struct heat *heat, bool details)
         const struct candidate *c = &model->ranking.candidates.items[n];
         const struct timing timing = model->entrants[n]->timing;
         add(&model->errors, fabs(c->seconds / timing.seconds - 1));
+        add(&model->calm_errors, fabs(c->seconds / timing.fastest - 1));
         add(&model->low, c->interval.low / c->seconds);
         add(&model->high, c->interval.high / c->seconds);
         model->covered += c->interval.low <= timing.seconds && timing.seconds <= c->interval.high;
@@ -144,12 +145,12 @@ static void run_matrix(struct benchmark *benchmark, const char *source)
 static void print_summary(const struct benchmark *benchmark)
 {
     const struct model *models = benchmark->models;
-    printf("\n%-24s share  least  error  within  interval\n", "profile");
+    printf("\n%-24s share  least  error   calm  within  interval\n", "profile");
     for (const struct model *m = models; m < models + benchmark->count; m++)
-        printf("%-24s %5.3f %6.2f %5.1f%% %6.0f%%  %.2f to %.2f\n", m->name,
+        printf("%-24s %5.3f %6.2f %5.1f%% %5.1f%% %6.0f%%  %.2f to %.2f\n", m->name,
                geometric_mean(m->shares), quantile(m->shares, 0), 100 * quantile(m->errors, 0.5),
-               100.0 * m->covered / (double)m->errors.count, quantile(m->low, 0.5),
-               quantile(m->high, 0.5));
+               100 * quantile(m->calm_errors, 0.5), 100.0 * m->covered / (double)m->errors.count,
+               quantile(m->low, 0.5), quantile(m->high, 0.5));
     printf("%-24s %5.3f %6.2f\n", "always CSR", geometric_mean(benchmark->csr_shares),
            quantile(benchmark->csr_shares, 0));
 }
@@ -197,7 +198,8 @@ int main(int argc, char **argv)
         .doc =
             "Times each variant that some profile favours, and sets all predictions beside those "
             "times. share: of the best speed, that the first choice reaches; error: of the "
-            "times, the median; within: their interval, whose median bounds follow."};
+            "times, the median; calm: the same against each one's fastest turn; "
+            "within: their interval, whose median bounds follow."};
     static struct benchmark benchmark;
     rsbg_error error;
     require(rsbg_options_create(&benchmark.options, &error), &error);

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "cpu/device.h"
 #include "cpu/encodings/encoding.h"
+#include "cpu/model/builtin.h"
 #include "cpu/model/cost.h"
 #include "transform/chain.h"
 
@@ -215,6 +216,44 @@ TEST(blocks_on_the_grid_are_as_uneven_as_groups)
                     85, 115);
 }
 
+TEST(only_bytes_past_the_threads_own_caches_are_shared)
+{
+    assert_float_equal(count_of(TERM_SHARED, "band:rows=2000,degree=10", "ell"), 0, 0);
+    const double past = 8000 * (10 * 10 + 16) / 2.0 - (256 << 10);
+    assert_in_range(100 * count_of(TERM_SHARED, "band:rows=8000,degree=10", "ell") / past, 95, 110);
+}
+
+TEST(the_built_in_cache_has_no_edge)
+{
+    const struct machine machine = {.l2 = 256 << 10, .llc = 8 << 20};
+    double before = builtin_bandwidth(&machine, 1 << 20, 2);
+    const double cached = before;
+    for (int bytes = 1 << 20; bytes < 32 << 20; bytes += bytes / 16) {
+        const double next = builtin_bandwidth(&machine, bytes, 2);
+        assert_true(next <= before && next > 0.9 * before);
+        before = next;
+    }
+    assert_true(before < cached / 2);
+}
+
+/* Whole values are best in blocks of 8 x 8, which have no tables. */
+TEST(a_mixture_is_chosen_for_its_codec)
+{
+    struct scene scene;
+    open_scene(&scene, "mesh:rows=8000,block=8", NULL);
+    for (int64_t k = 0; k < pattern_entries(&scene.matrix->pattern); k++)
+        ((double *)scene.matrix->values)[k] = 0.1;
+    scene.forecasts.count = 0;
+    assert_ok(transforms_forecast(&scene.forecasts, &scene.problem, NULL));
+    const struct candidate coded = find(&scene, "mixed-constant");
+    struct engine *engine;
+    assert_ok(problem_build(&engine, &scene.problem, coded.variant, coded.fill, NULL));
+    assert_in_range(coded.bytes, 1, find(&scene, "mixed").bytes / 2);
+    assert_in_range(engine_bytes(engine), 1, find(&scene, "mixed").bytes / 2);
+    engine_destroy(engine);
+    close_scene(&scene);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -226,6 +265,9 @@ int main(void)
         cmocka_unit_test(and_so_does_all_that_a_banded_triangle_reads),
         cmocka_unit_test(only_uneven_rows_are_moved_by_sorting),
         cmocka_unit_test(blocks_on_the_grid_are_as_uneven_as_groups),
+        cmocka_unit_test(only_bytes_past_the_threads_own_caches_are_shared),
+        cmocka_unit_test(the_built_in_cache_has_no_edge),
+        cmocka_unit_test(a_mixture_is_chosen_for_its_codec),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

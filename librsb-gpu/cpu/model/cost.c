@@ -32,7 +32,7 @@ static const struct formula formula = {
 /* The first is a factor; the others are seconds for each thing that a term counts. */
 static const struct weights builtin = {&formula, .of = {
     /* kernels   shared uneven sorted   loose    near    far  stall of rows revisit spill  pack    leaf    team */
-             1,   4e-12, 7e-9, 0.5e-9, 0.3e-9, 0.6e-9,   1e-9,  2e-9,   8e-9, 1e-9, 1.6e-9, 2e-9,  70e-9, 0.3e-6,
+             1, 3.3e-12, 7e-9, 0.5e-9, 0.3e-9, 0.6e-9,   1e-9,  2e-9,   8e-9, 1e-9, 1.6e-9, 2e-9,  70e-9, 0.3e-6,
              1, 0.5e-12, 7e-9, 1.3e-9, 0.3e-9, 0.7e-9, 1.5e-9, 50e-9, 190e-9, 3e-9,   1e-9, 2e-9, 100e-9, 0.3e-6}};
 /* clang-format on */
 
@@ -178,8 +178,8 @@ static struct tally tally_of_strays(double strays)
     return (struct tally){.strips = strays / in_a_run, .steps = strays};
 }
 
-/* What a kernel loses out of cache is partly lost to the memory's latency, so half of it counts for
- * streaming from the last cache. */
+/* What a kernel loses out of cache is partly lost to the memory's latency, so two thirds of it
+ * count for streaming from the last cache. */
 struct kernel_time kernel_time(const struct conditions *conditions, struct format format,
                                struct tally tally)
 {
@@ -195,7 +195,7 @@ struct kernel_time kernel_time(const struct conditions *conditions, struct forma
                      loss = loss_out_of_cache(&task, width_of(format, tally),
                                               &time.readings[REGIME_MEMORY]);
         time.core *= blend(share, 1, loss);
-        time.streaming *= blend((1 + share) / 2, 1, loss);
+        time.streaming *= blend((2 + share) / 3, 1, loss);
     }
     return time;
 }

@@ -40,7 +40,9 @@ static rsbg_status shortlist_shapes(uint64_t *shortlist, struct study *study,
         struct tally tally;
         TRY(forecast_tally(&tally, study, format, error));
         const int shape = shape_number(format);
-        costs[shape] = leaves_price(&study->conditions, format, tally);
+        const struct conditions own =
+            study_conditions_for(study, tally_bytes(tally, format, study->conditions.type));
+        costs[shape] = leaves_price(&own, format, tally);
         least = fmin(least, costs[shape]);
         allowed |= (uint64_t)1 << shape;
     }

@@ -180,6 +180,15 @@ rsbg_status study_draw_up_menu(struct study *study, rsbg_error *error)
     return RSBG_OK;
 }
 
+struct conditions study_conditions_for(const struct study *study, double bytes)
+{
+    struct conditions conditions = study->conditions;
+    const double elements = study->view->pattern.rows + columns_read(study->view);
+    conditions_settle(&conditions,
+                      bytes + elements * (double)type_size(conditions.type) * conditions.vectors);
+    return conditions;
+}
+
 rsbg_status study_open(struct study *study, const struct problem *problem, const struct view *view,
                        rsbg_error *error)
 {
@@ -198,10 +207,8 @@ rsbg_status study_open(struct study *study, const struct problem *problem, const
         conditions->threads,
         view->sample};
     TRY(survey_take(&study->survey, &subject, error));
-    double size = (double)type_size(conditions->type);
-    conditions_settle(conditions,
-                      study->survey.entries * (size + 2) +
-                          (pattern->rows + columns_read(view)) * size * conditions->vectors);
+    *conditions = study_conditions_for(study, study->survey.entries *
+                                                  (double)(type_size(conditions->type) + 2));
     return RSBG_OK;
 }
 

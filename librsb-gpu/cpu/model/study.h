@@ -45,6 +45,9 @@ static inline bool table_is_doubtful(enum codec codec, struct format format, dou
 rsbg_status study_trial(const struct trial **out, struct study *study, struct format format,
                         rsbg_error *error);
 
+/* The study's, for a plan that stores so many bytes. */
+struct conditions study_conditions_for(const struct study *study, double bytes);
+
 struct tally trial_total(const struct trial *trial);
 /* How often the length of the blocks' rows changes, by the trials so far. */
 double study_changes(const struct study *study);
