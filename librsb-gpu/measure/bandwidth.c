@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 
+#include <math.h>
+
 rsbg_status measure_bandwidth(struct bandwidth *point, const struct device *device, int64_t bytes,
                               struct protocol protocol, rsbg_error *error)
 {
@@ -16,4 +18,12 @@ rsbg_status measure_bandwidth(struct bandwidth *point, const struct device *devi
     *point = (struct bandwidth){read, read / one.fastest, read / all.fastest};
     reader_close(&reader);
     return status;
+}
+
+struct bandwidth bandwidth_to_rely_on(struct bandwidth point, const struct device *device)
+{
+    const struct machine *machine = &device->machine;
+    if (!device->gpu && point.bytes > 0.75 * (double)(machine->llc + device->threads * machine->l2))
+        point.all_threads = fmin(point.all_threads, device->threads * point.one_thread);
+    return point;
 }

@@ -70,7 +70,8 @@ static rsbg_status train_bandwidths(struct trainer *trainer, double deadline, rs
         count += possible;
     }
     while (count > 0)
-        TRY(calibration_add_bandwidth(trainer->calibration, points[--count], error));
+        TRY(calibration_add_bandwidth(
+            trainer->calibration, bandwidth_to_rely_on(points[--count], trainer->device), error));
     return RSBG_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "storage.h"
 
 #include "machine/quota.h"
+#include "measure/bandwidth.h"
 
 #include <sys/stat.h>
 
@@ -74,6 +75,16 @@ TEST(the_memory_is_known_without_sysfs)
     assert_true(hidden.memory > 0 && hidden.memory == seen.memory);
 }
 
+TEST(more_cache_than_a_machine_declares_is_not_relied_on)
+{
+    const struct device device = {.threads = 2, .machine = {.l2 = 1 << 19, .llc = 8 << 20}};
+    const struct bandwidth cached = {6e6, 45e9, 137e9}, lucky = {14e6, 27e9, 103e9},
+                           usual = {14e6, 27e9, 34e9};
+    assert_true(bandwidth_to_rely_on(cached, &device).all_threads == 137e9);
+    assert_true(bandwidth_to_rely_on(lucky, &device).all_threads == 54e9);
+    assert_true(bandwidth_to_rely_on(usual, &device).all_threads == 34e9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -82,6 +93,7 @@ int main(void)
         IN_EMPTY_FOLDER(no_control_groups_set_no_limit),
         cmocka_unit_test(private_caches_count_for_a_core_and_the_last_for_all),
         cmocka_unit_test(the_memory_is_known_without_sysfs),
+        cmocka_unit_test(more_cache_than_a_machine_declares_is_not_relied_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
