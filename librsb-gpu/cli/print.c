@@ -224,7 +224,7 @@ static struct quantity scaled(double amount, const char *const prefixes[], const
 
 struct quantity in_seconds(double seconds)
 {
-    return scaled(1e9 * seconds, (const char *const[]){"n", "u", "m", "", NULL}, "s");
+    return scaled(1e12 * seconds, (const char *const[]){"p", "n", "u", "m", "", NULL}, "s");
 }
 
 struct quantity in_units(double amount, const char *unit)

@@ -128,6 +128,18 @@ TEST(trained_curves_set_the_times)
     calibration_destroy(&calibration);
 }
 
+TEST(a_slow_column_does_not_hide_its_square)
+{
+    struct calibration calibration = {.identity.threads = 2};
+    teach(&calibration, (struct curve_key){"blocks", 3, 1, RSBG_DOUBLE, .regime = REGIME_CACHE},
+          10);
+    struct scene scene;
+    open_scene(&scene, "mesh:rows=9000,block=3,eliminated=0.03", &calibration);
+    assert_string_equal(find(&scene, NULL).name, "groups-3x3");
+    close_scene(&scene);
+    calibration_destroy(&calibration);
+}
+
 /* Rows of so many values, in blocks of 2 x 2, on two threads. */
 static void check_curve(double alpha, double beta, double gamma, int width)
 {
@@ -260,6 +272,7 @@ int main(void)
         cmocka_unit_test(sizes_are_known_without_building),
         cmocka_unit_test(each_kind_of_matrix_gets_its_encoding),
         cmocka_unit_test(trained_curves_set_the_times),
+        cmocka_unit_test(a_slow_column_does_not_hide_its_square),
         cmocka_unit_test(beta_and_gamma_slow_the_short_rows),
         cmocka_unit_test(a_small_x_stays_in_the_last_cache),
         cmocka_unit_test(and_so_does_all_that_a_banded_triangle_reads),

@@ -82,16 +82,19 @@ static bool saves_steps(const struct trial *larger, const struct trial *smaller,
     return larger->regions[region].steps < 0.8 * smaller->regions[region].steps;
 }
 
-/* First the height, then the width; each only if a size of two already shows a gain. */
+/* First the height, then the width; each only if a size of two already shows a gain. The matrix's
+ * own square may win though its height does not. */
 static rsbg_status find_shape(struct leader *best, struct study *study,
                               const struct cpu_encoding *encoding, int region, rsbg_error *error)
 {
     const struct trial *single, *tried;
     TRY(challenge(best, &single, study, (struct format){encoding, 1, 1}, region, error));
+    int own = 1;
     for (int r = 2; r <= MAX_BLOCK; r++) {
         TRY(challenge(best, &tried, study, (struct format){encoding, r, 1}, region, error));
         if (r == 2 && !saves_steps(tried, single, region))
             break;
+        own = r * tried->regions[region].steps <= OWN_FILL * entries_in(study, region) ? r : own;
     }
     single = best->trial;
     for (int c = 2; c <= MAX_BLOCK; c++) {
@@ -100,7 +103,7 @@ static rsbg_status find_shape(struct leader *best, struct study *study,
         if (c == 2 && !saves_steps(tried, single, region))
             break;
     }
-    return RSBG_OK;
+    return challenge(best, &tried, study, (struct format){encoding, own, own}, region, error);
 }
 
 /* Only square blocks have tables, and that search may have passed them by. */

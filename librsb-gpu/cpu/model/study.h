@@ -34,11 +34,15 @@ void study_close(struct study *study);
 /* Sets the mixture, for the codec of the conditions. */
 rsbg_status study_draw_up_menu(struct study *study, rsbg_error *error);
 
+/* The most that a matrix's own blocks are padded. */
+#define OWN_FILL 1.1
+
 /* Blocks repeat only where they are the matrix's own. Those that cut across them come in so many
  * mixtures of values and padding that no table holds them. */
 static inline bool table_is_doubtful(enum codec codec, struct format format, double fill)
 {
-    return codec_has_tables(codec) && !is_mixed(format) && form_of(format) & BLOCKED && fill > 1.1;
+    return codec_has_tables(codec) && !is_mixed(format) && form_of(format) & BLOCKED &&
+           fill > OWN_FILL;
 }
 
 /* Made when it is first asked for. Not for blocks on the grid, which the fill serves. */
