@@ -24,9 +24,8 @@ static struct gpu_variant variant_of_curve(const struct curve_key *key)
 
 static struct band_time count_band(const struct calibration *calibration,
                                    const struct gpu_properties *gpu, const struct curve_key *key,
-                                   double width)
+                                   struct gpu_variant v, double width)
 {
-    const struct gpu_variant v = variant_of_curve(key);
     const bool many = key->operation == OPERATION_MANY;
     const struct gpu_study study =
         gpu_study_of_band(v, key->type, width, gpu_band_bytes(gpu->cache, key->regime), gpu);
@@ -54,7 +53,7 @@ double gpu_counted_mflops(const struct calibration *calibration, const struct cu
         return 0;
     struct gpu_properties gpu = gpu_recall_properties(calibration);
     gpu.cache = gpu_last_cache(calibration, gpu.cache);
-    const struct band_time time = count_band(calibration, &gpu, key, width);
+    const struct band_time time = count_band(calibration, &gpu, key, v, width);
     return 1e-6 * time.flops / (time.body + time.tail);
 }
 
@@ -79,12 +78,12 @@ static double loss_by_curve(struct reading *reading, const struct gpu_subject *s
                             const struct curve_key *key)
 {
     const struct curve *curve = calibration_curve(s->calibration, key);
-    const double widest = gpu_widest_band(variant_of_curve(key));
-    if (!curve || curve_span(curve).narrowest > widest)
+    const struct gpu_variant v = variant_of_curve(key);
+    if (!curve || !v.family || curve_span(curve).narrowest > gpu_widest_band(v))
         return calibration_pace(s->calibration, key->type, key->regime);
     const double width = s->layout.width,
-                 at = fmin(fmax(curve_nearest_sampled(curve, width), 1), widest);
-    const struct band_time counted = count_band(s->calibration, s->study->gpu, key, at);
+                 at = fmin(fmax(curve_nearest_sampled(curve, width), 1), gpu_widest_band(v));
+    const struct band_time counted = count_band(s->calibration, s->study->gpu, key, v, at);
     *reading = (struct reading){curve, width, at, curve_mflops(curve, at)};
     const double seconds = 1e-6 * counted.flops / reading->mflops;
     return fmax(seconds - counted.tail, seconds / 3) / counted.body;

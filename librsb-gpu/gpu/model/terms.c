@@ -4,30 +4,7 @@
 
 #include <math.h>
 
-/* Each term, with its name, its meaning, its pull, and the cause that it counts towards. */
-/* clang-format off */
-#define TERMS(TERM) \
-    TERM(CACHED_KERNEL, "cache.kernels", "streaming the matrix and the vectors", 0.6, BANDWIDTH) \
-    TERM(MEMORY_KERNEL, "memory.kernels", "streaming the matrix and the vectors", 0.6, BANDWIDTH) \
-    TERM(CACHED_LINES, "cache.lines", "lines of x", 0.25, GATHERS) \
-    TERM(MEMORY_LINES, "memory.lines", "lines of x", 0.25, GATHERS) \
-    TERM(SECTORS, "x.sectors", "sectors of x from the shared cache", 0.25, GATHERS) \
-    TERM(SCATTERED, "x.scattered", "sectors from all over x", 0.25, GATHERS) \
-    TERM(FAR, "x.far", "sectors of x from memory", 0.25, GATHERS) \
-    TERM(START, "tail.start", "starting the last slice", 0.25, LAUNCH) \
-    TERM(HEIGHT, "tail.height", "its rows", 0.25, LAUNCH) \
-    TERM(WIDTH, "tail.width", "its blocks' columns", 0.25, LAUNCH) \
-    TERM(CHAIN, "tail.chain", "its dependent loads", 0.25, IMBALANCE) \
-    TERM(DEPTH, "tail.depth", "its values", 0.25, IMBALANCE) \
-    TERM(JOIN, "tail.join", "joining long rows", 0.25, IMBALANCE)
-#define NAMED(term, name, meaning, pull, limit) [GPU_TERM_##term] = {name, meaning, pull},
 #define CAUSED(term, name, meaning, pull, limit) [GPU_TERM_##term] = LIMIT_##limit,
-/* clang-format on */
-
-const struct formula gpu_formula = {
-    GPU_TERM_COUNT,          {TERMS(NAMED)},
-    .least_weight = 0.2,     .spread_names = {"cache_spread", "memory_spread"},
-    .untrained_spread = 0.3, .unseen_spread = 0.045};
 
 /* Units that bring the weights near one. */
 static const double cycle = 1 / 1.7e9, microsecond = 1e-6, cache_speedup = 2;
@@ -187,7 +164,8 @@ struct gpu_terms gpu_count_terms(const struct gpu_subject *subject)
 {
     const double filled = least_bytes(subject) / fmax(1, (double)subject->study->gpu->cache);
     const struct gait gait = gait_of(subject);
-    struct gpu_terms terms = {.limits = {TERMS(CAUSED)}, fmin(1, fmax(0, (filled - 0.4) / 0.5))};
+    struct gpu_terms terms = {.limits = {GPU_TERMS(CAUSED)},
+                              fmin(1, fmax(0, (filled - 0.4) / 0.5))};
     count_kernel(&terms, subject, gait, REGIME_CACHE);
     count_kernel(&terms, subject, gait, REGIME_MEMORY);
     count_gathers(&terms, subject);

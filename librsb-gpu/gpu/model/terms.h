@@ -41,7 +41,23 @@ enum gpu_term {
     GPU_TAIL = GPU_TERM_START
 };
 
-extern const struct formula gpu_formula;
+/* Each term, with its name, its meaning, its pull, and the cause that it counts towards. */
+/* clang-format off */
+#define GPU_TERMS(TERM) \
+    TERM(CACHED_KERNEL, "cache.kernels", "streaming the matrix and the vectors", 0.6, BANDWIDTH) \
+    TERM(MEMORY_KERNEL, "memory.kernels", "streaming the matrix and the vectors", 0.6, BANDWIDTH) \
+    TERM(CACHED_LINES, "cache.lines", "lines of x", 0.25, GATHERS) \
+    TERM(MEMORY_LINES, "memory.lines", "lines of x", 0.25, GATHERS) \
+    TERM(SECTORS, "x.sectors", "sectors of x from the shared cache", 0.25, GATHERS) \
+    TERM(SCATTERED, "x.scattered", "sectors from all over x", 0.25, GATHERS) \
+    TERM(FAR, "x.far", "sectors of x from memory", 0.25, GATHERS) \
+    TERM(START, "tail.start", "starting the last slice", 0.25, LAUNCH) \
+    TERM(HEIGHT, "tail.height", "its rows", 0.25, LAUNCH) \
+    TERM(WIDTH, "tail.width", "its blocks' columns", 0.25, LAUNCH) \
+    TERM(CHAIN, "tail.chain", "its dependent loads", 0.25, IMBALANCE) \
+    TERM(DEPTH, "tail.depth", "its values", 0.25, IMBALANCE) \
+    TERM(JOIN, "tail.join", "joining long rows", 0.25, IMBALANCE)
+/* clang-format on */
 
 /* One variant of one matrix. */
 struct gpu_subject {

@@ -3,6 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#define NAMED(term, name, meaning, pull, limit) [GPU_TERM_##term] = {name, meaning, pull},
+
+static const struct formula formula = {
+    GPU_TERM_COUNT,          {GPU_TERMS(NAMED)},
+    .least_weight = 0.2,     .spread_names = {"cache_spread", "memory_spread"},
+    .untrained_spread = 0.3, .unseen_spread = 0.045};
+
 enum kin { SCALAR, BLOCKS, TRIANGLE, HOT, MANY, CSR, COO, ELL, BSR, VENDOR_MANY, KIN_COUNT };
 
 /* From generated matrices on an H100. */
@@ -70,7 +77,7 @@ void gpu_recall_weights(struct weights *weights, const struct calibration *calib
     static const char *const own[] = {"scalar", "blocks", "triangle", "hot"};
     const char *name = is_vendors(variant) ? strchr(variant.family->encoding.family, '-') + 1
                                            : own[kin_of(variant, false)];
-    struct weights kin = {.formula = &gpu_formula};
+    struct weights kin = {.formula = &formula};
     snprintf(kin.kind, NAME_SIZE, "%s.%s%s",
              type_names[calibration_nearest_type(calibration, type)], name, many ? "-many" : "");
     if (strcmp(kin.kind, weights->kind) == 0)
